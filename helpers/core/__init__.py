@@ -1,0 +1,1 @@
+"""Pure logic: no host imports and no I/O."""

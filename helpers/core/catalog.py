@@ -1,0 +1,114 @@
+"""The tools an agent has, with the names and types of their arguments."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Arguments = Mapping[str, str]
+"""Argument name to JSON type; the type is "" where it is not known."""
+
+Catalog = Mapping[str, Arguments]
+
+_HEADING = re.compile(r"^#{2,3} +[`\"]?([a-z][\w.-]*)[`\"]?:?[ \t]*$", re.M)
+_EXAMPLE_NAME = re.compile(r'"tool_name"\s*:\s*"(\w[\w.-]*)')
+_EXAMPLE_TOKEN = re.compile(r'"([\w.-]+)"\s*:\s*(?=(.))|"(?:[^"\\]|\\.)*"|[{}]')
+_TOOL_BULLET = re.compile(r"^\s*[-*] +`(\w+)`:? +args?\b(.*)$", re.M)
+_ARGS_LINE = re.compile(r"^.*?\b(?:args?|arguments?)\b(.*)$", re.M | re.I)
+_BARE_ARGS_LINE = re.compile(r"^(?:\w+ ){0,3}args:? +([\w ,]+?)(?: *\(.*)?$", re.M)
+_ARG_BULLET = re.compile(r"^\s*[-*] +`(\w+)`\s*[:(]", re.M)
+_TICKED = re.compile(r"`([A-Za-z_]\w*)`")
+_NOT_ARGUMENTS = {"true", "false", "optional", "and", "or", "tool_name", "tool_args"}
+_TYPE_BY_FIRST = {'"': "string", "[": "array", "{": "object", "t": "boolean", "f": "boolean"}
+
+
+def from_prompts(prompts: Iterable[str]) -> dict[str, dict[str, str]]:
+    """Read tool prompts as the host writes them: a heading, lines about args, JSON examples."""
+    tools: dict[str, dict[str, str]] = {}
+    for prompt in prompts:
+        bullets = _TOOL_BULLET.findall(prompt)
+        for name, line in bullets:
+            _add_names(tools.setdefault(name, {}), _TICKED.findall(line))
+        if not bullets and (named := _HEADING.search(prompt) or _EXAMPLE_NAME.search(prompt)):
+            names = _ARG_BULLET.findall(prompt) + _TICKED.findall(" ".join(_ARGS_LINE.findall(prompt)))
+            names += re.findall(r"\w+", " ".join(_BARE_ARGS_LINE.findall(prompt)))
+            _add_names(tools.setdefault(named[1], {}), names)
+        for example in _EXAMPLE_NAME.finditer(prompt):
+            tools.setdefault(example[1], {}).update(_example_arguments(prompt, example.end()))
+    return tools
+
+
+def from_schema(schema: Any) -> dict[str, str]:
+    """Read the JSON schema of an MCP tool."""
+    properties = schema.get("properties") if isinstance(schema, dict) else None
+    if not isinstance(properties, dict):
+        return {}
+    return {name: _schema_type(spec) for name, spec in properties.items()}
+
+
+def arguments_of(catalog: Catalog, tool: str) -> Arguments:
+    """The host accepts `tool:action`, and models add `functions.`."""
+    return catalog.get(base_name(tool, catalog), {})
+
+
+def base_name(tool: str, catalog: Catalog) -> str:
+    return tool if tool in catalog else tool.removeprefix("functions.").partition(":")[0]
+
+
+def _schema_type(spec: Any) -> str:
+    if not isinstance(spec, dict):
+        return ""
+    options = spec.get("anyOf") or spec.get("oneOf")
+    stated = [_schema_type(option) for option in options] if isinstance(options, list) else spec.get("type")
+    kinds = [kind for kind in (stated if isinstance(stated, list) else [stated]) if kind and kind != "null"]
+    return "string" if "string" in kinds else str(kinds[0]) if kinds else ""
+
+
+def _add_names(arguments: dict[str, str], names: Iterable[str]) -> None:
+    for name in names:
+        if name not in _NOT_ARGUMENTS:
+            arguments.setdefault(name, "")
+
+
+def _example_arguments(prompt: str, pos: int) -> dict[str, str]:
+    found: dict[str, str] = {}
+    depth = 0
+    for token in _EXAMPLE_TOKEN.finditer(prompt, prompt.find('"', pos) + 1):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if token[0] == "}" and depth <= 0:
+            break
+        if token[1] and depth == 1:
+            found[token[1]] = "number" if token[2].isdigit() else _TYPE_BY_FIRST.get(token[2], "")
+    return found
+
+
+def _signature(text: str = "", number: str = "", boolean: str = "", array: str = "") -> Arguments:
+    kinds = {"string": text, "number": number, "boolean": boolean, "array": array}
+    return {name: kind for kind, names in kinds.items() for name in names.split()}
+
+
+STOCK_TOOLS: Catalog = {
+    "response": _signature("text"),
+    "code_execution_tool": _signature("runtime code", "session", "reset"),
+    "input": _signature("keyboard", "session"),
+    "text_editor": _signature(
+        "action path content old_text new_text patch_text", "line_from line_to", "open_in_canvas", "edits"
+    ),
+    "search_engine": _signature("query"),
+    "call_subordinate": _signature("message profile", boolean="reset"),
+    "parallel": _signature("action", "timeout", "wait", "tool_calls job_ids"),
+    "wait": _signature("until", "seconds minutes hours days"),
+    "skills_tool": _signature("action skill_name query file_path"),
+    "notify_user": _signature("message title detail type", "priority timeout"),
+    "memory_load": _signature("query filter", "threshold limit"),
+    "memory_save": _signature("text area"),
+    "memory_delete": _signature("ids"),
+    "memory_forget": _signature("query filter", "threshold"),
+    "goal": _signature("action objective status note", "token_budget"),
+    "vision_load": _signature(array="paths"),
+    "behaviour_adjustment": _signature("adjustments"),
+    "a2a_chat": _signature("agent_url message", boolean="reset", array="attachments"),
+    "browser": {},
+    "document_query": {},
+    "scheduler": {},
+}
+"""Agent Zero's own tools, for callers that have no host to ask."""

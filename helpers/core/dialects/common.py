@@ -1,0 +1,117 @@
+"""What the dialects share: arguments as JSON, arguments as tags, and their types."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from .. import strict
+from ..catalog import Arguments, Catalog, arguments_of
+from ..reader import Reading, read_json, read_literal
+from ..syntax import SPACE, end_of, only_closing
+from ..verdict import Cause, Misread
+
+NAME = r"[\w.:-]{1,128}+"
+
+_TEXT_KEYS = {"text", "content", "code", "message", "query", "body", "command", "path", "keyboard", "title", "name"}
+_ACCEPTS = {"boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,), "object": (dict,)}
+_JSON_OPENING = re.compile(r"\s*+(?:```(?:json)?\s*+)?")
+_NESTED_CALL = re.compile(r"<(?:function=|tool_call>|[^<>\n]{0,12}invoke name=|\|open\|>call )")
+
+
+def envelope(name: str, args: dict[str, Any], end: int) -> Reading:
+    return Reading({"tool_name": name, "tool_args": args}, end)
+
+
+def stopped_at(text: str, pos: int) -> Misread:
+    """Markup that ends early was cut off; markup that goes on differently is unreadable."""
+    rest = text[pos : pos + 120].strip()
+    unfinished = len(text) - pos < 120 and (not rest or (rest[0] in "<[]`" and "\n" not in rest and not only_closing(text, pos)))
+    return Misread(Cause.CUT_OFF if unfinished else Cause.UNREADABLE)
+
+
+def json_arguments(text: str, pos: int, name: str, catalog: Catalog) -> Reading:
+    start = end_of(_JSON_OPENING, text, pos)
+    if not text.startswith("{", start):
+        raise stopped_at(text, pos)
+    reading = read_json(text, start, catalog, name)
+    return Reading({"tool_name": name, "tool_args": reading.value}, reading.end, reading.fixes)
+
+
+def typed(raw: str, key: str, kind: str) -> Any:
+    """Tags carry only text. It becomes another type only if the argument is not known to be text."""
+    if kind == "string" or (not kind and (key in _TEXT_KEYS or key.endswith("_text"))):
+        return raw
+    text = raw.strip()
+    if text.lower() in ("true", "false"):
+        text = text.lower()
+    try:
+        value = strict.loads(text)
+    except ValueError:
+        value = _python_container(text) if kind in ("array", "object") else raw
+    if isinstance(value, str) or (not kind and isinstance(value, float) and repr(value) != text):
+        return raw
+    return value if value is None or type(value) in _ACCEPTS.get(kind, (type(value),)) else raw
+
+
+def _python_container(text: str) -> Any:
+    try:
+        reading = read_literal(text, 0, python=True)
+    except Misread:
+        return text
+    return reading.value if reading.end == len(text) else text
+
+
+@dataclass(frozen=True)
+class Tags:
+    """Arguments written as <opener>value<closer>, up to the tag that ends the call."""
+
+    opener: re.Pattern[str]
+    """With the groups `key` and, if the dialect states types, `type`."""
+    closer: str
+    end: str
+    padding: str = ""
+    """The newlines around a value that are layout: "each" one, or only when "both" are there."""
+
+    def read(self, text: str, pos: int, name: str, catalog: Catalog) -> Reading:
+        known, args = arguments_of(catalog, name), dict[str, Any]()
+        end = re.compile(self.end)
+        while not (ended := end.match(text, pos := end_of(SPACE, text, pos))):
+            opener = self.opener.match(text, pos)
+            if not opener:
+                raise Misread(Cause.CUT_OFF) if args and not end.search(text, pos) else stopped_at(text, pos)
+            key = opener["key"].strip()
+            stop, pos = self._value_end(text, opener.end(), known, {*args, key} if len(args) < 64 else set(known))
+            raw = self._unpadded(text[opener.end() : stop])
+            strict.put(args, key, typed(raw, key, _stated_type(opener) or known.get(key, "")))
+        return envelope(name, args, ended.end())
+
+    def _value_end(self, text: str, start: int, known: Arguments, used: set[str]) -> tuple[int, int]:
+        """Where the value stops, and where the next tag starts."""
+        follows = rf"(?=\s*+(?:{self.opener.pattern}|{self.end}))"
+        closer = re.compile(self.closer + follows).search(text, start)
+        ending = closer or re.compile(f"(?={self.end})").search(text, start)
+        if not ending:
+            raise Misread(Cause.CUT_OFF)
+        if inner := self.opener.search(text, start, ending.start()):
+            # Either this value's closing tag is missing, or the value is text about calls.
+            own_line = text[inner.start() - 1] == "\n"
+            passed = re.compile(f"{self.end}|{_NESTED_CALL.pattern}").search(text, start, inner.start())
+            if passed or not own_line or inner["key"] not in known or inner["key"] in used:
+                raise Misread(Cause.AMBIGUOUS)
+            return inner.start(), inner.start()
+        if not closer:
+            value = text[start : ending.start()]
+            if _NESTED_CALL.search(value) or re.search(self.closer, value) or not only_closing(text, ending.start()):
+                raise Misread(Cause.CUT_OFF)
+        return ending.start(), ending.end()
+
+    def _unpadded(self, raw: str) -> str:
+        newline = "\r\n" if raw.startswith("\r\n") else "\n"
+        if self.padding == "each" or (self.padding == "both" and raw.startswith(newline) and raw.endswith(newline)):
+            return raw.removeprefix(newline).removesuffix(newline)
+        return raw
+
+
+def _stated_type(opener: re.Match[str]) -> str:
+    stated = opener.groupdict().get("type") or ""
+    return {"true": "string", "false": "json"}.get(stated, stated)

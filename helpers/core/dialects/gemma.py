@@ -1,0 +1,17 @@
+"""Gemma 4 and FunctionGemma. Nothing between two string marks is an escape.
+
+<|tool_call>call:NAME{KEY:<|"|>TEXT<|"|>,KEY:3}<tool_call|>
+<start_function_call>call:NAME{KEY:<escape>TEXT<escape>}<end_function_call>
+"""
+
+from ..catalog import Catalog
+from ..reader import Reading, read_literal
+from .common import NAME, envelope
+
+OPENER = rf"(?:<\|tool_call>\s*+|<start_function_call>\s*+|^)call:{NAME}(?=\{{)"
+
+
+def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
+    mark = "<escape>" if opener.startswith("<start") else '<|"|>'
+    reading = read_literal(text, pos, raw_quote=mark)
+    return envelope(opener.rpartition("call:")[2], reading.value, reading.end)

@@ -1,0 +1,63 @@
+"""Llama 3 and 4. Gemma 3 and LFM2 write the pythonic form too.
+
+<|python_tag|>{"name": NAME, "parameters": {...}}
+<function=NAME>{...}</function>
+[NAME(KEY=VALUE, ...)]      or      <|python_tag|>NAME.call(KEY=VALUE)
+"""
+
+import re
+from typing import Any
+
+from .. import strict
+from ..catalog import Catalog
+from ..reader import Reading, read_literal
+from ..syntax import SPACE, end_of
+from ..verdict import Cause, Misread
+from .common import NAME, envelope, json_arguments
+
+TAG_OPENER = r"<\|python_tag\|>\s*+(?=\{|\[\s*+\{)"
+FUNCTION_OPENER = rf"(?:<tool_call>\s*+)?<function={NAME}>"
+
+_TOKEN = r"<\|(?:python_tag|python_start|tool_call_start)\|>"
+PYTHONIC_OPENER = rf"(?:{_TOKEN}\s*+|^[ \t]*+)(?:\[\s*+|print\()?[A-Za-z_][\w.]{{0,127}}+\((?=\s*+(?:\w++\s*+(?:=|\Z)|\)|\Z))"
+
+_NAME = re.compile(r"([\w.]+?)(?:\.call)?\((?!\w[\w.]*\()")
+_KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")
+_CLOSE = re.compile(r"\s*+,?\s*+\)")
+
+
+def read_function(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
+    return json_arguments(text, pos, opener.rpartition("=")[2][:-1], catalog)
+
+
+def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool) -> bool:
+    """A bare `name(...)` is also how any program looks."""
+    head = text[start : start + 200].lstrip()
+    if head.startswith("<|"):
+        return True
+    name = _NAME.search(head)
+    if not name or name[1].removeprefix("functions.") not in catalog:
+        return False
+    before = text[max(0, start - 16) : start].rstrip()
+    return head.startswith("[") or before.endswith("tool_code") or not (after_prose or before.endswith(("```", "~~~")))
+
+
+def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
+    name = re.split(r"[^\w.]", opener[:-1])[-1].removesuffix(".call")
+    args: dict[str, Any] = {}
+    while not (close := _CLOSE.match(text, pos)):
+        keyword = _KEYWORD.match(text, pos)
+        if not keyword:
+            raise Misread(Cause.UNREADABLE if ")" in text[pos:] else Cause.CUT_OFF)
+        value = read_literal(text, keyword.end(), python=True)
+        strict.put(args, keyword[1], value.value)
+        pos = value.end
+    pos = close.end()
+    if closer := "]" if "[" in opener else ")" if opener.count("(") == 2 else "":
+        pos = end_of(SPACE, text, pos)
+        if not text.startswith(closer, pos):
+            raise Misread(Cause.SEVERAL if text.startswith(",", pos) else Cause.CUT_OFF)
+        pos += 1
+    if text.startswith(("'", '"', ")"), pos):
+        raise Misread(Cause.AMBIGUOUS)
+    return envelope(name, args, pos)

@@ -1,0 +1,29 @@
+"""Qwen3-Coder, and Seed-OSS with its own outer tag.
+
+<tool_call>
+<function=NAME>
+<parameter=KEY>
+VALUE
+</parameter>
+</function>
+</tool_call>
+"""
+
+import re
+
+from ..catalog import Catalog
+from ..reader import Reading
+from .common import NAME, Tags
+
+OPENER = rf"""(?:<(?:seed:)?tool_call>\s*+)?<function=["']?{NAME}["']?>(?!\s*+\{{)"""
+
+_TAGS = Tags(
+    re.compile(r"""<parameter=["']?(?P<key>[^<>"'\n]{1,128})["']?>"""),
+    closer="</parameter>",
+    end="</function>|</tool_call>",
+    padding="each",
+)
+
+
+def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
+    return _TAGS.read(text, pos, opener.rpartition("=")[2].strip("\"'>"), catalog)

@@ -1,0 +1,137 @@
+"""What a reply can turn out to be: a call, an answer or a refusal."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+MAX_BYTES = 2 * 1024 * 1024
+MAX_DEPTH = 64
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Described(StrEnum):
+    """A stable name for programs, with a phrase for people."""
+
+    phrase: str
+
+    def __new__(cls, name: str, phrase: str = "") -> Self:
+        member = str.__new__(cls, name)
+        member._value_ = name
+        member.phrase = phrase
+        return member
+
+
+class Fix(Described):
+    QUOTES = "unescaped_quotes", "unescaped quotes"
+    CONTROL = "raw_newlines", "raw newlines or tabs"
+    BACKSLASH = "lone_backslashes", "lone backslashes"
+    COMMA = "commas", "trailing or missing commas"
+    COMMENT = "comments", "comments"
+    LITERAL = "python_literals", "Python or JavaScript literals"
+    THOUGHTS = "unclosed_thoughts", "unclosed thoughts list"
+    EXTRA_BRACE = "extra_brace", "one brace too many"
+    LAST_BRACE = "last_brace", "last brace missing"
+    FENCE = "fence", "code fence"
+    PROSE = "surrounding_text", "text around the call"
+    THINK = "think_block", "think block"
+    ECHO = "echoed_result", "echoed tool result"
+    STRAY_TAG = "stray_tags", "stray closing tags"
+    REASONING = "reasoning_channel", "call on the reasoning channel"
+    DUPLICATE = "duplicate_call", "the same call twice"
+    KEY_ALIAS = "key_alias", "other names for the envelope's keys"
+    ARGS_STRING = "arguments_as_string", "arguments sent as a string"
+    FLATTENED = "flattened_arguments", "arguments outside tool_args"
+    WRAPPER = "wrapper", "call inside a list or wrapper"
+    NAME_PREFIX = "name_prefix", "prefix on the tool's name"
+    DIALECT = "dialect", "native call syntax"
+    JSON_REPAIR = "json_repair", "mended by json_repair"
+    UTILITY = "utility_model", "mended by the utility model"
+
+
+class Cause(Described):
+    CUT_OFF = "cut_off", "it was cut off"
+    SEVERAL = "several_calls", "it held several different calls"
+    NO_TOOL = "no_tool_name", "it named no tool"
+    NO_ARGUMENTS = "missing_arguments", "the call's arguments were missing"
+    EMPTY = "empty", "it was empty"
+    AMBIGUOUS = "ambiguous", "it can be read in more than one way"
+    BACKSLASH = "ambiguous_backslash", "a backslash in it may or may not be an escape"
+    INTENT = "unclear_intent", "its call may be only an example"
+    UNREADABLE = "unreadable", "its call could not be read"
+    TOO_LARGE = "too_large", "it was over 2 MB"
+    TOO_DEEP = "too_deep", "it was nested more than 64 levels deep"
+    DEGENERATE = "degenerate", "it kept repeating itself"
+    PLAIN_TEXT = "plain_text", "it was plain text, not a call"
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    args: dict[str, Any]
+    notes: dict[str, Any] = field(default_factory=dict)
+    """Thoughts, headline and whatever else the envelope held that no tool sees."""
+    fixes: frozenset[Fix] = frozenset()
+    dialect: str = ""
+
+    def to_json(self, indent: int | None = None, minify: bool = False) -> str:
+        envelope = {**self.notes, "tool_name": self.name, "tool_args": self.args}
+        return dump_json(envelope, indent, minify)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+
+
+@dataclass(frozen=True)
+class Refusal:
+    cause: Cause
+    markup: bool = False
+    """The reply held call markup that a model would copy if it saw it in history."""
+
+
+Verdict = Call | Answer | Refusal
+
+
+class Misread(Exception):
+    """Raised by any reader that cannot vouch for its reading."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause.phrase)
+        self.cause = cause
+
+
+def dump_json(value: Any, indent: int | None = None, minify: bool = False) -> str:
+    """JSON that the host's parser reads back identically: it would split an escaped emoji."""
+    if minify:
+        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    else:
+        text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return encodable(text)
+
+
+def encodable(text: str) -> str:
+    """Escape lone surrogates, which no file or socket would take."""
+    return text if text.isascii() else _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", text)
+
+
+def join_surrogates(text: str) -> str:
+    if text.isascii() or not _SURROGATE.search(text):
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def outcome(verdict: Verdict) -> str:
+    if isinstance(verdict, Call):
+        return "repaired" if verdict.fixes else "clean"
+    return "answered" if isinstance(verdict, Answer) else "refused"
+
+
+def reasons(verdict: Verdict) -> list[Described]:
+    """The fixes that a call took, or the cause of a refusal."""
+    if isinstance(verdict, Call):
+        return [fix for fix in Fix if fix in verdict.fixes] if verdict.fixes else []
+    return [verdict.cause] if isinstance(verdict, Refusal) else []

@@ -1,0 +1,34 @@
+"""Builders for the replies that tests send."""
+
+import json
+from pathlib import Path
+
+DATA = Path(__file__).parent / "data"
+
+
+def call(name, thought="One step.", **args):
+    return json.dumps({"thoughts": [thought], "headline": "Next step", "tool_name": name, "tool_args": args})
+
+
+def shell(code, thought="One step."):
+    return call("code_execution_tool", thought, runtime="terminal", code=code)
+
+
+def raw_shell(code):
+    """A call whose code went in with nothing escaped."""
+    return shell("@@").replace("@@", code)
+
+
+def answer(text):
+    return call("response", text=text)
+
+
+def load(name):
+    return [json.loads(line) for line in (DATA / name).read_text("utf-8").split("\n") if line]
+
+
+LS = shell("ls")
+LS_CALL = ("code_execution_tool", {"runtime": "terminal", "code": "ls"})
+YAML_LS = "tool_name: code_execution_tool\ntool_args:\n  runtime: terminal\n  code: ls"
+CUT = shell("rm -rf /tmp/build/cache").partition("/build")[0]
+LOOPING_FILE = "I will check the file again\n" * 60
