@@ -30,7 +30,9 @@ def _keywords(args):
 
 
 def _gemma(args, mark):
-    return ",".join(f"{key}:{mark + value + mark if isinstance(value, str) else _json(value)}" for key, value in args.items())
+    return ",".join(
+        f"{key}:{mark + value + mark if isinstance(value, str) else _json(value)}" for key, value in args.items()
+    )
 
 
 def _qwen(name, args):
@@ -53,7 +55,9 @@ def _invoke(outer, name, args):
 
 
 def _deepseek(body):
-    return f"<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>{body}<｜tool▁call▁end｜><｜tool▁calls▁end｜><｜end▁of▁sentence｜>"
+    return (
+        f"<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>{body}<｜tool▁call▁end｜><｜tool▁calls▁end｜><｜end▁of▁sentence｜>"
+    )
 
 
 WRITERS = {
@@ -67,20 +71,26 @@ WRITERS = {
     "invoke minimax": lambda n, a: _invoke("minimax:tool_call", n, a),
     "invoke function_calls": lambda n, a: _invoke("function_calls", n, a),
     "invoke json": lambda n, a: f'<invoke name="{n}"><tool_args>{_json(a)}</tool_args></invoke>',
-    "invoke m3": lambda n, a: f'{M3}<tool_call>\n{M3}<invoke name="{n}">'
-    + _tags(f"{M3}<{{key}}>{{value}}{M3}</{{key}}>", a)
-    + f"{M3}</invoke>\n{M3}</tool_call>",
+    "invoke m3": lambda n, a: (
+        f'{M3}<tool_call>\n{M3}<invoke name="{n}">'
+        + _tags(f"{M3}<{{key}}>{{value}}{M3}</{{key}}>", a)
+        + f"{M3}</invoke>\n{M3}</tool_call>"
+    ),
     "deepseek v3": lambda n, a: _deepseek(f"function<｜tool▁sep｜>{n}\n```json\n{_json(a)}\n```"),
     "deepseek v3.1": lambda n, a: _deepseek(f"{n}<｜tool▁sep｜>{_json(a)}"),
     "deepseek v3.2": lambda n, a: _dsml("｜DSML｜", "function_calls", n, a),
     "deepseek v3.2 json": lambda n, a: f'<｜DSML｜invoke name="{n}">\n{_json(a)}\n</｜DSML｜invoke>',
     "deepseek v4": lambda n, a: _dsml("｜DSML｜", "tool_calls", n, a),
     "deepseek v4.1": lambda n, a: _dsml("｜DSML｜ ", "calls", n, a),
-    "kimi k2": lambda n, a: f"<|tool_calls_section_begin|><|tool_call_begin|>functions.{n}:0"
-    f"<|tool_call_argument_begin|>{_json(a)}<|tool_call_end|><|tool_calls_section_end|>",
-    "kimi k3": lambda n, a: f'<|open|>tools<|sep|><|open|>call tool="{n}" index="1"<|sep|>'
-    + _tags('<|open|>argument key="{key}" type="{type}"<|sep|>{value}<|close|>argument<|sep|>', a)
-    + "<|close|>call<|sep|><|close|>tools<|sep|>",
+    "kimi k2": lambda n, a: (
+        f"<|tool_calls_section_begin|><|tool_call_begin|>functions.{n}:0"
+        f"<|tool_call_argument_begin|>{_json(a)}<|tool_call_end|><|tool_calls_section_end|>"
+    ),
+    "kimi k3": lambda n, a: (
+        f'<|open|>tools<|sep|><|open|>call tool="{n}" index="1"<|sep|>'
+        + _tags('<|open|>argument key="{key}" type="{type}"<|sep|>{value}<|close|>argument<|sep|>', a)
+        + "<|close|>call<|sep|><|close|>tools<|sep|>"
+    ),
     "harmony": lambda n, a: f"<|channel|>commentary to=functions.{n} <|constrain|>json<|message|>{_json(a)}<|call|>",
     "harmony role": lambda n, a: f"<|start|>assistant to=functions.{n}<|channel|>commentary json<|message|>{_json(a)}",
     "harmony stripped": lambda n, a: f"assistantcommentary to=functions.{n}json{_json(a)}",

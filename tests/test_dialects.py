@@ -4,7 +4,10 @@ from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
 
 each_dialect = pytest.mark.parametrize("dialect", WRITERS)
-CODE = ("code_execution_tool", {"runtime": "python", "session": 2, "reset": False, "code": 'if a < 3:\n  f("\\d", {1})'})
+CODE = (
+    "code_execution_tool",
+    {"runtime": "python", "session": 2, "reset": False, "code": 'if a < 3:\n  f("\\d", {1})'},
+)
 
 
 def ran(reply, *args):

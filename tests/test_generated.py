@@ -35,5 +35,9 @@ def test_no_prefix_runs_before_the_arguments_close(fault):
     cases += [damage.make(rng, [fault, *loose], code) for code in LOOSE_CODE]
     for case in cases:
         # A reply cut just after a literal "}}" is valid JSON, which no reader can tell from a whole call.
-        prefixes = (case.reply[:end] for end in range(case.payload_end) if not case.reply[:end].rstrip().endswith(('("}', '("}}')))
+        prefixes = (
+            case.reply[:end]
+            for end in range(case.payload_end)
+            if not case.reply[:end].rstrip().endswith(('("}', '("}}'))
+        )
         assert [prefix for prefix in prefixes if isinstance(judge(prefix), Call)] == []

@@ -21,7 +21,9 @@ def ran(reply, *args, **options):
     return verdict.name, verdict.args
 
 
-@pytest.mark.parametrize("text", ["", "a\n", '}{"}}', "🍞", "\\d\\\\", "<think>x</think>", "```\n```", "if x:\n\tprint()"])
+@pytest.mark.parametrize(
+    "text", ["", "a\n", '}{"}}', "🍞", "\\d\\\\", "<think>x</think>", "```\n```", "if x:\n\tprint()"]
+)
 def test_a_valid_call_is_untouched(text):
     notes = {"thoughts": ["One step."], "headline": "Next step"}
     assert judge(shell(text)) == Call("code_execution_tool", {"runtime": "terminal", "code": text}, notes)
@@ -95,7 +97,10 @@ def test_code_that_was_not_escaped_runs_exactly(code, frame):
         "parameters": (f'{{"name": {NAME}, "parameters": {ARGS}}}', Fix.KEY_ALIAS),
         "string": (f'{{"tool_name": {NAME}, "tool_args": {json.dumps(ARGS)}}}', Fix.ARGS_STRING),
         "flattened": (f'{{"tool_name": {NAME}, {ARGS[1:]}', Fix.FLATTENED),
-        "half flattened": (f'{{"tool_name": {NAME}, "runtime": "terminal", "tool_args": {{"code": "ls"}}}}', Fix.FLATTENED),
+        "half flattened": (
+            f'{{"tool_name": {NAME}, "runtime": "terminal", "tool_args": {{"code": "ls"}}}}',
+            Fix.FLATTENED,
+        ),
         "list of one": (f"[{LS}]", Fix.WRAPPER),
         "actions": (f'{{"thoughts": [], "actions": [{LS}]}}', Fix.WRAPPER),
         "openai": (f'{{"type": "function", "function": {{"name": {NAME}, "arguments": {ARGS}}}}}', Fix.WRAPPER),
@@ -242,7 +247,11 @@ def test_the_depth_limit(suffix):
     assert judge(nested(65)) == judge(nested(50_000)) == Refusal(Cause.TOO_DEEP)
 
 
-@pytest.mark.parametrize("case", [c for c in load("field.jsonl") if "argument" not in c["id"] or c["kind"] != "degenerate"], ids=lambda c: c["id"])
+@pytest.mark.parametrize(
+    "case",
+    [c for c in load("field.jsonl") if "argument" not in c["id"] or c["kind"] != "degenerate"],
+    ids=lambda c: c["id"],
+)
 def test_field_case(case):
     verdict, expect = judge(case["text"], reasoning=case.get("reasoning", "")), case["expect"]
     if expect["outcome"] == "run":

@@ -43,7 +43,9 @@ def nested_calls(args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
             return []
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         return []
-    calls = [(str(item.get("tool_name") or item.get("tool")), item.get("tool_args", item.get("args"))) for item in items]
+    calls = [
+        (str(item.get("tool_name") or item.get("tool")), item.get("tool_args", item.get("args"))) for item in items
+    ]
     return calls if all(isinstance(inner, dict) for _, inner in calls) else []
 
 
@@ -53,7 +55,9 @@ def in_argument(text: str) -> Loop | None:
     if len(text) > MAX_CHARACTERS:
         text = text[: MAX_CHARACTERS // 2] + "\n" + text[-MAX_CHARACTERS // 2 :]
     lines = [line for raw in text.split("\n") if (line := raw.strip())]
-    loop = _line_loop(lines) or next(filter(None, (phrase_loop(line) for line in lines if len(line) >= MIN_CHARACTERS)), None)
+    loop = _line_loop(lines) or next(
+        filter(None, (phrase_loop(line) for line in lines if len(line) >= MIN_CHARACTERS)), None
+    )
     return None if loop is None or data_shapes.of_text(text, lines) else loop
 
 

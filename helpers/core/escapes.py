@@ -45,7 +45,9 @@ def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, pr
     meaning = _MEANING if quote == '"' and not python else {**_MEANING, quote: quote, "'": "'"}
     escape = _PYTHON_ESCAPE if python else _ESCAPE
     single = raw.replace("\\\\", _PAIR)
-    known = escape.sub(lambda m: m[0] if m[1] in _MEANING or _is_lone(m[1], meaning) else "", single) if python else single
+    known = (
+        escape.sub(lambda m: m[0] if m[1] in _MEANING or _is_lone(m[1], meaning) else "", single) if python else single
+    )
     lone = _HAS_LONE.search(known.replace("\\`", "") if quote == "`" else known) is not None
 
     if "'" not in meaning and "\\'" in single:

@@ -194,7 +194,13 @@ class _Overlay:
         if closer in "\"'" and raw.replace("\\\\", "").replace("\\" + closer, "").count(closer):
             gauge = Gauge(text, start + 1, closer).advance(end)
             loose = LooseString(text, start + 1, first, closer, False, self._known, lambda pos: None)
-            if not gauge.paired or gauge.in_mapping or gauge.before_literal or gauge.braces or loose.swallows_structure(end):
+            if (
+                not gauge.paired
+                or gauge.in_mapping
+                or gauge.before_literal
+                or gauge.braces
+                or loose.swallows_structure(end)
+            ):
                 raise _Mismatch
         self._pos = end + 1
 
@@ -206,7 +212,9 @@ class _Overlay:
         if not indent or text.startswith(indent[1], line_start):
             raise _Mismatch
         self._pos = end_of(re.compile(rf"(?:{indent[1]}[^\n]*+\n?|[ \t]*+\r?\n)*+"), text, start)
-        body = "\n".join(line.removeprefix(indent[1]) for line in text[start : self._pos].replace("\r\n", "\n").split("\n"))
+        body = "\n".join(
+            line.removeprefix(indent[1]) for line in text[start : self._pos].replace("\r\n", "\n").split("\n")
+        )
         if value not in (body.rstrip("\n"), body.rstrip("\n") + "\n"):
             raise _Mismatch
 

@@ -34,7 +34,10 @@ _KEY_AHEAD = r"""\s*+,?\s*+(?:[}\]/#]|["']?[\w.$@-]{1,80}+["']?\s*+:)"""
 _IN_OBJECT = {quote: re.compile(rf"{quote}(?={_KEY_AHEAD}|\s*+\Z)") for quote in "\"'"}
 _IN_LIST = {quote: re.compile(rf"""{quote}(?=\s*+[,\]/#"'])""") for quote in "\"'"}
 _VALUE_OPENER = {quote: re.compile(rf"\w\\?{quote}:\s?\s?[a-z]?\\?{quote}\Z") for quote in "\"'"}
-_KEY_INSIDE = {quote: re.compile(rf"""{quote}(?<!\\{quote})(?:([\w.-]{{1,80}}+){quote}\s*+[:=]|[\s,;]++["']?(\w++)["']?:)""") for quote in "\"'"}
+_KEY_INSIDE = {
+    quote: re.compile(rf"""{quote}(?<!\\{quote})(?:([\w.-]{{1,80}}+){quote}\s*+[:=]|[\s,;]++["']?(\w++)["']?:)""")
+    for quote in "\"'"
+}
 _ANOTHER_STRING = {quote: re.compile(rf"(?<![\s(\[{{=,:+{quote}]){quote}[\s,+;]{{1,40}}{quote}") for quote in "\"'"}
 _BEFORE_A_LITERAL = re.compile(
     r"(?:[=+,] |\b(?:in|return|echo) |(?:with|replace|find|index|split|count|strip|append|write|print|push|log)\()\Z"
@@ -175,7 +178,10 @@ class LooseString:
     def swallows_structure(self, end: int) -> bool:
         """Whether the text up to `end` looks like two strings, or holds the next argument."""
         text, first = self.text, self.first_quote
-        if _ANOTHER_STRING[self.quote].match(text, first, end) and Gauge(text, self.start, self.quote).advance(first).paired:
+        if (
+            _ANOTHER_STRING[self.quote].match(text, first, end)
+            and Gauge(text, self.start, self.quote).advance(first).paired
+        ):
             return True
         depth, at = 0, self.start
         for key in _KEY_INSIDE[self.quote].finditer(text, self.start, end):

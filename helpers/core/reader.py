@@ -14,7 +14,9 @@ from .verdict import MAX_DEPTH, Cause, Fix, Misread
 _KEY = re.compile(r"""(?:"((?:[^"\\\n]|\\.){0,200}+)"|'([^'\\\n]{0,200}+)'|([A-Za-z_$][\w$-]{0,80}+))\s*+:""")
 _DOUBLE, _SINGLE, _BARE = 1, 2, 3
 _NAME_LIKE = re.compile(r"[\w.$@-]+")
-_SCALAR = re.compile(r"(?:(-?(?:0|[1-9][0-9]{0,400}))(\.[0-9]+)?([eE][+-]?[0-9]+)?|true|false|null|True|False|None)(?![\w.])")
+_SCALAR = re.compile(
+    r"(?:(-?(?:0|[1-9][0-9]{0,400}))(\.[0-9]+)?([eE][+-]?[0-9]+)?|true|false|null|True|False|None)(?![\w.])"
+)
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 _INSIDE = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+", re.S) for quote in "\"'`"}
 _TRIPLE = re.compile(r"""(["'])\1\1(?!\1)""")
@@ -187,7 +189,9 @@ class Reader:
             raise _Unfinished
         key = _KEY.match(self.text, self.pos) if frame.closer == "}" else None
         same_quotes = key is not None and key.lastindex == frame.key_style != _BARE
-        if not same_quotes and not (self.text[self.pos - 1].isspace() and (not key or key.lastindex == frame.key_style)):
+        if not same_quotes and not (
+            self.text[self.pos - 1].isspace() and (not key or key.lastindex == frame.key_style)
+        ):
             raise Misread(Cause.UNREADABLE)
 
     def _lacks_last_brace(self, frame: _Frame, pos: int) -> bool:
@@ -283,7 +287,9 @@ class Reader:
     def _guess_end(self, start: int, first_quote: int, quote: str) -> int:
         frame = self._stack[-1]
         unused = frame.expected - frame.items.keys() - {frame.key} if frame.closer == "}" else frozenset()
-        string = LooseString(self.text, start, first_quote, quote, frame.closer != "}", unused, self._follows, bool(frame.expected))
+        string = LooseString(
+            self.text, start, first_quote, quote, frame.closer != "}", unused, self._follows, bool(frame.expected)
+        )
         ending = string.note_ending() if self._in_note() else string.ending()
         if ending.doubtful and self._doubted:
             raise Misread(Cause.AMBIGUOUS)

@@ -136,7 +136,9 @@ class Watch:
             return far
         if not self._in_call and loop.copies >= MAX_CLOSING_TAGS and _CLOSING_TAG.fullmatch(loop.unit):
             return True
-        if not far and (self._in_call or self._in_fence or any(_CODE.match(part[:200]) for part in (line, *loop.unit.split("\n")))):
+        if not far and (
+            self._in_call or self._in_fence or any(_CODE.match(part[:200]) for part in (line, *loop.unit.split("\n")))
+        ):
             return False
         if loop.unit not in self._is_data:
             if len(self._is_data) > 100:

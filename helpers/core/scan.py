@@ -137,12 +137,16 @@ class _Scanner:
             self._pos, self._fence = token.end(), ""
         elif self._fence and self._fence_has_text:
             self._say(token.end())
-        elif language in _PLAIN_FENCES or language.startswith("json") or self._text.startswith(
-            "{", end_of(SPACE, self._text, token.end())
+        elif (
+            language in _PLAIN_FENCES
+            or language.startswith("json")
+            or self._text.startswith("{", end_of(SPACE, self._text, token.end()))
         ):
             self._pos, self._fence, self._fence_has_text = token.end(), mark, False
         else:
-            closer = re.compile(rf"^[ \t]*+{mark[0]}{{{len(mark)},}}+[ \t]*+\r?$|\Z", re.M).search(self._text, token.end())
+            closer = re.compile(rf"^[ \t]*+{mark[0]}{{{len(mark)},}}+[ \t]*+\r?$|\Z", re.M).search(
+                self._text, token.end()
+            )
             self._say(closer.end() if closer else len(self._text))
 
     def _on_aside(self, token: re.Match[str], kind: str) -> None:
@@ -232,7 +236,9 @@ class _Scanner:
         closing = self._text[end:after]
         fence_closed = "```" in closing or "~~~" in closing
         in_program = bool(self._fence) and self._fence_has_text and bool(lead.strip())
-        if in_program or (self._fence and not fence_closed and after < len(self._text) and self._text[after] not in "{[<"):
+        if in_program or (
+            self._fence and not fence_closed and after < len(self._text) and self._text[after] not in "{[<"
+        ):
             lead += "`"
         orphan = _ORPHAN.search(closing)
         if orphan and (after < len(self._text) or lead.strip()):

@@ -17,7 +17,9 @@ _TRANSPORT_KEYS = ("id", "type", "index")
 
 def is_echo(value: Any) -> bool:
     """A message that the host sent to the model, repeated back."""
-    return isinstance(value, dict) and any(key in value for key in _ECHO_KEYS) and not any(k in value for k in ARGS_KEYS)
+    return (
+        isinstance(value, dict) and any(key in value for key in _ECHO_KEYS) and not any(k in value for k in ARGS_KEYS)
+    )
 
 
 def to_call(value: Any, catalog: Catalog, declared: bool = False) -> Call | None:

@@ -25,7 +25,9 @@ def envelope(name: str, args: dict[str, Any], end: int) -> Reading:
 def stopped_at(text: str, pos: int) -> Misread:
     """Markup that ends early was cut off; markup that goes on differently is unreadable."""
     rest = text[pos : pos + 120].strip()
-    unfinished = len(text) - pos < 120 and (not rest or (rest[0] in "<[]`" and "\n" not in rest and not only_closing(text, pos)))
+    unfinished = len(text) - pos < 120 and (
+        not rest or (rest[0] in "<[]`" and "\n" not in rest and not only_closing(text, pos))
+    )
     return Misread(Cause.CUT_OFF if unfinished else Cause.UNREADABLE)
 
 

@@ -21,7 +21,9 @@ _SPACE = r"(?:\w{1,20}:)?"
 OPENER = rf"""(?:{_TAG}{_SPACE}(?:tool_calls?|function_calls)>\s*+)?{_TAG}{_SPACE}invoke name=["']?{NAME}["']?\s*+/?>"""
 
 _TAGS = Tags(
-    re.compile(rf"""<{_SPACE}parameter name=["']?(?P<key>[^<>"'\n]{{1,128}})["']?(?: string="(?P<type>true|false)")?\s*+>"""),
+    re.compile(
+        rf"""<{_SPACE}parameter name=["']?(?P<key>[^<>"'\n]{{1,128}})["']?(?: string="(?P<type>true|false)")?\s*+>"""
+    ),
     closer=f"</{_SPACE}parameter>",
     end=f"</{_SPACE}invoke>",
     padding="both",

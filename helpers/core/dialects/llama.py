@@ -19,7 +19,9 @@ TAG_OPENER = r"<\|python_tag\|>\s*+(?=\{|\[\s*+\{)"
 FUNCTION_OPENER = rf"(?:<tool_call>\s*+)?<function={NAME}>"
 
 _TOKEN = r"<\|(?:python_tag|python_start|tool_call_start)\|>"
-PYTHONIC_OPENER = rf"(?:{_TOKEN}\s*+|^[ \t]*+)(?:\[\s*+|print\()?[A-Za-z_][\w.]{{0,127}}+\((?=\s*+(?:\w++\s*+(?:=|\Z)|\)|\Z))"
+PYTHONIC_OPENER = (
+    rf"(?:{_TOKEN}\s*+|^[ \t]*+)(?:\[\s*+|print\()?[A-Za-z_][\w.]{{0,127}}+\((?=\s*+(?:\w++\s*+(?:=|\Z)|\)|\Z))"
+)
 
 _NAME = re.compile(r"([\w.]+?)(?:\.call)?\((?!\w[\w.]*\()")
 _KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")

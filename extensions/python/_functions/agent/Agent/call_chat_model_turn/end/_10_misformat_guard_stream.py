@@ -1,0 +1,9 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import stream
+
+
+class FinishStream(Extension):
+    async def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        await stream.finish(self.agent, data)

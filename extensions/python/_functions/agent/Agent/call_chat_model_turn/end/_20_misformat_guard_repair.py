@@ -1,0 +1,9 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import repair
+
+
+class Repair(Extension):
+    async def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        await repair.after_model_call(self.agent, data)

@@ -1,0 +1,9 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import stop
+
+
+class Stop(Extension):
+    def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        stop.instead_of_tools(self.agent, data)

@@ -1,0 +1,9 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import repair
+
+
+class SafetyNet(Extension):
+    async def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        await repair.before_tools(self.agent, data)

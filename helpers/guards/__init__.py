@@ -1,0 +1,1 @@
+"""One module for each layer. The files in extensions/ only call them."""

@@ -1,0 +1,29 @@
+"""Refuse a reply: nothing runs, the user gets one line and the model is asked again."""
+
+from .. import records
+from ..core.verdict import Cause, Refusal, dump_json, encodable
+from ..host.turn import Turn
+
+_KEPT_OUT_OF_HISTORY = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause.EMPTY)
+
+
+def refuse(turn: Turn, raw: str, refusal: Refusal, model: str = "", in_history: bool = False) -> None:
+    """The host's breaker may raise from here."""
+    turn.step.cause = str(refusal.cause)
+    turn.monologue.last_reply = ""
+    (turn.rewrite_reply if in_history else turn.add_reply)(_for_history(turn, raw, refusal))
+    turn.page.close_step_unused(raw)
+    records.reply(turn, raw, refusal, model)
+    turn.warn_model(turn.misformat_warning, f"Reply refused, nothing ran: {refusal.cause.phrase}.")
+
+
+def _for_history(turn: Turn, raw: str, refusal: Refusal) -> str:
+    """A model copies what it sees in history."""
+    settings = turn.settings
+    if refusal.cause in _KEPT_OUT_OF_HISTORY or not raw.strip():
+        return "{}"
+    if refusal.markup and settings.beautify_enabled and settings.suppress_xml:
+        return "{}"
+    if refusal.cause == Cause.PLAIN_TEXT:
+        return dump_json({"thoughts": [raw]}, settings.indent, settings.minify)
+    return encodable(raw)

@@ -1,0 +1,1 @@
+"""The adapter: the only code that knows Agent Zero's names, payloads and private keys."""

@@ -1,0 +1,69 @@
+"""What the user sees of one step: its log items."""
+
+import uuid
+from typing import Any
+
+from .. import paths
+from ..core.verdict import encodable
+
+_STEP, _BUBBLE = "log_item_generating", "log_item_response"
+
+
+class Page:
+    def __init__(self, agent: Any) -> None:
+        self._agent, self._log, self._items = agent, agent.context.log, agent.loop_data.params_temporary
+
+    @property
+    def step_id(self) -> str:
+        step = self._items.get(_STEP)
+        return str(step.id or "") if step else ""
+
+    @property
+    def log_id(self) -> str:
+        """Changes when the chat is cleared."""
+        return str(self._log.guid)
+
+    @property
+    def has_bubble(self) -> bool:
+        return _BUBBLE in self._items
+
+    def warn(self, line: str, item_id: str = "") -> None:
+        self._line("warning", line, item_id)
+
+    def tell(self, line: str) -> None:
+        self._line("info", line, "")
+
+    def _line(self, kind: str, line: str, item_id: str) -> None:
+        self._log.log(type=kind, content=encodable(line), id=item_id or str(uuid.uuid4()))
+
+    async def show(self, reply: str) -> None:
+        """The host's own stream hooks correct the step's heading and fields, and the bubble, in place."""
+        await self._agent.handle_response_stream(reply)
+
+    def set_bubble(self, text: str, finished: bool = False) -> None:
+        if bubble := self._items.get(_BUBBLE):
+            bubble.update(content=encodable(text), **({"finished": True} if finished else {}))
+
+    def withdraw_bubble(self, line: str, kind: str = "info", item_id: str = "") -> None:
+        """A log item cannot be deleted, so the bubble becomes the line that explains it."""
+        bubble = self._items.pop(_BUBBLE, None)
+        if bubble is None:
+            return
+        # A page that has drawn the bubble removes it by this id.
+        mark = {f"_{paths.NAME}_withdrawn": bubble.id or str(bubble.no)}
+        bubble.id = item_id or str(uuid.uuid4())
+        bubble.update(type=kind, heading="", content=line, kvps=mark)
+
+    def set_step(self, details: str | None = None, note: str = "") -> None:
+        if step := self._items.get(_STEP):
+            content = None if details is None else encodable(details)
+            step.update(content=content, **({paths.NAME: note} if note else {}))
+
+    def close_step_unused(self, details: str) -> None:
+        if step := self._items.get(_STEP):
+            kept = {key: value for key, value in (step.kvps or {}).items() if key == "reasoning"}
+            step.update(heading=f"{self._agent.agent_name}: Reply not used", content=encodable(details), kvps=kept)
+
+    def publish(self, key: str, value: Any) -> None:
+        """Reaches every open page with the next log item. The underscore keeps it out of the saved chat."""
+        self._agent.context.set_output_data(f"_{paths.NAME}_{key}", value)

@@ -1,0 +1,80 @@
+"""Find json_repair, and ask it for a proposal."""
+
+import importlib
+import importlib.util
+import sys
+import threading
+from importlib import metadata
+from types import ModuleType
+from typing import Any
+
+from . import paths
+from .core import proposal
+from .core.catalog import Catalog
+from .core.verdict import Call, Fix, dump_json
+
+# Under our own package, so that the host's copy, which other plugins patch, stays apart.
+_PRIVATE_NAME = f"{__package__}._json_repair"
+_SCHEMA = {
+    "type": "object",
+    "properties": {"thoughts": {"type": "array"}, "tool_name": {"type": "string"}, "tool_args": {"type": "object"}},
+}
+_loading = threading.Lock()
+
+
+def find() -> ModuleType | None:
+    with _loading:
+        return sys.modules.get(_PRIVATE_NAME) or _from_vendor() or _from_host()
+
+
+def status() -> dict[str, Any]:
+    library = find()
+    if library is None:
+        return {"present": False, "source": "", "version": ""}
+    if library.__name__ == _PRIVATE_NAME:
+        return {"present": True, "source": "vendor", "version": vendored_version()}
+    installed = next(iter(metadata.distributions(name="json_repair")), None)
+    return {"present": True, "source": "host", "version": installed.version if installed else ""}
+
+
+def vendored_version() -> str:
+    found = next(paths.VENDOR.glob("json_repair-*.dist-info"), None)
+    return found.name.removeprefix("json_repair-").removesuffix(".dist-info") if found else ""
+
+
+def propose(reply: str, catalog: Catalog, standard_mode: bool = False) -> Call | None:
+    """Blocks for up to seconds; keep it off the event loop."""
+    library = find()
+    if library is None or "{" not in reply:
+        return None
+    modes: list[dict[str, Any]] = [{}] if standard_mode else [{"schema": _SCHEMA, "schema_repair_mode": "salvage"}, {}]
+    for mode in modes:
+        try:
+            # Without stream_stable the library trims a newline from the end of a string.
+            proposed = dump_json(library.repair_json(reply, return_objects=True, stream_stable=True, **mode))
+        except Exception:  # Salvage needs jsonschema, and the library documents no set of errors.
+            continue
+        if call := proposal.accept(reply, proposed, Fix.JSON_REPAIR, catalog):
+            return call
+    return None
+
+
+def _from_vendor() -> ModuleType | None:
+    entry = paths.VENDOR / "json_repair" / "__init__.py"
+    spec = importlib.util.spec_from_file_location(_PRIVATE_NAME, entry) if entry.is_file() else None
+    if spec is None or spec.loader is None:
+        return None
+    library = sys.modules[_PRIVATE_NAME] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(library)
+    except (ImportError, SyntaxError, OSError):
+        del sys.modules[_PRIVATE_NAME]
+        return None
+    return library
+
+
+def _from_host() -> ModuleType | None:
+    try:
+        return importlib.import_module("json_repair")
+    except ImportError:
+        return None

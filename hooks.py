@@ -1,0 +1,26 @@
+"""Called by Agent Zero's plugin manager."""
+
+from typing import Any
+
+from helpers import modules
+
+
+def install(**kwargs: Any) -> None:
+    # After a git update the host reloads our hooks but not the modules that they call.
+    modules.purge_namespace("usr.plugins.misformat_guard")
+    from usr.plugins.misformat_guard.helpers import lifecycle
+
+    lifecycle.install()
+
+
+def uninstall(**kwargs: Any) -> None:
+    from usr.plugins.misformat_guard.helpers import lifecycle
+
+    lifecycle.uninstall()
+
+
+def get_plugin_config(default: Any = None, **kwargs: Any) -> dict[str, Any]:
+    """The host does not fill in the keys that a config.json leaves out."""
+    from usr.plugins.misformat_guard.helpers import settings
+
+    return settings.merged(settings.defaults(), default if isinstance(default, dict) else {})
