@@ -132,7 +132,7 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
         return f"Incidents deleted: {incidents.clear()}."
     if action.lower() == "last":
         last = incidents.newest()
-        return "\n".join(f"{key}: {value}" for key, value in last.items()) if last else "No incidents."
+        return _incident_text(last) if last else "No incidents."
     if action:
         return "Use /degeneracy, /degeneracy check TEXT, /degeneracy last or /degeneracy clear."
     chat = install.chat(chat_id)
@@ -143,6 +143,12 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
         f"{degeneracy.COPIES} equal lines or phrases in a row, or at {degeneracy.COPIES} copies of a block that cover "
         f"{degeneracy.MIN_COVERAGE:.0%} of it. Incidents kept: {len(incidents.files())} of {chosen.degeneracy.incidents}."
     )
+
+
+def _incident_text(incident: dict[str, Any]) -> str:
+    fields = {**incident, **incident["measurements"]}
+    names = ("time", "tool", "place", "criterion", "result", *incident["measurements"])
+    return "\n".join([*(f"{name}: {fields[name]}" for name in names if fields[name]), "It ends:", incident["tail"]])
 
 
 def _masked(value: Any, chat: Any = None) -> Any:

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import itertools
 import sys
 import threading
 from importlib import metadata
@@ -48,10 +49,10 @@ def propose(reply: str, catalog: Catalog, standard_mode: bool = False) -> Call |
     if library is None or "{" not in reply:
         return None
     modes: list[dict[str, Any]] = [{}] if standard_mode else [{"schema": _SCHEMA, "schema_repair_mode": "salvage"}, {}]
-    for mode in modes:
+    # stream_stable keeps a newline at the end of a string, but misreads a value that has no quotes.
+    for mode, stable in itertools.product(modes, (False, True)):
         try:
-            # Without stream_stable the library trims a newline from the end of a string.
-            proposed = dump_json(library.repair_json(reply, return_objects=True, stream_stable=True, **mode))
+            proposed = dump_json(library.repair_json(reply, return_objects=True, stream_stable=stable, **mode))
         except Exception:  # Salvage needs jsonschema, and the library documents no set of errors.
             continue
         if call := proposal.accept(reply, proposed, Fix.JSON_REPAIR, catalog):

@@ -168,3 +168,9 @@ def cases(count, seed):
     rng = random.Random(seed)
     pickers = (lambda: [rng.choice(FAULTS)], lambda: [rng.choice(list(STRING_FAULTS))], lambda: mix(rng))
     return [make(rng, pickers[index % 3]()) for index in range(count)]
+
+
+def library_text(name, size):
+    """Whole functions from a file of Python's own library, about `size` characters of them."""
+    text = Path(sysconfig.get_paths()["stdlib"], name).read_text("utf-8") * 2
+    return text[:size].rpartition("\n    def ")[0]

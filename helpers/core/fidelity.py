@@ -38,7 +38,8 @@ class _Mismatch(Exception):
     pass
 
 
-def is_faithful(reply: str, call: Call, catalog: Catalog) -> bool:
+def is_faithful(reply: str, call: Call, catalog: Catalog, doubt_quotes: bool = True) -> bool:
+    """`doubt_quotes` also rejects a value whose unescaped quotes could have ended it elsewhere."""
     name = rf"""["'`“‘]?(?:functions\.)?{re.escape(call.name)}(?![\w.-])["'`”’]?"""
     keys = "|".join(_NAME_KEYS)
     starts = re.compile(
@@ -51,7 +52,7 @@ def is_faithful(reply: str, call: Call, catalog: Catalog) -> bool:
         if _holds_arguments(reply[: start.start()], known):
             return False
         try:
-            _Overlay(reply, start.start(), call, frozenset(known)).envelope(re.compile(name))
+            _Overlay(reply, start.start(), call, frozenset(known), doubt_quotes).envelope(re.compile(name))
         except (_Mismatch, Misread):
             continue
         return True
@@ -73,8 +74,9 @@ def _starts_line(text: str, pos: int) -> bool:
 
 
 class _Overlay:
-    def __init__(self, text: str, pos: int, call: Call, known: frozenset[str]) -> None:
+    def __init__(self, text: str, pos: int, call: Call, known: frozenset[str], doubt_quotes: bool) -> None:
         self._text, self._pos, self._call, self._known = text, pos, call, known
+        self._doubt_quotes = doubt_quotes
 
     def envelope(self, name: re.Pattern[str]) -> None:
         text, args = self._text, dict(self._call.args)
@@ -191,7 +193,7 @@ class _Overlay:
         raw = text[start + 1 : end]
         if end < 0 or escapes.decode(raw, set(), closer) != value:
             raise _Mismatch
-        if closer in "\"'" and raw.replace("\\\\", "").replace("\\" + closer, "").count(closer):
+        if self._doubt_quotes and closer in "\"'" and raw.replace("\\\\", "").replace("\\" + closer, "").count(closer):
             gauge = Gauge(text, start + 1, closer).advance(end)
             loose = LooseString(text, start + 1, first, closer, False, self._known, lambda pos: None)
             if (

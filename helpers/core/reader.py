@@ -156,7 +156,7 @@ class Reader:
         if not self._stack:
             return False
         frame = self._stack[-1]
-        return frame.is_note or (frame.key in NOTE_KEYS and ENVELOPE_KEYS <= frame.expected)
+        return frame.is_note or (frame.key in NOTE_KEYS and frame.expected >= ENVELOPE_KEYS)
 
     def _has_more(self, frame: _Frame) -> bool:
         """Step over a comma, or over the bracket that closes the frame."""
@@ -213,7 +213,7 @@ class Reader:
             put(members, frame.key, value := self.value())
             if frame.key in NAME_KEYS and isinstance(value, str) and not frame.tool_keys:
                 frame.tool_keys = frozenset(arguments_of(self._catalog, value))
-                if ENVELOPE_KEYS <= frame.expected:
+                if frame.expected >= ENVELOPE_KEYS:
                     frame.expected |= frame.tool_keys
         return members
 

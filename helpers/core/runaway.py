@@ -128,7 +128,7 @@ class Watch:
 
     def _is_endless(self, unit: str) -> bool:
         in_thoughts = self._in_call and not self._tool
-        return is_phrase(unit) or in_thoughts or len(set(unit)) == 1 and not unit.isalnum()
+        return is_phrase(unit) or in_thoughts or (len(set(unit)) == 1 and not unit.isalnum())
 
     def _is_runaway(self, loop: Loop, line: str) -> bool:
         far = loop.span >= FAR_SPAN and loop.copies >= FAR_COPIES

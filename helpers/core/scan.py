@@ -192,7 +192,7 @@ class _Scanner:
             name = token["tool"] or token["tag"]
             return name in self._catalog if name else own_line or token[0].startswith((" ", "\t"))
         if kind == "markup":
-            return own_line or dialects.is_cut_off(self._text, token.start()) and "\n" in self._text[token.end() :][:2]
+            return own_line or (dialects.is_cut_off(self._text, token.start()) and "\n" in self._text[token.end() :][:2])
         row = dialects.TABLE[int(kind.removeprefix("dialect"))]
         return row.applies(self._text, token.start(), self._catalog, self._spoken)
 

@@ -44,7 +44,7 @@ async def check_call(turn: Turn, tool: str, args: dict[str, Any]) -> None:
     what = f"{label(turn, tool)}: the argument {label(turn, finding.argument)} {describe(finding.loop)}"
     records.count(turn, "degenerate_calls")
     if settings.mode == "ask":
-        reply = await questions.ask(turn, what, turn.masked(finding.text)[-_PREVIEW:], settings.ask_seconds)
+        reply = await questions.ask(turn, what, "…" + turn.masked(finding.text)[-_PREVIEW:], settings.ask_seconds)
     else:
         reply = Reply.WARNED if settings.mode == "warn" else Reply.REFUSED
     if reply in (Reply.ALLOWED, Reply.WARNED):

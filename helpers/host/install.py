@@ -6,10 +6,11 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from helpers import extract_tools, files, plugins, projects, subagents
-from helpers import settings as host_settings
 from helpers.print_style import PrintStyle
 from helpers.secrets import get_secrets_manager
+
+from helpers import extract_tools, files, plugins, projects, subagents
+from helpers import settings as host_settings
 
 from .. import health, paths, settings
 from ..core import catalog, masking
@@ -82,6 +83,11 @@ def chat(chat_id: str) -> Any:
     from agent import AgentContext
 
     return AgentContext.get(chat_id)
+
+
+def leave_note(chat_id: str, heading: str, text: str) -> None:
+    if found := chat(chat_id):
+        found.log.log(type="hint", heading=heading, content=text, update_progress="none")
 
 
 def open_pages() -> int | None:

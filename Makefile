@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+SOURCE := helpers extensions/python api tools commands hooks.py
+
+.PHONY: test lint demo bench fuzz zip
+
+test: lint
+	$(BIN)/pytest
+
+# mypy sees the plugin where Agent Zero does, so that its helpers are not taken for the host's.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@root=$$(mktemp -d) && trap 'rm -rf "$$root"' EXIT && mkdir -p "$$root/usr/plugins" && \
+	ln -s "$(CURDIR)" "$$root/usr/plugins/misformat_guard" && cd "$$root" && \
+	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" $(addprefix usr/plugins/misformat_guard/,$(SOURCE))
+
+demo: $(READY)
+	@for reply in docs/examples/*.txt; do \
+		printf '\n=== %s\n%s\n---\n' "$$reply" "$$(cat "$$reply")"; \
+		$(BIN)/misformat-guard check "$$reply"; test $$? -ne 2 || exit 1; \
+	done
+
+bench: $(READY)
+	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ONLY)
+
+fuzz: $(READY)
+	$(BIN)/pip install --quiet atheris
+	PYTHONPATH=tests $(BIN)/python tests/fuzz.py -max_total_time=$(or $(SECONDS),300) -artifact_prefix=.venv/
+
+zip: $(READY)
+	$(BIN)/python hub/build_zip.py dist/misformat_guard.zip
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

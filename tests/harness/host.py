@@ -1,0 +1,110 @@
+"""The tests' handle on a running host."""
+
+import json
+import subprocess
+import time
+from dataclasses import dataclass
+
+from .provider import Provider, Script
+from .scratch import HERE, Scratch
+
+SECRET = 'hunter"2\\pass-é'
+HELPERS = "usr.plugins.misformat_guard.helpers"
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+@dataclass
+class Run:
+    chat: str
+    script: Script
+    final: object
+    error: str
+    log: list
+    history: list
+
+    @property
+    def tools(self):
+        return self.script.tools
+
+    @property
+    def asked(self):
+        return len(self.script.requests)
+
+    def shown(self, kind):
+        return [item["content"] for item in self.log if item["type"] == kind]
+
+    @property
+    def steps(self):
+        return [item for item in self.log if item["type"] == "agent"]
+
+    @property
+    def replies(self):
+        """The model's messages in history, after the host's greeting."""
+        first = next(index for index, message in enumerate(self.history) if not message["ai"])
+        return [message["content"] for message in self.history[first:] if message["ai"]]
+
+    def told(self, key):
+        return [m["content"][key] for m in self.history if isinstance(m["content"], dict) and key in m["content"]]
+
+
+class Host(Scratch):
+    def __init__(self, folder, **options):
+        super().__init__(folder, Provider(), **options)
+        self.options = options
+        self.write("usr/secrets.env", "TOKEN='" + SECRET.replace("\\", "\\\\") + "'\n")
+        self.start()
+
+    def start(self):
+        with (self.root.parent / "host.log").open("a") as log:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log, "text": True}
+            self.process = subprocess.Popen([self.python, HERE / "driver.py"], cwd=self.root, env=self.env, **pipes)
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def close(self):
+        self.kill()
+        self.provider.shutdown()
+        self.provider.server_close()
+
+    def do(self, command, **arguments):
+        print(json.dumps([command, arguments]), file=self.process.stdin, flush=True)
+        line = self.process.stdout.readline()
+        assert line, (self.root.parent / "host.log").read_text()[-3000:]
+        answer = json.loads(line)
+        assert "failure" not in answer, answer["failure"]
+        return answer["value"]
+
+    def call(self, target, *args):
+        """A target that starts with a dot is one of the plugin's modules."""
+        return self.do("call", target=HELPERS + target if target.startswith(".") else target, args=args)
+
+    def configure(self, **settings):
+        (self.plugin / "config.json").write_text(json.dumps(settings))
+
+    def has(self, pattern):
+        return any(self.root.glob(pattern))
+
+    def reload(self):
+        self.call("helpers.plugins:after_plugin_change", None, False)
+        self.call("helpers.modules:purge_namespace", "usr.plugins")
+
+    def begin(self, replies, chat=None, profile=None, project=None, **options):
+        self.provider.script = Script(replies, **options)
+        chat = chat or self.do("new_chat", profile=profile, project=project)
+        self.do("send", chat=chat, message="do the task")
+        return chat
+
+    def finish(self, chat):
+        return Run(chat, self.provider.script, **self.do("wait", chat=chat))
+
+    def run(self, replies, **options):
+        return self.finish(self.begin(replies, **options))

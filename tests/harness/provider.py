@@ -1,0 +1,160 @@
+"""A scripted OpenAI-style provider on loopback. It also records tool calls, which are never executed."""
+
+import contextlib
+import json
+import socket
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+END = json.dumps({"tool_name": "response", "tool_args": {"text": "END"}})
+REAL_TOOLS = (
+    "response",
+    "misformat_diagnose",
+    "degeneracy_check",
+    "parallel",
+    "call_subordinate",
+    "goal",
+    "no_such_tool",
+)
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    reasoning: str = ""
+    finish: str = "stop"
+    native: tuple | None = None
+    """A provider's own function call: its name and arguments."""
+    delay: float = 0
+    pace: float = 0
+    breaks: bool = False
+
+
+@dataclass
+class Script:
+    replies: object = ()
+    """A list, or a function of the request's number and body. After the list comes END."""
+    utility: object = "I cannot repair this."
+    result: object = "ok"
+    """A tool's result, or a function of its name and arguments. An exception is raised by the tool."""
+    chunk: int = 0
+    requests: list = field(default_factory=list)
+    utility_requests: list = field(default_factory=list)
+    tools: list = field(default_factory=list)
+
+    def reply_to(self, body):
+        if body["model"] == "utility":
+            self.utility_requests.append(body)
+            reply = self.utility
+        else:
+            self.requests.append(body)
+            number = len(self.requests) - 1
+            if callable(self.replies):
+                reply = self.replies(number, body)
+            else:
+                reply = self.replies[number] if number < len(self.replies) else END
+        return reply if isinstance(reply, Reply) else Reply(reply)
+
+    def run_tool(self, name, args):
+        self.tools.append((name, args))
+        result = self.result(name, args) if callable(self.result) else self.result
+        return {"error": str(result)} if isinstance(result, Exception) else {"result": result}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        script = self.server.script
+        with contextlib.suppress(ConnectionError):
+            if self.path == "/tool":
+                return self.send_json(script.run_tool(body["name"], body["args"]))
+            reply = script.reply_to(body)
+            time.sleep(reply.delay)
+            responses = self.path.endswith("/responses")
+            if body.get("stream"):
+                step = script.chunk or len(reply.text) or 1
+                chunks = [reply.text[start : start + step] for start in range(0, len(reply.text), step)]
+                return self.stream(reply, (responses_events if responses else chat_events)(reply, chunks))
+            if reply.breaks:
+                return self.send_json({"error": {"message": "scripted failure"}}, 400)
+            message = {"role": "assistant", "content": reply.text}
+            chat = {
+                **CHAT,
+                "object": "chat.completion",
+                "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+            }
+            self.send_json(response_object(reply) if responses else chat)
+        return None
+
+    def send_json(self, value, status=200):
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(value).encode())
+
+    def stream(self, reply, events):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        if reply.breaks:
+            self.send_header("Content-Length", "99999999")
+        self.end_headers()
+        for event in events[:-1] if reply.breaks else events:
+            self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+            time.sleep(reply.pace)
+        if reply.breaks:
+            self.connection.shutdown(socket.SHUT_WR)
+        else:
+            self.wfile.write(b"data: [DONE]\n\n")
+
+
+CHAT = {"id": "c", "created": 1, "model": "chat", "object": "chat.completion.chunk"}
+
+
+def chat_events(reply, chunks):
+    deltas = [{"reasoning_content": reply.reasoning}] * bool(reply.reasoning) + [{"content": chunk} for chunk in chunks]
+    choices = [{"delta": delta, "finish_reason": None} for delta in deltas] + [
+        {"delta": {}, "finish_reason": reply.finish}
+    ]
+    return [{**CHAT, "choices": [{"index": 0, **choice}]} for choice in choices]
+
+
+def response_object(reply):
+    content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+    output = [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}]
+    if reply.native:
+        name, args = reply.native
+        output.append(
+            {"type": "function_call", "id": "f", "call_id": "call_1", "name": name, "arguments": json.dumps(args)}
+        )
+    return {
+        "id": f"resp_{time.time_ns()}",
+        "object": "response",
+        "created_at": 1,
+        "status": "completed",
+        "model": "chat",
+        "output": output,
+    }
+
+
+def responses_events(reply, chunks):
+    place = {"item_id": "m", "output_index": 0, "content_index": 0, "summary_index": 0}
+    events = [{"type": "response.reasoning_summary_text.delta", "delta": reply.reasoning, **place}] * bool(
+        reply.reasoning
+    )
+    events += [{"type": "response.output_text.delta", "delta": chunk, **place} for chunk in chunks]
+    return [*events, {"type": "response.completed", "response": response_object(reply)}]
+
+
+class Provider(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.script = Script()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()

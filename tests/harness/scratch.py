@@ -1,0 +1,96 @@
+"""A scratch copy of a host with the plugin dropped in. The install itself is never written to."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from .provider import REAL_TOOLS
+
+HERE = Path(__file__).parent
+REPO = HERE.parent.parent
+STANDIN = HERE.parent / "standin"
+_ENCLOSING = REPO.parents[2] if REPO.parts[-3:-1] == ("usr", "plugins") else "/a0"
+A0_ROOT = Path(os.environ.get("A0_ROOT", _ENCLOSING))
+A0_PYTHON = os.environ.get("A0_PYTHON", "/opt/venv-a0/bin/python")
+DOCTOR_ROOT = os.environ.get("CONTEXT_DOCTOR_ROOT")
+NO_HOST = (
+    "" if (A0_ROOT / "agent.py").is_file() and Path(A0_PYTHON).exists() else "no Agent Zero at A0_ROOT and A0_PYTHON"
+)
+
+PLUGIN_PARTS = (
+    "api commands extensions helpers prompts tools webui hooks.py plugin.yaml default_config.yaml README.md LICENSE"
+)
+# These reach for the network, a desktop or libraries that play no part in the message loop.
+_OFF = """_browser _desktop _office _document_query _time_travel _kokoro_tts _whisper_stt _oauth _email_integration
+_telegram_integration _whatsapp_integration _a0_connector _editor _promptinclude _orchestrator _whats_new _discovery
+_onboarding"""
+_NO_OP = "from helpers.extension import Extension\n\nclass Off(Extension):\n    def execute(self, **kwargs): pass\n"
+
+
+def copy_plugin(target):
+    target.mkdir(parents=True)
+    for part in (REPO / name for name in PLUGIN_PARTS.split()):
+        if part.is_dir():
+            shutil.copytree(part, target / part.name, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(part, target)
+    (target / "vendor").mkdir()
+    shutil.copy(REPO / "vendor/requirements.txt", target / "vendor")
+
+
+class Scratch:
+    def __init__(self, folder, provider, real=True, late=False, responses=False, doctor=False, plugin=True):
+        self.root, self.real, self.provider = Path(folder) / "a0", real, provider
+        self.plugin = self.root / "usr/plugins/misformat_guard"
+        self.python = A0_PYTHON if real else sys.executable
+        source = A0_ROOT if real else STANDIN
+        skipped = {".git", "docs", "logs", "tests", "tmp", "usr"}
+        shutil.copytree(source, self.root, ignore=lambda folder, names: skipped if Path(folder) == source else ())
+        self.write(
+            "usr/extensions/python/_functions/agent/Agent/get_tool/start/_99_recorder.py",
+            (HERE / "recorder.py").read_text(),
+        )
+        self.env = {
+            **os.environ,
+            "TEST_PROVIDER": provider.url,
+            "TEST_REAL_TOOLS": " ".join(REAL_TOOLS),
+            "TEST_LATE_HOST": "1" if late else "",
+            "NO_PROXY": "127.0.0.1,localhost",
+        }
+        if real:
+            self._keep_on_loopback(responses)
+        if plugin:
+            copy_plugin(self.plugin)
+        if doctor:
+            shutil.copytree(DOCTOR_ROOT, self.root / "usr/plugins/context_doctor")
+
+    def write(self, path, content):
+        target = self.root / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return target
+
+    def _keep_on_loopback(self, responses):
+        for name in _OFF.split():
+            self.write(f"usr/plugins/{name}/.toggle-0", "")
+        shutil.rmtree(self.root / "plugins/_memory/extensions")
+        for hook in ("monologue_start/_60_rename_chat", "startup_migration/_10_self_update_manager"):
+            self.write(f"usr/extensions/python/{hook}.py", _NO_OP)
+        slot = {"provider": "other", "api_base": f"{self.provider.url}/v1", "ctx_length": 4_000_000}
+        slot["kwargs"] = {"a0_api_mode": "responses" if responses else "chat"}
+        slots = {name: {**slot, "name": name, "ctx_history": 0.7} for name in ("chat", "utility", "embedding")}
+        if responses:
+            # LiteLLM only pretends to stream from a Responses model whose name it does not know.
+            slots["chat"]["name"] = "gpt-4o"
+        self.write("usr/plugins/_model_config/presets.yaml", json.dumps([{"name": "Default", **slots}]))
+        if not (self.root / "plugins/_model_config/mode_presets_fallback.yaml").exists():
+            self.write("usr/plugins/_model_config/config.json", json.dumps({f"{k}_model": v for k, v in slots.items()}))
+        self.env |= {
+            "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+            "API_KEY_OTHER": "none",
+            "A0_SET_update_check_enabled": "false",
+            "A0_SET_workdir_path": str(self.root / "usr/workdir"),
+            "A0_SET_workdir_show": "false",
+        }

@@ -1,0 +1,60 @@
+"""The real WebUI on loopback."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import urllib.request
+
+from .host import until
+from .provider import Provider
+from .scratch import Scratch
+
+
+class WebUi(Scratch):
+    def __init__(self, folder, password=""):
+        super().__init__(folder, Provider())
+        self.write("preload.py", "async def preload():\n    pass\n")
+        self._append(
+            "plugins/_plugin_installer/helpers/install.py",
+            'def fetch_plugin_index(force=False):\n    return {"plugins": {}}',
+        )
+        # The host maps the paths of slash commands through /a0.
+        self._append("helpers/files.py", 'def fix_dev_path(path):\n    return get_abs_path(path.removeprefix("/a0/"))')
+        self.write("usr/.env", f"AUTH_LOGIN=tester\nAUTH_PASSWORD={password}\n" if password else "")
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}"
+        command = [self.python, "run_ui.py", "--dockerized=true", "--host=127.0.0.1", f"--port={port}"]
+        with (self.root.parent / "host.log").open("w") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        try:
+            until(self._is_up, 120)
+        except BaseException:
+            self.close()
+            raise
+
+    def _append(self, path, code):
+        self.write(path, f"{(self.root / path).read_text()}\n\n{code}\n")
+
+    def _is_up(self):
+        assert self.process.poll() is None, (self.root.parent / "host.log").read_text()[-3000:]
+        with contextlib.suppress(OSError):
+            return (
+                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{self.url}/api/health").status
+                == 200
+            )
+
+    def name_chat_model(self, name):
+        file = self.root / "usr/plugins/_model_config/presets.yaml"
+        presets = json.loads(file.read_text())
+        presets[0]["chat"]["name"] = name
+        file.write_text(json.dumps(presets))
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        self.provider.shutdown()
+        self.provider.server_close()

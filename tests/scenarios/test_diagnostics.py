@@ -1,0 +1,72 @@
+import json
+
+from harness.host import SECRET
+from replies import CUT, LOOPING_FILE, LS, call, raw_shell, shell
+
+
+def diagnose(action, **args):
+    return call("misformat_diagnose", action=action, **args)
+
+
+def results(run):
+    return [json.loads(result) for result in run.told("tool_result") if result != "ok"]
+
+
+def test_counts_survive_a_reload_and_a_restart(plain_host):
+    plain_host.call(".diagnostics:reset")
+    plain_host.run([LS + "}", CUT, "Done."])
+    stats = plain_host.call(".diagnostics:stats")
+    assert stats["outcomes"] == {"clean": 0, "repaired": 1, "answered": 1, "refused": 1}
+    assert (stats["fixes"], stats["causes"]) == ({"extra_brace": 1}, {"cut_off": 1})
+    assert [stats["counters"][f"{name}_total"] for name in ("misformats", "repairs", "repair_failures")] == [2, 1, 1]
+    assert [model["model"].rpartition("/")[2] for model in stats["models"]] == ["chat"]
+    plain_host.reload()
+    assert plain_host.call(".diagnostics:stats") == stats
+    plain_host.kill()
+    plain_host.start()
+    assert plain_host.call(".diagnostics:stats") == stats
+
+
+def test_secrets_never_reach_the_ledger(plain_host):
+    plain_host.run([shell(f"login {SECRET}") + "}", shell(f"login {SECRET}")[:-12]])
+    assert "§§secret(TOKEN)" in plain_host.call(".diagnostics:stats")["events"][1]["after"]
+    assert b"hunter" not in (plain_host.plugin / "stats/ledger.sqlite3").read_bytes()
+
+
+def test_with_stats_off_nothing_is_recorded(plain_host):
+    plain_host.configure(stats_enabled=False)
+    before = plain_host.call(".diagnostics:stats"), plain_host.call(".incidents:files")
+    plain_host.run([LS + "}", CUT, call("text_editor", content=LOOPING_FILE)])
+    assert (plain_host.call(".diagnostics:stats"), plain_host.call(".incidents:files")) == before
+
+
+def test_the_diagnose_tool(plain_host):
+    plain_host.run([LS + shell("pwd")])
+    broken = raw_shell(r"grep '\d' f")
+    actions = [
+        diagnose("reset_stats"),
+        CUT,
+        diagnose("stats"),
+        diagnose("history"),
+        diagnose("test_parser", sample=broken),
+    ]
+    run = plain_host.run(
+        [*actions, diagnose("dance"), diagnose("test_parser"), diagnose("test_parser", text=LOOPING_FILE)]
+    )
+    reset, stats, history, parsed, unknown, no_text, looping = results(run)
+    assert reset["ok"] and stats["causes"] == {"cut_off": 1}
+    assert [entry["reasons"] for entry in history["recent_misformats"]] == [["cut_off"]]
+    assert parsed["host_parser"]["tool_args"]["code"] == "grep '' f"
+    assert parsed["misformat_guard"]["call"]["tool_args"]["code"] == r"grep '\d' f"
+    assert unknown["valid_actions"] == ["stats", "history", "test_parser", "reset_stats"]
+    assert not no_text["ok"] and looping["misformat_guard"]["cause"] == "degenerate"
+    assert run.tools == []
+
+
+def test_the_model_is_told_of_our_tools(real_host):
+    prompt = json.dumps(real_host.run([]).script.requests[0])
+    assert "### misformat_diagnose" in prompt and "### degeneracy_check" in prompt
+
+
+def test_health_names_another_repair_plugin(running_hosts):
+    assert running_hosts("real-doctor").call(".diagnostics:health_report")["other_repair_plugins"] == ["context_doctor"]

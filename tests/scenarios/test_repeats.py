@@ -1,0 +1,133 @@
+"""Loops of calls, and the honest work that looks like them."""
+
+import itertools
+import json
+
+import pytest
+from replies import LOOPING_FILE, answer, call, shell
+
+FAILS = "error patching a.py: old_text not found"
+
+
+def forever(*calls):
+    """The same calls in turn, with new thoughts each time."""
+
+    def reply(number, body):
+        name, args = calls[number % len(calls)]
+        return call(name, f"Try {number}.", **args) if number < 200 else answer("never stopped")
+
+    return reply
+
+
+def command(code):
+    return "code_execution_tool", {"runtime": "terminal", "code": code}
+
+
+def counting(form):
+    numbers = itertools.count()
+    return lambda name, args: form.format(next(numbers))
+
+
+def needs(host, path):
+    if not host.has(path):
+        pytest.skip(f"this host has no {path}")
+
+
+def test_a_failing_call_is_warned_about_once_then_stopped(host):
+    run = host.run(forever(command("make")), result=FAILS)
+    assert (len(run.tools), run.asked, run.error, run.shown("response")) == (4, 4, "", [run.final])
+    assert "`code_execution_tool` failed 4 times" in run.final and "send a message" in run.final
+    assert len(run.told("system_warning")) == 1
+    assert [result.startswith("[Misformat Guard") for result in run.told("tool_result")] == [False, True, True, True]
+    assert host.run([shell("make")], result=FAILS, chat=run.chat).final == "END"
+
+
+@pytest.mark.parametrize(
+    ("settings", "calls", "warnings"),
+    [
+        ({"tool_repeat_action": "warn"}, 7, 1),
+        ({"tool_repeat_action": "stop"}, 4, 0),
+        ({"tool_repeat_stop_threshold": 0}, 7, 1),
+        ({"tool_repeat_warn_threshold": 0, "tool_repeat_stop_threshold": 3}, 3, 0),
+        ({"tool_repeat_ignored_tools": ["code_execution_tool"]}, 7, 0),
+        ({"tool_repeat_guard_enabled": False}, 7, 0),
+        ({"tool_repeat_error_patterns": ["^oops"]}, 7, 1),
+    ],
+)
+def test_settings(plain_host, settings, calls, warnings):
+    plain_host.configure(**settings)
+    run = plain_host.run([shell("make", f"Try {n}.") for n in range(7)], result=FAILS)
+    assert (len(run.tools), len(run.told("system_warning"))) == (calls, warnings)
+
+
+def test_white_space_counts_only_without_normalizing(plain_host):
+    replies = [shell("make" + " " * n) for n in range(6)]
+    assert len(plain_host.run(replies, result=FAILS).tools) == 6
+    plain_host.configure(tool_repeat_normalize_args=True)
+    assert len(plain_host.run(replies, result=FAILS).tools) == 4
+
+
+@pytest.mark.parametrize(
+    ("replies", "result", "asked"),
+    [
+        (forever(command("make")), RuntimeError("no"), 4),
+        (forever(command("make")), counting("Error at 10:00:1{}: down"), 4),
+        (lambda number, body: call("no_such_tool", n=number), "", 4),
+        (forever(command("ls")), "a.txt", 10),
+        (forever(command("a"), command("b")), "ok", 8),
+        (forever(command("a"), command("b"), command("c"), command("d")), FAILS, 16),
+        (lambda number, body: call("text_editor", content=LOOPING_FILE + str(number)), "", 4),
+    ],
+    ids=["raises", "only the clock changes", "unknown tool", "same success", "pair", "cycle of four", "our refusals"],
+)
+def test_stopped(plain_host, replies, result, asked):
+    run = plain_host.run(replies, result=result)
+    assert (run.asked, run.error) == (asked, "") and run.final.startswith("Misformat Guard stopped")
+
+
+POLL = call("code_execution_tool", runtime="output", session=0)
+
+
+@pytest.mark.parametrize(
+    ("replies", "result"),
+    [
+        ([POLL] * 20, "still running"),
+        ([reply for n in range(10) for reply in (call("wait", seconds=5), shell("cat status", str(n)))], "building"),
+        ([shell("tail log", str(n)) for n in range(14)], counting("line {}")),
+        ([shell("pytest", str(n)) for n in range(8)], counting("Error: {} tests fail")),
+        ([reply for n in range(7) for reply in (call("text_editor", content=str(n)), shell("pytest"))], FAILS),
+        ([shell(f"wc {n}.txt") for n in range(14)], "ok"),
+        ([shell("make", str(n)) for n in range(4)], "Built with no error.\nerror count: 0"),
+    ],
+    ids=["polling", "waiting", "changing results", "changing errors", "edit and test", "many files", "the word error"],
+)
+def test_never_stopped(plain_host, replies, result):
+    run = plain_host.run(replies, result=result)
+    assert (len(run.tools), run.final, run.told("system_warning")) == (len(replies), "END", [])
+
+
+def test_polling_has_an_end(plain_host):
+    run = plain_host.run([POLL] * 130, result="still running")
+    assert len(run.tools) == 120 and "nothing new" in run.final
+
+
+def test_a_call_repeated_inside_parallel(real_host):
+    def batch(number, body):
+        return call("parallel", tool_calls=[json.loads(shell("make")), json.loads(shell(f"ls {number}"))])
+
+    run = real_host.run(batch, result=lambda name, args: FAILS if args["code"] == "make" else args["code"])
+    assert run.asked == 4 and "`code_execution_tool` failed 4 times" in run.final
+
+
+def test_the_stop_holds_in_a_subordinate(real_host):
+    replies = [call("call_subordinate", message="build", reset=True), *(shell("make", str(n)) for n in range(4))]
+    run = real_host.run(replies, result=FAILS)
+    assert (len(run.tools), run.final) == (4, "END")
+    assert run.told("tool_result")[0].startswith("Misformat Guard stopped")
+
+
+def test_the_stop_holds_with_a_goal_active(real_host):
+    needs(real_host, "plugins/_goal/tools/goal.py")
+    replies = [call("goal", action="create", objective="Build it"), *(shell("make", str(n)) for n in range(9))]
+    run = real_host.run(replies, result=FAILS)
+    assert len(run.tools) == 4 and run.final.startswith("Misformat Guard stopped")

@@ -1,0 +1,10 @@
+class RepairableException(Exception):
+    pass
+
+
+class InterventionException(Exception):
+    pass
+
+
+class HandledException(Exception):
+    pass

@@ -1,0 +1,18 @@
+"""Like the real parser, this one accepts more than JSON and gets some of it wrong."""
+
+import json
+import re
+
+
+def extract_tool_request(text):
+    try:
+        request = json.loads(re.sub(r"(\\\\)|\\[^\"/bfnrtu]", r"\1", text), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    is_call = isinstance(request, dict) and request.get("tool_name") and isinstance(request.get("tool_args"), dict)
+    return request if is_call else None
+
+
+def json_parse_dirty(text):
+    """Also reads a call that is still being written."""
+    return next(filter(None, (extract_tool_request(text + ending) for ending in ("", '"}}'))), None)

@@ -1,0 +1,6 @@
+from pathlib import Path
+
+
+def get_unique_filenames_in_dirs(folders, pattern):
+    by_name = {file.name: str(file) for folder in reversed(folders) for file in Path(folder).glob(pattern)}
+    return [by_name[name] for name in sorted(by_name)]

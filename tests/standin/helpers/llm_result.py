@@ -1,0 +1,16 @@
+from dataclasses import dataclass, field
+
+
+@dataclass
+class LLMResult:
+    response: str = ""
+    reasoning: str = ""
+    provider_model_key: str = "other/chat"
+    output_items: list = field(default_factory=list)
+    function_calls: tuple = ()
+    builtin_items: tuple = ()
+    raw: dict = field(default_factory=dict)
+
+    @classmethod
+    def from_chat(cls, response):
+        return cls(response)

@@ -1,0 +1,7 @@
+class MCPConfig:
+    @classmethod
+    def get_instance(cls):
+        return cls()
+
+    def get_tools(self):
+        return []

@@ -1,0 +1,26 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+from . import extension
+
+
+def find_plugin_asset(name, file, project_name="", agent_profile=""):
+    scopes = [f"usr/projects/{project_name}/.a0proj", f"usr/agents/{agent_profile}", "usr"]
+    found = (Path(scope, "plugins", name, file) for scope in scopes)
+    return next(({"path": str(path)} for path in found if path.exists()), None)
+
+
+def get_plugin_config(name):
+    return {}
+
+
+def get_plugin_meta(name):
+    return SimpleNamespace(version="0")
+
+
+def get_enabled_plugins(agent):
+    return [folder.name for folder in Path("usr/plugins").iterdir()]
+
+
+def after_plugin_change(names, python_change):
+    extension.classes.cache_clear()

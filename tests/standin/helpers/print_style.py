@@ -1,0 +1,3 @@
+class PrintStyle:
+    def __init__(self, **style):
+        self.print = print

@@ -1,0 +1,8 @@
+import asyncio
+import threading
+
+LOOP = asyncio.new_event_loop()
+
+
+def initialize():
+    threading.Thread(target=LOOP.run_forever, daemon=True).start()

@@ -1,0 +1,2 @@
+def get_settings():
+    return {"max_consecutive_unusable_responses": 2}

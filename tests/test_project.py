@@ -1,0 +1,94 @@
+"""The rules of the layout, and those of the host's review checklist and the Hub that a program can check."""
+
+import ast
+import re
+import struct
+import sys
+
+import yaml
+from harness.scratch import REPO
+from misformat_guard import settings
+from misformat_guard.core import catalog
+from misformat_guard.core.verdict import Cause, Fix
+
+
+def absolute_imports(folder):
+    for file in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((file, alias.name.partition(".")[0]) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield file, node.module.partition(".")[0]
+
+
+def test_the_core_imports_only_the_standard_library_and_itself():
+    assert {name for _, name in absolute_imports(REPO / "helpers/core")} <= sys.stdlib_module_names
+    assert not [file for file in (REPO / "helpers/core").glob("*.py") if "from .." in file.read_text("utf-8")]
+
+
+def test_only_the_adapter_imports_the_host():
+    importers = {file.parent.name for file, name in absolute_imports(REPO / "helpers") if name in ("helpers", "agent")}
+    assert importers == {"host"} and not (REPO / "helpers/__init__.py").exists()
+
+
+def test_every_hook_file_carries_the_plugins_name():
+    assert all("misformat_guard" in file.name for file in (REPO / "extensions").rglob("*.py"))
+
+
+def test_every_cause_has_a_remedy_and_every_name_is_documented():
+    assert all((REPO / f"prompts/fw.misformat_guard.cause.{cause}.md").is_file() for cause in Cause)
+    reading, listed = ((REPO / "docs" / name).read_text("utf-8") for name in ("reading-replies.md", "settings.md"))
+    assert [name for name in (*Cause, *Fix) if f"`{name}`" not in reading] == []
+    for key, value in settings.defaults().items():
+        assert all(
+            f"`{key}{inner}`" in listed
+            for inner in ([f".{name}" for name in value] if isinstance(value, dict) else [""])
+        )
+
+
+def test_the_manifest_and_the_hub_entry():
+    manifest, index = (yaml.safe_load((REPO / name).read_text()) for name in ("plugin.yaml", "hub/index.yaml"))
+    assert set(manifest) == {
+        "name",
+        "title",
+        "description",
+        "version",
+        "settings_sections",
+        "per_project_config",
+        "per_agent_config",
+    }
+    assert re.search(rf'^version = "{manifest["version"]}"', (REPO / "pyproject.toml").read_text(), re.M)
+    assert len(index["title"]) <= 50 and len(index["description"]) <= 500 and len(index["tags"]) <= 5
+    thumbnail = (REPO / "webui/thumbnail.png").read_bytes()
+    assert len(thumbnail) <= 20_000 and len(set(struct.unpack(">II", thumbnail[16:24]))) == 1
+
+
+def test_pages_never_render_html_from_data():
+    pages = [
+        file
+        for folder in ("webui", "extensions/webui")
+        for file in (REPO / folder).rglob("*.*")
+        if file.suffix != ".png"
+    ]
+    assert not [
+        file for file in pages if re.search(r"x-html|innerHTML\s*=|insertAdjacentHTML", file.read_text("utf-8"))
+    ]
+
+
+def test_tools_are_read_from_prompts_and_schemas():
+    prompts = [
+        '### bake:\nargs loaf heat (optional)\n- `tray`: which one\n{"tool_name": "bake", "tool_args": {"heat": 2, "fan": true, "to": {"x": 1}}}',
+        "## pantry tools\n- `stock`: args `item`, optional `count`",
+    ]
+    assert catalog.from_prompts(prompts) == {
+        "bake": {"loaf": "", "heat": "number", "tray": "", "fan": "boolean", "to": "object"},
+        "stock": {"item": "", "count": ""},
+    }
+    schema = {
+        "properties": {
+            "a": {"type": ["integer", "null"]},
+            "b": {"anyOf": [{"type": "array"}, {"type": "string"}]},
+            "c": True,
+        }
+    }
+    assert catalog.from_schema(schema) == {"a": "integer", "b": "string", "c": ""}

@@ -1,0 +1,63 @@
+import json
+from dataclasses import asdict
+
+import pytest
+from misformat_guard import settings
+
+
+def test_the_defaults_are_the_default_file():
+    loaded = settings.load({})
+    assert (asdict(loaded.settings), loaded.problems) == (settings.defaults(), ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_hand_written_file_equals_a_clean_one(encoding):
+    clean = {"indent": 2, "minify": True, "give_up_after": 0, "cascade": {"mode": "off", "timeout_s": 1.5}}
+    written = {
+        " Indent": "2",
+        "MINIFY": "True",
+        "give_up_after": "0.0",
+        "Cascade": {"Mode": "OFF"},
+        "cascade.timeout_s": " 1.5",
+    }
+    loaded = settings.from_file(json.dumps(written, indent=1).replace("\n", "\r\n").encode(encoding))
+    assert (loaded.settings, loaded.problems) == (settings.load(clean).settings, ())
+    assert loaded.settings.give_up_after == 0
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("enabled", "maybe"),
+        ("indent", -1),
+        ("indent", 17),
+        ("give_up_after", 1.5),
+        ("give_up_after", True),
+        ("cascade.timeout_s", "nan"),
+        ("cascade.timeout_s", "1,5"),
+        ("cascade", "off"),
+        ("degeneracy.mode", "shout"),
+        ("degeneracy.allow_tools", [1]),
+        ("tool_repeat_error_patterns", ["ok", "("]),
+        ("quote_rules_path", "prompts"),
+        ("quote_rules_path", "a\0b"),
+        ("give_up_afer", 3),
+    ],
+)
+def test_a_bad_value_falls_back_with_one_message_that_names_it(key, value):
+    loaded = settings.load({key: value})
+    [problem] = loaded.problems
+    assert problem.startswith(key) and loaded.settings == settings.load({}).settings
+
+
+def test_configs_of_both_other_plugins_open_whole():
+    stored = {"repair_enabled": False, "repair_only_on_misformat": True, "threshold": 2, "suppress_xml": False}
+    stored["cascade"] = {"system_prompt": "old", "system_prompt_path": ""}
+    loaded = settings.load(stored)
+    assert loaded.problems == () and not loaded.settings.suppress_xml
+    assert loaded.as_dict()["threshold"] == 2 and loaded.as_dict()["cascade"]["system_prompt"] == "old"
+
+
+@pytest.mark.parametrize("content", [b"[]", b"{,}", b"\xff\xff\xff"])
+def test_an_unreadable_file(content):
+    assert settings.from_file(content).problems[0].startswith("config.json cannot be read")

@@ -1,0 +1,167 @@
+import { createStore } from "/js/AlpineStore.js";
+import { showConfirmDialog } from "/js/confirmDialog.js";
+import { toastFrontendSuccess } from "/components/notifications/notification-store.js";
+import { TITLE, route, showError } from "/plugins/misformat_guard/webui/api.js";
+import { diff } from "/plugins/misformat_guard/webui/diff.js";
+
+const POLL_MS = 5000;
+const PAGE = 8;
+const HOUR = 3600;
+const OUTCOMES = [
+  { key: "clean", label: "Clean", hint: "valid as sent" },
+  { key: "repaired", label: "Repaired", hint: "ran as meant" },
+  { key: "refused", label: "Refused", hint: "asked again" },
+  { key: "answered", label: "Plain answers", hint: "shown as text" },
+];
+
+const model = {
+  outcomes: OUTCOMES,
+  stats: null,
+  health: null,
+  unreachable: false,
+  byDay: false,
+  shown: PAGE,
+  opened: null,
+  sample: "",
+  verdict: null,
+  _timer: null,
+  _onVisibility: null,
+  _latest: 0,
+
+  onOpen() {
+    this.cleanup();
+    this._onVisibility = () => {
+      clearInterval(this._timer);
+      if (document.hidden) return;
+      this._timer = setInterval(() => this.refresh(), POLL_MS);
+      this.refresh();
+    };
+    document.addEventListener("visibilitychange", this._onVisibility);
+    this._onVisibility();
+  },
+
+  cleanup() {
+    clearInterval(this._timer);
+    document.removeEventListener("visibilitychange", this._onVisibility);
+    Object.assign(this, { opened: null, verdict: null, sample: "", shown: PAGE, unreachable: false });
+  },
+
+  async refresh() {
+    const request = ++this._latest;
+    try {
+      const [stats, health] = await Promise.all([route("stats"), route("health")]);
+      if (request === this._latest) Object.assign(this, { stats, health, unreachable: false });
+    } catch (error) {
+      if (!this.unreachable) showError(error);
+      this.unreachable = true;
+    }
+  },
+
+  async reset() {
+    const message = "This deletes all counts and recent events. Settings and incidents stay.";
+    if (!(await showConfirmDialog({ title: "Reset statistics", message, confirmText: "Reset", type: "warning" }))) return;
+    try {
+      await route("reset");
+      toastFrontendSuccess("Statistics reset.", TITLE);
+      await this.refresh();
+    } catch (error) {
+      showError(error);
+    }
+  },
+
+  exportJson() {
+    const { ok, phrases, ...stats } = this.stats;
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([JSON.stringify(stats, null, 2)], { type: "application/json" }));
+    link.download = `misformat-guard-${new Date().toISOString().slice(0, 10)}.json`;
+    link.click();
+    URL.revokeObjectURL(link.href);
+  },
+
+  async check() {
+    try {
+      this.verdict = await route("check", { text: this.sample });
+    } catch (error) {
+      showError(error);
+    }
+  },
+
+  toggle(event) {
+    const compared = () => (event.after ? diff(event.before, event.after) : { before: [{ text: event.before }] });
+    this.opened = this.opened?.id === event.id ? null : { id: event.id, ...compared() };
+  },
+
+  get total() {
+    return Object.values(this.stats.outcomes).reduce((sum, count) => sum + count, 0);
+  },
+
+  get status() {
+    if (this.unreachable) return { good: false, text: "No connection; trying again" };
+    if (!this.health) return { good: true, text: "Loading…" };
+    if (!this.health.toggled_on || !this.health.enabled) return { good: false, text: "Switched off" };
+    const concerns = this.checks.filter((check) => !check.good).length;
+    return { good: !concerns, text: concerns ? `On, with ${concerns} to check under Health` : "On" };
+  },
+
+  get bars() {
+    const startOf = (seconds) => (this.byDay ? new Date(seconds * 1000).setHours(0, 0, 0, 0) / 1000 : seconds - (seconds % HOUR));
+    const format = this.byDay ? { month: "short", day: "numeric" } : { hour: "2-digit", minute: "2-digit" };
+    const bars = [];
+    for (let time = startOf(Math.floor(Date.now() / 1000)); bars.length < (this.byDay ? 30 : 24); time = startOf(time - 1)) {
+      bars.unshift({ time, label: new Date(time * 1000).toLocaleString([], format), total: 0, counts: {} });
+    }
+    for (const { time, outcome, count } of this.stats.hours) {
+      const bar = bars.find((each) => each.time === startOf(time));
+      if (!bar) continue;
+      bar.counts[outcome] = (bar.counts[outcome] || 0) + count;
+      bar.total += count;
+    }
+    const peak = Math.max(1, ...bars.map((bar) => bar.total));
+    const describe = (bar) => OUTCOMES.map(({ key }) => `${bar.counts[key] || 0} ${key}`).join(", ");
+    return bars.map((bar) => ({ ...bar, peak, text: `${bar.label}: ${describe(bar)}` }));
+  },
+
+  get checks() {
+    const health = this.health;
+    const hooks = Object.keys(health.hooks_seen);
+    const library = health.json_repair;
+    const listed = (name, items) => ({ name, good: !items.length, text: items.join("\n") || "None" });
+    return [
+      { name: "Hooks", good: true, text: hooks.length ? `${hooks.length} seen to fire` : "None yet: no chat since the plugin loaded", detail: hooks.sort().join(", ") },
+      { name: "json_repair", good: library.present, text: library.present ? `${library.version} (${library.source === "vendor" ? "bundled" : "the host's copy"})` : "Not found. Every other repair works; install from the ZIP to add it." },
+      listed("Plugin errors", [health.ledger_problem, ...health.errors.slice(0, 5).map((error) => `${error.place}: ${error.message}`)].filter(Boolean)),
+      listed("Bad settings", health.bad_settings),
+      listed("Other repair plugins", health.other_repair_plugins.map((name) => `${name} is on too. You need only one of the two.`)),
+    ];
+  },
+
+  get ourReading() {
+    const { call, answer } = this.verdict.misformat_guard;
+    return call ? JSON.stringify(call, null, 2) : (answer ?? "Nothing would run.");
+  },
+
+  get hostReading() {
+    const parsed = this.verdict.host_parser;
+    return typeof parsed === "string" ? parsed : parsed ? JSON.stringify(parsed, null, 2) : "Finds no call.";
+  },
+
+  phrase(names) {
+    return names.map((name) => this.stats.phrases[name] || name).join(", ");
+  },
+
+  percent(share) {
+    return share > 0 && share < 0.01 ? "<1%" : `${Math.round(share * 100)}%`;
+  },
+
+  clock(seconds) {
+    const time = new Date(seconds * 1000);
+    const today = time.toDateString() === new Date().toDateString();
+    return time.toLocaleString([], today ? { hour: "2-digit", minute: "2-digit" } : { month: "short", day: "numeric" });
+  },
+
+  showMore() {
+    this.shown += 3 * PAGE;
+  },
+};
+
+export const store = createStore("misformatGuard", model);
