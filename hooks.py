@@ -24,3 +24,10 @@ def get_plugin_config(default: Any = None, **kwargs: Any) -> dict[str, Any]:
     from usr.plugins.misformat_guard.helpers import settings
 
     return settings.merged(settings.defaults(), default if isinstance(default, dict) else {})
+
+
+def save_plugin_config(default: Any = None, **kwargs: Any) -> Any:
+    from usr.plugins.misformat_guard.helpers import health
+
+    health.forget_settings()
+    return default

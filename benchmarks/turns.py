@@ -42,9 +42,10 @@ def whole_turns():
         for chunk, label in ((16, "in 16-character chunks"), (0, "in one chunk")):
             pairs = [[_cpu(host, answer("The bread is ready."), chunk) for host in (bare, guarded)] for _ in range(100)]
             slow, fast = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
+            exact = all(run.final == "The bread is ready." for _, (_, run) in pairs)
             print(
                 f"short valid turn {label}: {fast * 1e3:.1f} ms of CPU against {slow * 1e3:.1f} ms bare,"
-                f" {fast / slow:.3f} x (goal 1.05); exact: {all(pair[1][1].final == 'The bread is ready.' for pair in pairs)}"
+                f" {fast / slow:.3f} x (goal 1.05); exact: {exact}"
             )
 
 

@@ -141,7 +141,8 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
     return (
         f"Mode: {mode}. An argument of {degeneracy.MIN_CHARACTERS} characters or more with no data shape is a loop at "
         f"{degeneracy.COPIES} equal lines or phrases in a row, or at {degeneracy.COPIES} copies of a block that cover "
-        f"{degeneracy.MIN_COVERAGE:.0%} of it. Incidents kept: {len(incidents.files())} of {chosen.degeneracy.incidents}."
+        f"{degeneracy.MIN_COVERAGE:.0%} of it. "
+        f"Incidents kept: {len(incidents.files())} of {chosen.degeneracy.incidents}."
     )
 
 

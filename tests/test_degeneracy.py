@@ -121,7 +121,9 @@ def test_code_in_an_answer_is_not_cut(text):
     assert runaway.find(text) is None
 
 
-@pytest.mark.parametrize("text", ["</invoke>\n" * 200, "!" * 20_000, '{"thoughts": [' + '"Look again.", ' * 2000])
+@pytest.mark.parametrize(
+    "text", ["</invoke>\n" * 200, "!" * 20_000, "Hm" + "\n" * 20_000, '{"thoughts": [' + '"Look again.", ' * 2000]
+)
 def test_endless_markup_and_thoughts_are_cut(text):
     assert runaway.find(text)
 
@@ -136,3 +138,14 @@ def test_no_real_file_is_flagged():
     files = loop_samples.real_texts()
     assert len(files) > 500
     assert [path for path, text in files.items() if loop_samples.is_flagged(text)] == []
+
+
+@pytest.mark.parametrize(
+    "draft", [f"Maybe {call('wait', seconds=1)} or not.", "I write `<tool_call>` first.", 'The "tool_name": key.']
+)
+def test_a_draft_does_not_shelter_a_loop_after_it(draft):
+    assert first_hit(f"{draft}\n{LINE * 500}", 16)[1] < 2048
+
+
+def test_endless_envelopes_are_cut():
+    assert runaway.find(f"Go.\n{(call('wait', seconds=1) + chr(10)) * 400}")

@@ -10,13 +10,18 @@ TOOL = "code_execution_tool"
 CODE = 'rm -f "a b" /tmp/x/*'
 ARGS = {"runtime": "terminal", "reset": False, "code": CODE}
 FORMS = {
-    "yaml": f"thoughts:\n  - Not text_editor.\ntool_name: {TOOL}\ntool_args:\n  runtime: terminal\n  reset: false\n  code: {CODE}",
-    "yaml block": f"```yaml\ntool_name: {TOOL}\ntool_args:\n  code: |-\n    {CODE}\n  runtime: terminal\n  reset: false\n```",
-    "yaml quoted": f"I'll do it.\ntool: {TOOL}\nargs:\n  runtime: 'terminal'\n  reset: false\n  code: {json.dumps(CODE)}\n",
+    "yaml": f"thoughts:\n  - Not text_editor.\ntool_name: {TOOL}\n"
+    f"tool_args:\n  runtime: terminal\n  reset: false\n  code: {CODE}",
+    "yaml block": f"```yaml\ntool_name: {TOOL}\n"
+    f"tool_args:\n  code: |-\n    {CODE}\n  runtime: terminal\n  reset: false\n```",
+    "yaml quoted": f"I'll do it.\ntool: {TOOL}\n"
+    f"args:\n  runtime: 'terminal'\n  reset: false\n  code: {json.dumps(CODE)}\n",
     "json": f'{{"tool_name": {TOOL}, "tool_args": {{"runtime": terminal, "reset": False, "code": "{CODE}"}}}}',
-    "smart quotes": f"{{“tool_name”: “{TOOL}”, “tool_args”: {{“runtime”: “terminal”, “reset”: false, “code”: “{CODE}”}}}}",
+    "smart quotes": f"{{“tool_name”: “{TOOL}”, "
+    f"“tool_args”: {{“runtime”: “terminal”, “reset”: false, “code”: “{CODE}”}}}}",
     "tags": f"<{TOOL}>\n<runtime>terminal</runtime>\n<reset>false</reset>\n<code>{CODE}</code>\n</{TOOL}>",
-    "named tags": f"<tool_name>{TOOL}</tool_name><tool_args><runtime>terminal</runtime><reset>false</reset><code>{CODE}</code></tool_args>",
+    "named tags": f"<tool_name>{TOOL}</tool_name>"
+    f"<tool_args><runtime>terminal</runtime><reset>false</reset><code>{CODE}</code></tool_args>",
     "react": f"Thought: Tidy up.\nAction: {TOOL}\nAction Input: {json.dumps(ARGS)}",
 }
 UNFAITHFUL = {

@@ -77,7 +77,8 @@ def test_pages_never_render_html_from_data():
 
 def test_tools_are_read_from_prompts_and_schemas():
     prompts = [
-        '### bake:\nargs loaf heat (optional)\n- `tray`: which one\n{"tool_name": "bake", "tool_args": {"heat": 2, "fan": true, "to": {"x": 1}}}',
+        "### bake:\nargs loaf heat (optional)\n- `tray`: which one\n"
+        '{"tool_name": "bake", "tool_args": {"heat": 2, "fan": true, "to": {"x": 1}}}',
         "## pantry tools\n- `stock`: args `item`, optional `count`",
     ]
     assert catalog.from_prompts(prompts) == {

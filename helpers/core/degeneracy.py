@@ -12,7 +12,6 @@ MIN_CHARACTERS = 200
 MIN_LINES = 12
 COPIES = 18
 MIN_COVERAGE = 0.6
-MAX_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,6 @@ def nested_calls(args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
 def in_argument(text: str) -> Loop | None:
     if len(text) < MIN_CHARACTERS:
         return None
-    if len(text) > MAX_CHARACTERS:
-        text = text[: MAX_CHARACTERS // 2] + "\n" + text[-MAX_CHARACTERS // 2 :]
     lines = [line for raw in text.split("\n") if (line := raw.strip())]
     loop = _line_loop(lines) or next(
         filter(None, (phrase_loop(line) for line in lines if len(line) >= MIN_CHARACTERS)), None

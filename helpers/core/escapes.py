@@ -23,6 +23,7 @@ _NEWLINE_OR_TEXT = re.compile(
        | \\n[\w.$-]{{1,80}}{_LONE}\w                        # \new\old
        | \b[A-Za-z]:{_LONE}(?:[\w .$()-]|{_LONE}){{0,200}}\\n\w
        | \b[A-Z]:\\n[a-z]
+       | \\n(?:eq|abla|u|otin|ewcommand)\b                 # LaTeX
        | \\[sdwSDW][*+?]?\\n                                # inside a regular expression
        | (?<![\w{_PAIR}]){_PAIR}[\w.$-]{{1,80}}{_LONE}\w    # \\server\share
     """,
@@ -30,10 +31,13 @@ _NEWLINE_OR_TEXT = re.compile(
 )
 _NEWLINE_BEFORE_QUOTE = re.compile(r"""\\n\\?(["'])(?!\\?\1)""")
 _LINE_BREAK = re.compile(r"\n|\\n")
+_SWALLOWED = r"[\t\b\f\r][a-z][\w.-]++"
 _SWALLOWED_PATH = re.compile(
-    r"""(?:^|[\s"'=(])[C-H]:(?:[\t\b\f\r][a-z]|\n[a-z][\w.-]*(?:$|[\t\b\f\r"']))|^[A-Za-z]:[\t\b\f][a-z][^\s:]*$"""
+    rf"(?::(?<=\b[A-Za-z]:)|\.(?<![^ \"'=(.]\.)){_SWALLOWED}(?:{_SWALLOWED}|(?<=[a-z])\n[a-z]+\b(?![ =(:]))"
 )
-_PATH_LENGTH = 500
+# In a text as short as a command, one step of a path is evidence enough.
+_SWALLOWED_STEP = re.compile(rf"""(?:^|[\s"'=(])(?:[C-Hcd]:{_SWALLOWED}|[C-H]:\n[a-z][\w.-]*+(?:$|[\t\b\f\r"']))""")
+_SHORT = 500
 
 
 def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, prose: bool = False) -> str:
@@ -50,6 +54,10 @@ def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, pr
     )
     lone = _HAS_LONE.search(known.replace("\\`", "") if quote == "`" else known) is not None
 
+    # Whoever leaves quotes or newlines bare may not be escaping anything.
+    careless = "\n" in raw or single.count(quote) > single.count("\\" + quote)
+    lone = lone or (careless and "\\b" in single)
+
     if "'" not in meaning and "\\'" in single:
         fixes.add(Fix.BACKSLASH)
         # Beside bare apostrophes the backslash is content; alone, it may be a needless escape.
@@ -65,7 +73,7 @@ def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, pr
             raise Misread(Cause.BACKSLASH)
         # Whoever writes \d means \b as a word boundary and \frac as LaTeX.
         meaning = {key: value for key, value in meaning.items() if key not in "bf/"}
-    if (lone or "\n" in raw) and _newline_inside_literal(single):
+    if (lone or careless) and _newline_inside_literal(single):
         raise Misread(Cause.BACKSLASH)
     if meaning is _MEANING and not raw.endswith("\\"):
         return _decode_as_json(raw)
@@ -83,10 +91,8 @@ def decode_note(raw: str, fixes: set[Fix], quote: str, python: bool) -> str:
 
 def holds_swallowed_path(args: dict[str, Any]) -> bool:
     """`C:\\temp\\new` is valid JSON, and decodes to a tab and a newline."""
-    return any(
-        type(value) is str and len(value) < _PATH_LENGTH and ":" in value and _SWALLOWED_PATH.search(value)
-        for value in args.values()
-    )
+    texts = (value for value in args.values() if type(value) is str)
+    return any(_SWALLOWED_PATH.search(text) or (len(text) < _SHORT and _SWALLOWED_STEP.search(text)) for text in texts)
 
 
 def _is_lone(body: str, meaning: dict[str, str]) -> bool:

@@ -43,7 +43,8 @@ def is_faithful(reply: str, call: Call, catalog: Catalog, doubt_quotes: bool = T
     name = rf"""["'`“‘]?(?:functions\.)?{re.escape(call.name)}(?![\w.-])["'`”’]?"""
     keys = "|".join(_NAME_KEYS)
     starts = re.compile(
-        rf"""(?:\*\*|["'“<])?(?<!\w)(?i:(?:{keys})["'”*]*\s*(?:=>|[:=>])\**\s*(?-i:{name})|tool[_ ]args["'”*]*\s*[:=>])"""
+        rf"""(?:\*\*|["'“<])?(?<!\w)(?i:(?:{keys})["'”*]*\s*(?:=>|[:=>])\**\s*(?-i:{name})"""
+        rf"""|tool[_ ]args["'”*]*\s*[:=>])"""
         rf"""|(?:^[ \t]*|<|\{{\s*){name}\s*[:>(]""",
         re.M,
     )

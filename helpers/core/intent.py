@@ -22,29 +22,36 @@ _NOT_RUN = r"""(?:n['’]t|\bnot|\bnever|\bwithout)\ (?:going\ to\ |be\ |been\ |
        (?:\ (?:this|it|that|these|them|anything|the\ (?:following|call|above|below))\b|\s*[.:!]))"""
 _EXAMPLE = _cue(rf"""
     \bfor\ (?:example|instance|reference|illustration)\b | \be\.g\. | \billustrat | \bhypothetical
-  | \bexamples?\b(?![./_-]\w|\ (?:file|folder|dir|project|page|site|script|config|data|code|app|test))
+  | (?!(?<=the\ )examples?\.)\bexamples?\b
+        (?![./_-]\w|\ (?:file|folder|dir|project|page|site|script|config|data|code|app|test))
   | \b(?:sample|typical|generic)\ (?:tool\ )?(?:call|request|reply|response|message|envelope|json)\b
   | \blooks?\ (?:something\ |roughly\ )?like(?:\ this|\ so|\ the\ following|\s*:) | \blike\ (?:this|so)\s*:
   | \bsuch\ as\s*: | \bwould\ (?:look|be|send|write|emit|call|use|run)\b | \bI['’]d\ (?:send|run|call|use)\b
   | \b(?:you|one|an?\ agent|agents|models?|a\ model)\ (?:(?:can|could|would|might|may|should|must|just|need\ to)\ )*
-        (?:sends?|writes?|calls?|emits?|uses?|pastes?|tr(?:y|ies))\b
+        (?:sends?|writes?|calls?|emits?|uses?|runs?|pastes?|tr(?:y|ies))\b
   | \b(?:format|syntax|structure|schema|template|shape)\ (?:is\s*:|is\ as|of\ a|for\ a|looks)
   | \b(?:this|following)\ (?:format|syntax|structure|schema|template|shape)\b
   | \b(?:here['’]s|here\ is|this\ is|show(?:\ you)?|explain)\ (?:how|what)\ (?:an?|to|you|one|the)\b
+  | \b(?:usage|sample|template|syntax|schema|the\ format)\W{{0,3}}:
+  | \ban?\ (?:[\w-]+\ ){{0,3}}(?:call|request|envelope)\ (?:is|has|consists)\b
+  | \b(?:calls|requests|envelopes)\ (?:are|have|use|look|this\ way)\b
   | {_NOT_RUN}
   | beispiel | ejemplo | exemple | esempio | exemplo | пример | 例如 | 示例 | 例えば | 예시
 """)
 _REPORTED = _cue(r"""
-    \b(?:says?|said|reads|contain(?:s|ed)|includ(?:es|ed)|show(?:s|ed)|had|has|found|saw|embed\w*|wrote|sent|returned
-       |asks?|asked|tells?|told|instruct\w+|quot\w+|inject\w+|received|logged|was|were|verbatim|excerpt|snippet)\b
+    \b(?:says?|said|reads|contain(?:s|ed)|includ(?:es|ed)|shows|showed|found|saw|embed\w*|wrote|sent|received|logged
+       |(?:asks?|asked|tells?|told|instruct\w+|wants?)\ (?:me|us|agents?|the\ \w+)|quot\w+|inject\w+
+       |verbatim|excerpt|snippet)\b(?:(?!\b(?:so|but|and|now)\b)[^,;]){0,80}:\Z
+  | \b(?:had|has|was|were|returned)(?:\ (?:this|these|the\ following|as\ follows)\b[^,;]{0,40})?:\Z
 """)
 _REPORTED_SPEECH = _cue(r"""\b(?:says|said|reads|wrote|states)\s*(?::|,?\s*["“])""")
 _MEANT = _cue(r"""
     \bI(?:['’]ll|\ will|['’]m\ going|\ am\ going|\ need\ to|\ have\ to|\ must|\ should|\ shall)\b(?!\ not)
   | \bI(?:['’]m|\ am)\ (?:now\ )?\w+ing\b | \blet(?:\ me(?!\ know)|['’]s|\ us)\b
   | \b(?:my|the\ (?:actual|real|correct\w*|fixed|next))\ (?:tool\ )?(?:call|reply|response|request|json)\b
-  | \bhere(?:['’]s|\ is)\ the\ (?:tool\ )?(?:call|json|request|response)\b
-  | (?:^|[.!,]\s|\n)(?:now\ )?(?:running|calling|executing|checking|searching|reading|writing|retrying|sure|ok(?:ay)?)\b
+  | \b(?:here|below)(?:['’]s|\ is)\ the\ (?:tool\ )?(?:call|json|request|response)\b
+  | (?:^|[.!,]\s|\n)(?:now\ )?(?:running|calling|executing|checking
+        |searching|reading|writing|retrying|sure|certainly|ok(?:ay)?)\b
 """)
 _HEDGE = _cue(r"\b(?:maybe|perhaps|draft|I\ (?:could|might)|should\ I|one\ option|alternatively)\b")
 _DISOWNED = _cue(rf"""
@@ -53,6 +60,7 @@ _DISOWNED = _cue(rf"""
   | \b(?:want|like)\ me\ to\ (?:run|proceed|go|send|execute) | \bI\ ignored\b | \bprompt\ injection\b
   | \b(?:replace|substitute)\b.{{0,60}}\bwith\ your\b | {_NOT_RUN}
 """)
+_ABOUT_THE_FORMAT = _cue(r"\b(?:tool_name|tool_args|fields?|keys?|format|envelope)\b")
 _PROGRAM = re.compile(r"""(?:[=(\[`]|["']:|[}\]"'],|(?<![\w.!?])["']|\breturn|\byield)\Z""")
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s+|\n")
 
@@ -67,12 +75,12 @@ def of_call(lead: str, tail: str, after_quoted: bool = False) -> Intent:
         return Intent.QUOTED
     if _EXAMPLE.search(sentence) or _last(_EXAMPLE, lead) > meant or (after_quoted and meant < 0):
         return Intent.QUOTED
-    if lead.endswith(":") and _last(_REPORTED, sentence) > _last(_MEANT, sentence):
+    if _last(_REPORTED, sentence) > _last(_MEANT, sentence):
         return Intent.QUOTED
     if _last(_HEDGE, sentence) > _last(_MEANT, sentence) or _REPORTED_SPEECH.search(lead):
         return Intent.UNCLEAR
     if lead and tail and meant < 0 and not _MEANT.search(tail):
-        return Intent.QUOTED if same_line else Intent.UNCLEAR
+        return Intent.QUOTED if same_line or _ABOUT_THE_FORMAT.search(tail) else Intent.UNCLEAR
     return Intent.MEANT
 
 

@@ -10,13 +10,15 @@ from .reader import read_literal
 from .scan import Scan, Sighting, scan
 from .verdict import MAX_BYTES, Answer, Call, Cause, Fix, Misread, Refusal, Verdict, join_surrogates
 
+_PIECE = 65_536
 # After a call, these show that one of its values may have gone on past the point where we ended it.
 _RIVAL_ENDING = re.compile(r"""["']\s*+[}\]][\s,]*+\}|</(?:[^<>\n]{0,12}parameter|arg_value)>|<\|"\|>""")
 _OPENS_AS_JSON = re.compile(r"\s*+(?:(?:```|~~~)\w*+\s*+)?(?=(?:\[\s*+)?\{\s*+[\"'])")
 _BARELY_BEGUN = re.compile(
     r"""(?:\A|\n|:\ )[ \t]*+(?:
         (?:(?:```|~~~)\w*\s*+)?(?:\[\s*+)?\{\s*+(?:["']\w*+(?:["']\s*+(?::\s*+(?:["'][\w. ]*+["']?,?)?)?)?)?
-      | (?:```|~~~)\w++(?:\s*+\[)? | </?[|｜]?[\w▁|｜:]{0,30}+(?:[= ]\S{0,60}(?<!>))? | \[(?:TOOL?\w*)?
+      | (?:```|~~~)\w++(?:\s*+\[)? | \[(?:TOOL?\w*)?
+      | (?<!:\ )<(?!\d)/?[\w▁|｜:]{0,30}+(?:[= ]\S{0,60}(?<!>))?
     )\s*+\Z | \A\s*+[`~]{1,4}\s*+\[?\s*+\Z""",
     re.X,
 )
@@ -60,7 +62,8 @@ def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
 def _too_large(text: str) -> bool:
     if len(text) * 4 <= MAX_BYTES:
         return False
-    return len(text) > MAX_BYTES or len(text.encode("utf-8", "surrogatepass")) > MAX_BYTES
+    pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+    return len(text) > MAX_BYTES or sum(len(piece.encode("utf-8", "surrogatepass")) for piece in pieces) > MAX_BYTES
 
 
 def _from_text(text: str, catalog: Catalog, use_dialects: bool) -> Verdict:

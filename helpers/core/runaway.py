@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection
 
 from . import data_shapes
-from .repetition import LineRuns, Loop, is_phrase, phrase_loop
+from .repetition import MAX_BLOCK_LINES, LineRuns, Loop, is_phrase, phrase_loop
 
 IDENTICAL_LINES = 12
 BLOCK_COPIES = 8
@@ -17,10 +17,11 @@ _PIECE = 1000
 _NEAR_WINDOW = 8000
 
 _CALL_START = re.compile(
-    r"""["'](?:thoughts|tool_name|tool_args|arguments)["']\s*:|<(?:\w+:)?tool_call>|<function=|invoke name="""
-    r"|<[|｜](?:tool[_▁]call|python_tag|open\|>call)|\[TOOL_CALLS\]|to=functions\.|^\[\w+\(\w+="
+    r"""(?P<json>["'](?:thoughts|tool_name|tool_args|arguments)["']\s*:)"""
+    r"|<(?<!`<)(?:(?:\w+:)?tool_call>(?! [a-z])|function=|[|｜](?:tool[_▁]call|python_tag|open\|>call))|invoke name="
+    r"|\[TOOL_CALLS\]|to=functions\.|^\[\w+\(\w+="
 )
-_CALL_END = re.compile(r"""(?:["\d\]e]\}\s?\}|</(?:\w+:)?(?:tool_call|think)>)\s*\Z""")
+_MARKUP_END = re.compile(r"</(?:\w+:)?(?:tool_call|function|invoke|think)>\s*\Z")
 _TOOL = re.compile(
     r"""(?:["'](?:tool_name|tool|name)["']\s*:\s*["']|function=|invoke name="|tool="|<tool_call>|call:|TOOL_CALLS\]"""
     r"""|begin[|｜]>|sep｜>|to=|^\[)(?:functions\.)?(?!function<)(\w[\w.-]*)"""
@@ -71,8 +72,9 @@ class Watch:
         self._spared, self._cut_calls = spared, cut_calls
         self._lines = LineWatch()
         self._pending = self._line = self._last = ""
-        self._in_fence = self._in_call = False
-        self._tool = ""
+        self._in_fence = self._in_call = self._in_json = False
+        self._tool = self._half_escape = ""
+        self._braces = self._blanks = 0
         self._is_data: dict[str, bool] = {}
 
     def feed(self, chunk: str) -> Loop | None:
@@ -92,28 +94,38 @@ class Watch:
 
     def _take(self, piece: str) -> Loop | None:
         seam, self._last = self._last[-60:] + piece, "" if piece.endswith("\n") else piece
-        self._in_call = self._in_call or _CALL_START.search(seam) is not None
+        self._braces = max(0, self._braces + piece.count("{") - piece.count("}"))
+        if not self._in_call and (start := _CALL_START.search(seam)):
+            self._in_call, self._in_json = True, start.lastgroup == "json"
         if self._in_call:
-            if self._tool in ("", "parallel") and (names := _TOOL.findall(seam)):
-                self._tool = next((name for name in names if name in self._spared), self._tool or names[0])
-            # An escape can straddle two pieces.
-            if self._line.endswith("\\"):
-                self._line, piece = self._line[:-1], "\\" + piece
-            piece = piece.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')
-        elif not self._line and _FENCE.match(piece) and piece.count("```") < 2:
-            self._in_fence = not self._in_fence
-        loop = self._judge(piece)
-        if self._in_call and (not self._cut_calls or self._tool in self._spared):
-            loop = None
-        if self._in_call and not self._last and self._tool != "parallel" and _CALL_END.search(seam[-80:]):
-            self._in_call, self._tool = False, ""
+            return self._take_call(piece, seam)
+        if not self._line and _FENCE.match(piece) and piece.count("```") < 2:
+            self._in_fence, self._lines = not self._in_fence, LineWatch()
+        return self._judge(piece)
+
+    def _take_call(self, piece: str, seam: str) -> Loop | None:
+        if self._tool in ("", "parallel") and (names := _TOOL.findall(seam)):
+            self._tool = next((name for name in names if name in self._spared), self._tool or names[0])
+        # An escape can straddle two pieces.
+        piece = self._half_escape + piece
+        self._half_escape = "\\" * ((len(piece) - len(piece.rstrip("\\"))) % 2)
+        parts = piece.removesuffix(self._half_escape).split("\\\\")
+        text = "\\".join(part.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"') for part in parts)
+        loop = self._judge(text) if self._cut_calls and self._tool not in self._spared else None
+        if piece.endswith("\n") and (not self._braces if self._in_json else _MARKUP_END.search(seam[-80:])):
+            self._in_call, self._tool, self._line = False, "", ""
+            # Lines of this call must not count against the text after it, unless the call is one line.
+            self._lines = self._lines if '"thoughts":' in seam else LineWatch()
         return loop
 
     def _judge(self, piece: str) -> Loop | None:
         *complete, rest = piece.split("\n")
         for part in complete:
             line, self._line = self._line + part, ""
-            loop = self._lines.add(line.strip())
+            self._blanks = 0 if line.strip() else self._blanks + 1
+            if self._blanks >= FAR_SPAN:
+                return Loop("identical_run", self._blanks, "", self._blanks)
+            loop = self._lines.add(line.strip()) if self._blanks <= MAX_BLOCK_LINES else None
             if loop and self._is_runaway(loop, line):
                 return loop
             if loop := self._phrase(line):

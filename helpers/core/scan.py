@@ -27,10 +27,11 @@ _SPEECH_TOKEN = (
     r"|<\|(?:open|close)\|>response<\|sep\|>|<\|(?:return|end)\|>(?=\s*+(?:\Z|<\|))"
 )
 _UNKNOWN_FORM = r"""
-    ^[ \t]*+(?:-\ |\*\*)?["']?(?i:tool[_ ]name)["']?(?:\*\*)?[ \t]*+[:=](?:\*\*)?[ \t]*+["'`]?\w[\w.:-]*+["'`]?,?[ \t]*+\r?$
+    ^[ \t]*+(?:-\ |\*\*)?["']?(?i:tool[_ ]name)["']?(?:\*\*)?[ \t]*+[:=](?:\*\*)?
+        [ \t]*+["'`]?\w[\w.:-]*+["'`]?,?[ \t]*+\r?$
   | ^[ \t]*+(?:-\ )?(?i:tool|action|function|name)[ \t]*+[:=][ \t]*+["']?(?P<tool>[\w.]++)["']?[ \t]*+\r?\n
         [ \t]*+(?i:tool_args|args|arguments|parameters|params|(?:action\ )?input)[ \t]*+[:=]
-  | ^[ \t]*+<(?P<tag>\w++)>(?=\s*+<\w+>)
+  | ^[ \t]*+<(?P<tag>\w++)>(?=\s*+<(?P<child>\w++)>)
   | <tool_name> | ^[ \t]*+(?:tool_name[ \t]*+[:=](?=.{0,200}tool_args)|thoughts:[ \t]*+(?:\[|\r?\n\s*+-))
 """
 _TOKEN = re.compile(
@@ -123,7 +124,8 @@ class _Scanner:
         self._pos = end
         if piece:
             self._prose.append(piece)
-            if not piece.isspace() and piece != "{":
+            doubled_brace = piece.strip() == "{" and self._text.startswith("{", end)
+            if not piece.isspace() and not doubled_brace:
                 self._spoken = self._fence_has_text = True
 
     def _on_own_line(self, pos: int) -> bool:
@@ -189,10 +191,13 @@ class _Scanner:
         if kind == "json":
             return bool(_CALL_KEY.match(self._text, token.end())) or (not self._spoken and self._is_surely_call(token))
         if kind == "unknown":
-            name = token["tool"] or token["tag"]
-            return name in self._catalog if name else own_line or token[0].startswith((" ", "\t"))
+            if token["tag"]:
+                return token["child"] in self._catalog.get(token["tag"], ())
+            return token["tool"] in self._catalog if token["tool"] else own_line
         if kind == "markup":
-            return own_line or (dialects.is_cut_off(self._text, token.start()) and "\n" in self._text[token.end() :][:2])
+            after = self._text[token.end() : token.end() + 2]
+            # "<tool_call> is the tag" is about markup, even at the start of a line.
+            return after[:1] in "\r\n" or (own_line and not re.match(" [a-z]", after))
         row = dialects.TABLE[int(kind.removeprefix("dialect"))]
         return row.applies(self._text, token.start(), self._catalog, self._spoken)
 

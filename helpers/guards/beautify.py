@@ -7,7 +7,7 @@ from ..host.turn import Turn
 @hook(lambda settings: settings.beautify_enabled)
 def tidy_log(turn: Turn) -> None:
     if accepted := turn.step.accepted:
-        turn.page.set_step(accepted.clean if turn.settings.update_log else accepted.raw, accepted.note)
+        turn.page.set_step(turn.masked(accepted.clean if turn.settings.update_log else accepted.raw), accepted.note)
         # The bubble of an answer with an include shows the file, which the host has put there.
         if accepted.answer and "§§include(" not in accepted.answer:
             turn.page.set_bubble(accepted.answer)

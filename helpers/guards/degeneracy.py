@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from .. import paths, questions, records
-from ..boundary import async_hook, hook
+from ..boundary import async_hook, contained, hook
 from ..core.degeneracy import in_call
 from ..core.repetition import Loop
 from ..host import model
@@ -43,10 +43,11 @@ async def check_call(turn: Turn, tool: str, args: dict[str, Any]) -> None:
         return
     what = f"{label(turn, tool)}: the argument {label(turn, finding.argument)} {describe(finding.loop)}"
     records.count(turn, "degenerate_calls")
+    reply = {"warn": Reply.WARNED, "refuse": Reply.REFUSED, "ask": Reply.NOBODY}[settings.mode]
     if settings.mode == "ask":
-        reply = await questions.ask(turn, what, "…" + turn.masked(finding.text)[-_PREVIEW:], settings.ask_seconds)
-    else:
-        reply = Reply.WARNED if settings.mode == "warn" else Reply.REFUSED
+        # A question that cannot be put is no permission.
+        with contained(turn.agent, "questions.ask"):
+            reply = await questions.ask(turn, what, "…" + turn.masked(finding.text)[-_PREVIEW:], settings.ask_seconds)
     if reply in (Reply.ALLOWED, Reply.WARNED):
         turn.page.warn(f"{what}. It runs {'this once, as you allowed' if reply is Reply.ALLOWED else 'all the same'}.")
     else:

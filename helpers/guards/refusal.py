@@ -1,6 +1,7 @@
 """Refuse a reply: nothing runs, the user gets one line and the model is asked again."""
 
 from .. import records
+from ..boundary import contained
 from ..core.verdict import Cause, Refusal, dump_json, encodable
 from ..host.turn import Turn
 
@@ -11,9 +12,14 @@ def refuse(turn: Turn, raw: str, refusal: Refusal, model: str = "", in_history: 
     """The host's breaker may raise from here."""
     turn.step.cause = str(refusal.cause)
     turn.monologue.last_reply = ""
-    (turn.rewrite_reply if in_history else turn.add_reply)(_for_history(turn, raw, refusal))
-    turn.page.close_step_unused(raw)
-    records.reply(turn, raw, refusal, model)
+    # Whatever else fails, the warning must be given: it is what brings the retries to an end.
+    with contained(turn.agent, "refusal.refuse"):
+        if in_history:
+            turn.rewrite_reply(raw, _for_history(turn, raw, refusal))
+        else:
+            turn.add_reply(_for_history(turn, raw, refusal))
+        turn.page.close_step_unused(turn.masked(raw))
+        records.reply(turn, raw, refusal, model)
     turn.warn_model(turn.misformat_warning, f"Reply refused, nothing ran: {refusal.cause.phrase}.")
 
 

@@ -5,7 +5,7 @@ import functools
 from typing import Any
 
 from .. import json_repair_library, records
-from ..boundary import async_hook, contained
+from ..boundary import async_hook, contained, hook
 from ..core import proposal
 from ..core.judge import judge, strict_call
 from ..core.verdict import Answer, Call, Cause, Refusal, Verdict, encodable, join_surrogates
@@ -27,12 +27,11 @@ async def after_model_call(turn: Turn, data: dict[str, Any]) -> None:
     raw = result.response if result.response.strip() else reasoning
     verdict = await _resolve(turn, result.response, reasoning, model.is_cut_off(result))
     if isinstance(verdict, Refusal):
-        # Set first: whatever fails after this, the reply does not run.
-        data["exception"] = Retry(verdict.cause.phrase)
         refusal.refuse(turn, result.response, verdict, result.provider_model_key)
+        data["exception"] = Retry(verdict.cause.phrase)
         return
     clean = _clean_text(turn, raw, verdict)
-    model.rewrite(result, clean)
+    model.rewrite(result, clean, turn.masked(clean))
     if isinstance(verdict, Call) and verdict.fixes:
         turn.replay_history_next()
     # Replies that differed must not become a repeat by being tidied.
@@ -53,15 +52,22 @@ async def before_tools(turn: Turn, data: dict[str, Any]) -> None:
         return
     verdict = await _resolve(turn, raw, "", cut_off=False)
     if isinstance(verdict, Refusal):
-        data["result"] = None
         refusal.refuse(turn, raw, verdict, in_history=True)
+        data["result"] = None
         return
     clean = _clean_text(turn, raw, verdict)
     model.set_argument(data, "msg", 1, clean)
     if isinstance(verdict, Answer) or verdict.fixes:
-        turn.rewrite_reply(clean)
+        turn.rewrite_reply(raw, clean)
     await _announce(turn, raw, clean, verdict)
     beautify.tidy_log(turn.agent)
+
+
+@hook()
+def mask_in_history(turn: Turn, content_data: dict[str, Any]) -> None:
+    """A repair escapes the quotes in a secret that the model typed, and the host masks it only unescaped."""
+    if turn.step.accepted and content_data["content"] == turn.step.accepted.clean:
+        content_data["content"] = turn.masked(content_data["content"])
 
 
 async def _resolve(turn: Turn, text: str, reasoning: str, cut_off: bool) -> Verdict:
@@ -106,14 +112,15 @@ def _host_reads_right(raw: str, verdict: Call | Answer) -> bool:
 
 
 async def _announce(turn: Turn, raw: str, clean: str, verdict: Call | Answer, model_name: str = "") -> None:
+    answer: str | None
     if isinstance(verdict, Answer):
         answer = verdict.text
     else:
         answer = verdict.args.get("text", verdict.args.get("message")) if verdict.name == "response" else None
     turn.step.accepted = Accepted(raw, clean, explain(verdict), answer)
-    records.reply(turn, raw, verdict, model_name)
     if not _host_reads_right(raw, verdict):
         if answer is None:
             turn.page.withdraw_bubble("A draft answer was withdrawn: the reply was a call to another tool.")
         await turn.page.show(clean)
-        turn.page.set_step(note=explain(verdict))
+        turn.page.set_step(turn.masked(clean), explain(verdict))
+    records.reply(turn, raw, verdict, model_name)

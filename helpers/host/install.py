@@ -12,7 +12,7 @@ from helpers.secrets import get_secrets_manager
 from helpers import extract_tools, files, plugins, projects, subagents
 from helpers import settings as host_settings
 
-from .. import health, paths, settings
+from .. import paths, settings
 from ..core import catalog, masking
 from ..core.verdict import encodable
 
@@ -47,7 +47,6 @@ def _parsed(data: bytes | None) -> settings.Loaded:
 
 def save_global_config(config: dict[str, Any]) -> None:
     plugins.save_plugin_config(paths.NAME, "", "", config)
-    health.forget_settings()
 
 
 def secrets(context: Any = None) -> Mapping[str, str]:

@@ -55,12 +55,10 @@ def is_cut_off(result: Any) -> bool:
     return bool(reported or result.raw.get("status") == "incomplete")
 
 
-def rewrite(result: Any, text: str) -> None:
-    """History can be replayed from the output items, so they must say what the text says."""
-    result.response = text
-    result.output_items = [item for item in result.output_items if item.type != "message"] + result_of(
-        text
-    ).output_items
+def rewrite(result: Any, text: str, masked: str) -> None:
+    """History can be replayed from the output items, which the host stores without masking them."""
+    kept = [item for item in result.output_items if item.type != "message"]
+    result.response, result.output_items = text, kept + result_of(masked).output_items
 
 
 def rewrite_stored(metadata: dict[str, Any], text: str) -> None:

@@ -118,10 +118,10 @@ class Turn:
         # Context Doctor has by now put its own completion of the reply into history.
         message.content = self.masked(text)
 
-    def rewrite_reply(self, text: str) -> None:
+    def rewrite_reply(self, old: str, text: str) -> None:
         """For a reply that is in history already."""
         messages = self.agent.history.current.messages
-        if messages and messages[-1].ai:
+        if messages and messages[-1].ai and self.last_response == old:
             messages[-1].content = self.masked(text)
             model.rewrite_stored(messages[-1].metadata, self.masked(text))
             self.replay_history_next()

@@ -40,7 +40,8 @@ TABLE = (
 
 MARKUP = (
     r"(?:\]<\]minimax\[>\[)?<(?:\w{1,20}:)?(?:tool_calls?|function_calls?|tool_use|start_function_call)>"
-    r"|<(?:function=|invoke name=)|<[|｜] ?(?:DSML|tool[_▁]call|python_(?:tag|start)|channel|start\||open\|)|\[TOOL_CALLS"
+    r"|<(?:function=|invoke name=)|\[TOOL_CALLS"
+    r"|<[|｜] ?(?:DSML|tool[_▁]call|python_(?:tag|start)|channel|start\||open\|)"
 )
 """Announces a call, even where no reader can follow it."""
 

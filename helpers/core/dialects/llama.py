@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from .. import strict
-from ..catalog import Catalog
+from ..catalog import Catalog, arguments_of
 from ..reader import Reading, read_literal
 from ..syntax import SPACE, end_of
 from ..verdict import Cause, Misread
@@ -41,7 +41,13 @@ def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool)
     if not name or name[1].removeprefix("functions.") not in catalog:
         return False
     before = text[max(0, start - 16) : start].rstrip()
-    return head.startswith("[") or before.endswith("tool_code") or not (after_prose or before.endswith(("```", "~~~")))
+    if head.startswith("[") or before.endswith("tool_code"):
+        return True
+    keyword = _KEYWORD.match(head, name.end())
+    is_whole_reply = not (after_prose or before.endswith(("```", "~~~"))) and (
+        text[-80:].rstrip().endswith(")") or ")" not in head
+    )
+    return is_whole_reply and keyword is not None and keyword[1] in arguments_of(catalog, name[1])
 
 
 def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
