@@ -66,7 +66,7 @@ async def before_tools(turn: Turn, data: dict[str, Any]) -> None:
 @hook()
 def mask_in_history(turn: Turn, content_data: dict[str, Any]) -> None:
     """A repair escapes the quotes in a secret that the model typed, and the host masks it only unescaped."""
-    if turn.step.accepted and content_data["content"] == turn.step.accepted.clean:
+    if turn.step.accepted and isinstance(content_data["content"], str):
         content_data["content"] = turn.masked(content_data["content"])
 
 

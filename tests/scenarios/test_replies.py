@@ -14,6 +14,7 @@ BREAKER = "extensions/python/_functions/agent/Agent/hist_add_warning/end/_90_sto
 
 @pytest.mark.parametrize("chunk", [0, 1, 7])
 def test_a_broken_call_runs_exactly_however_it_is_chunked(host, chunk):
+    host.configure(process_tools_fallback=False)
     run = host.run([f"I'll run it.\n```json\n{raw_shell(HARD_CODE)}\n```"], chunk=chunk)
     assert run.tools == [("code_execution_tool", {"runtime": "terminal", "code": HARD_CODE})]
     assert (run.asked, run.script.utility_requests, run.shown("warning")) == (2, [], [])

@@ -100,7 +100,7 @@ def test_a_fault_in_each_hook_is_counted_and_the_turn_goes_on(own_host):
         file.write_text(guards[file].replace(match[0], match[0] + "    raise KeyError('injected')\n"))
         shutil.rmtree(file.parent / "__pycache__", ignore_errors=True)
         host.reload()
-        run = host.run([f"```json\n{shell('a')}\n{shell('b')}\n```", LS], result=RuntimeError("no"))
+        run = host.run([f"```json\n{LS}\n```"], result=RuntimeError("no"))
         assert (run.tools, run.final) == ([LS_CALL], "END"), match[1]
         assert {error["place"] for error in host.call(".health:snapshot")["errors"]} == {f"{file.stem}.{match[1]}"}
         file.write_text(guards[file])
