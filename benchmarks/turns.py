@@ -31,12 +31,12 @@ def whole_turns():
     if scratch.NO_HOST:
         print(f"skipped: {scratch.NO_HOST}")
         return
-    content = code(17_500)
+    content = code(18_000)
     long_call = call("text_editor", action="write", path="a.py", content=content)
     with _host(plugin=False) as bare, _host() as guarded:
         (slow, _), (fast, run) = _cpu(bare, long_call, 16), _cpu(guarded, long_call, 16)
         print(
-            f"{len(long_call) // 1000} KB in 16-character chunks: {fast:.2f} s of CPU against {slow:.2f} s bare,"
+            f"{len(long_call) / 1000:.1f} KB in 16-character chunks: {fast:.2f} s of CPU against {slow:.2f} s bare,"
             f" {fast / slow:.3f} x (goal 0.25); exact: {run.tools[0][1]['content'] == content}"
         )
         for chunk, label in ((16, "in 16-character chunks"), (0, "in one chunk")):

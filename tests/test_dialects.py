@@ -71,6 +71,12 @@ def test_qwen_without_a_closing_parameter_tag():
     assert ran(reply) == ("memory_load", {"query": "rye", "limit": 2})
 
 
+@pytest.mark.parametrize("opening, closing", [("\r\n", "\r\n"), ("\r", "\r"), (" \n", "\n"), ("", "")])
+def test_the_line_breaks_around_a_value_are_layout(opening, closing):
+    reply = f"<function=search_engine><parameter=query>{opening}rye{closing}</parameter></function>"
+    assert ran(reply) == ("search_engine", {"query": "rye"})
+
+
 def test_minimax_nested_elements():
     body = "<paths><item>a</item><item>b</item></paths></invoke>".replace("<", M3 + "<")
     assert ran(f'{M3}<invoke name="vision_load">{body}') == ("vision_load", {"paths": ["a", "b"]})

@@ -15,6 +15,7 @@ NAME = r"[\w.:-]{1,128}+"
 _TEXT_KEYS = {"text", "content", "code", "message", "query", "body", "command", "path", "keyboard", "title", "name"}
 _ACCEPTS = {"boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,), "object": (dict,)}
 _JSON_OPENING = re.compile(r"\s*+(?:```(?:json)?\s*+)?")
+_FIRST_BREAK = re.compile(r"[ \t]*+(\r\n?|\n)")
 _NESTED_CALL = re.compile(r"<(?:function=|tool_call>|[^<>\n]{0,12}invoke name=|\|open\|>call )")
 
 
@@ -108,9 +109,10 @@ class Tags:
         return ending.start(), ending.end()
 
     def _unpadded(self, raw: str) -> str:
-        newline = "\r\n" if raw.startswith("\r\n") else "\n"
-        if self.padding == "each" or (self.padding == "both" and raw.startswith(newline) and raw.endswith(newline)):
-            return raw.removeprefix(newline).removesuffix(newline)
+        first = _FIRST_BREAK.match(raw)
+        newline = first[1] if first else "\n"
+        if self.padding == "each" or (self.padding == "both" and first and raw.endswith(newline)):
+            return raw[first.end() if first else 0 :].removesuffix(newline)
         return raw
 
 
