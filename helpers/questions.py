@@ -46,7 +46,7 @@ async def ask(turn: Turn, what: str, preview: str, seconds: float) -> Reply:
     if turn.is_in_background or install.open_pages() is None:
         return Reply.NOBODY
     question = turn.chat.data[_KEY] = Question()
-    deadline, queued = time.monotonic() + seconds, turn.queued_messages
+    deadline, queued = question.seen + seconds, turn.queued_messages
     try:
         turn.page.publish(
             "question", {"id": question.id, "what": what, "preview": preview, "until": time.time() + seconds}
@@ -58,12 +58,10 @@ async def ask(turn: Turn, what: str, preview: str, seconds: float) -> Reply:
                 question.seen = now
             if turn.is_interrupted or turn.queued_messages > queued:
                 question.settle(Reply.WROTE)
-            elif now >= deadline or now - question.seen > GRACE_SECONDS:
-                question.settle(
-                    Reply.TIMED_OUT
-                    if now - question.seen < min(seconds, GRACE_SECONDS) or not seconds
-                    else Reply.NOBODY
-                )
+            elif now - question.seen > min(seconds, GRACE_SECONDS):
+                question.settle(Reply.NOBODY)
+            elif now >= deadline:
+                question.settle(Reply.TIMED_OUT)
             else:
                 await asyncio.sleep(_POLL_SECONDS)
     finally:

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+from dataclasses import replace
 from typing import Any
 
 from .. import json_repair_library, records
@@ -123,4 +124,7 @@ async def _announce(turn: Turn, raw: str, clean: str, verdict: Call | Answer, mo
             turn.page.withdraw_bubble("A draft answer was withdrawn: the reply was a call to another tool.")
         await turn.page.show(clean)
         turn.page.set_step(turn.masked(clean), explain(verdict))
+    if answer and not turn.page.has_bubble:
+        # The response tool also takes `message`, for which the host draws no bubble.
+        await turn.page.show(replace(verdict, args={"text": answer}).to_json() if isinstance(verdict, Call) else clean)
     records.reply(turn, raw, verdict, model_name)

@@ -45,6 +45,16 @@ def test_other_chats_run_meanwhile_and_deny_works_from_there(tab):
     assert script.tools == [] and "denied the call" in told(script)
 
 
+def test_the_question_is_on_the_welcome_screen_too(tab):
+    script = ask(tab)
+    tab.page.evaluate("Alpine.store('chats').deselectChat()")
+    expect(tab.page.locator(".welcome-container .mg-question")).to_be_visible()
+    tab.screenshots("welcome")
+    tab.page.get_by_role("button", name="Deny").click()
+    tab.wait()
+    assert script.tools == [] and "denied the call" in told(script)
+
+
 @pytest.mark.parametrize("how", ["no answer in time", "No page was open", "wrote a new message"])
 def test_refused_without_a_click(tab, how):
     tab.route("config", {"degeneracy.ask_seconds": 4 if "time" in how else 120})

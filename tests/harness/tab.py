@@ -1,7 +1,10 @@
 """One browser tab on the WebUI, driven as a user would."""
 
+import contextlib
 import os
 from pathlib import Path
+
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from .host import until
 from .provider import Script
@@ -41,11 +44,21 @@ class Tab:
 
     def new_chat(self):
         chat = self.api("/chat_create")["ctxid"]
-        # A chat that the page has not been told of yet is deselected again.
+        # The host's page deselects a new chat when a snapshot from before it arrives late.
+        for _ in range(5):
+            with contextlib.suppress(PlaywrightTimeout):
+                self._select(chat)
+                return chat
+            self.page.reload()
+            self.ready()
+        raise AssertionError("the chat did not open")
+
+    def _select(self, chat):
         self.page.wait_for_function("id => Alpine.store('chats').contexts.some(chat => chat.id === id)", arg=chat)
         self.page.evaluate("id => Alpine.store('chats').selectChat(id)", chat)
-        self.page.locator(".message-agent-response").wait_for()
-        return chat
+        self.page.locator(".message-agent-response").wait_for(timeout=10_000)
+        self.page.wait_for_timeout(500)
+        self.page.locator("#chat-input").wait_for(timeout=10_000)
 
     def type(self, message):
         self.page.locator("#chat-input").fill(message)

@@ -66,8 +66,9 @@ def test_half_an_answer_is_withdrawn(host):
         (answer("@").replace("@", 'Say "rye", "spelt" or both'), 'Say "rye", "spelt" or both'),
         (f"```json\n{answer('Baked 🍞')}\n```", "Baked 🍞"),
         (answer("Baked 🍞"), "Baked 🍞"),
+        (call("response", message="Baked."), "Baked."),
     ],
-    ids=["plain", "example", "inline example", "loose quotes", "fenced", "escaped emoji"],
+    ids=["plain", "example", "inline example", "loose quotes", "fenced", "escaped emoji", "message"],
 )
 def test_an_answer_is_one_bubble(host, reply, text):
     run = host.run([reply], chunk=5)

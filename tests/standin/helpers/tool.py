@@ -14,7 +14,7 @@ class Tool:
 
     async def execute(self, **kwargs):
         if self.name == "response":
-            return Response(self.args["text"], break_loop=True)
+            return Response(self.args.get("text") or self.args["message"], break_loop=True)
         return Response(f"Tool {self.name} not found.", break_loop=False)
 
     async def after_execution(self, response):
