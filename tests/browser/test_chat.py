@@ -52,6 +52,9 @@ def test_the_question_is_on_the_welcome_screen_too(tab):
     tab.screenshots("welcome")
     tab.page.get_by_role("button", name="Deny").click()
     tab.wait()
+    expect(tab.page.locator(".mg-question")).to_have_count(0)
+    grid, card = (tab.page.locator(name).first.bounding_box() for name in (".welcome-actions", ".welcome-action-card"))
+    assert (card["x"], card["y"]) == pytest.approx((grid["x"], grid["y"]), abs=2)
     assert script.tools == [] and "denied the call" in told(script)
 
 
