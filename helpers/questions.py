@@ -13,7 +13,8 @@ from .host import install
 from .host.turn import Turn
 
 GRACE_SECONDS = 5
-"""A page that reloads is gone for a moment."""
+RELOAD_SECONDS = 15
+"""A page that was there and is gone may only be reloading, on a busy machine."""
 _POLL_SECONDS = 0.1
 _KEY = f"_{paths.NAME}_question"
 
@@ -46,7 +47,7 @@ async def ask(turn: Turn, what: str, preview: str, seconds: float) -> Reply:
     if turn.is_in_background or install.open_pages() is None:
         return Reply.NOBODY
     question = turn.chat.data[_KEY] = Question()
-    deadline, queued = question.seen + seconds, turn.queued_messages
+    asked, queued = question.seen, turn.queued_messages
     try:
         turn.page.publish(
             "question", {"id": question.id, "what": what, "preview": preview, "until": time.time() + seconds}
@@ -58,9 +59,9 @@ async def ask(turn: Turn, what: str, preview: str, seconds: float) -> Reply:
                 question.seen = now
             if turn.is_interrupted or turn.queued_messages > queued:
                 question.settle(Reply.WROTE)
-            elif now - question.seen > min(seconds, GRACE_SECONDS):
+            elif now - question.seen > min(seconds, GRACE_SECONDS if question.seen == asked else RELOAD_SECONDS):
                 question.settle(Reply.NOBODY)
-            elif now >= deadline:
+            elif now >= asked + seconds:
                 question.settle(Reply.TIMED_OUT)
             else:
                 await asyncio.sleep(_POLL_SECONDS)

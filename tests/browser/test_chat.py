@@ -24,6 +24,9 @@ def ask(tab):
 def test_allow_once_survives_a_reload_and_a_second_answer_does_nothing(tab):
     script = ask(tab)
     tab.page.reload()
+    # The page shows its welcome screen first.
+    tab.page.locator("#chat-input").wait_for()
+    expect(tab.page.locator(".mg-question")).to_have_count(1)
     tab.page.get_by_text("Show how it ends").click()
     tab.screenshots("question", 620)
     question = tab.page.evaluate("Alpine.store('misformatGuardQuestions').open[0]")
@@ -66,7 +69,7 @@ def test_refused_without_a_click(tab, how):
         tab.page.close()
     elif "wrote" in how:
         tab.type("No, leave it")
-    until(lambda: len(script.requests) > 1)
+    until(lambda: len(script.requests) > 1, 60)
     assert script.tools == [] and how in json.dumps(script.requests[1])
     if "page" in how:
         tab.open()
