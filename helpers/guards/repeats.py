@@ -80,10 +80,11 @@ def _track(turn: Turn, call: PendingCall, result: str, raised: bool = False) -> 
     refused, turn.step.call, turn.step.call_refused = turn.step.call_refused, None, False
     nested = _nested_attempts(turn, call, result) if call.tool == "parallel" else []
     result = _JOB_DETAILS.sub("", result) if call.tool == "parallel" else result
-    attempt = _attempt(turn, call, result, raised or refused)
     if refused:
         # A looping payload is rarely the same twice; that it loops again is the repeat.
         attempt = Attempt(call.tool, repeats.fingerprint(call.tool, "refused"), "", failed=True)
+    else:
+        attempt = _attempt(turn, call, result, raised)
     repeat = turn.monologue.repeats.add(attempt, _limit(turn.settings), nested)
     if repeat and (repeat.stop or repeat.first_warning):
         tools = ", ".join(f"`{label(turn, tool)}`" for tool in repeat.tools)

@@ -74,7 +74,7 @@ def rival_plugins() -> list[str]:
 
 
 def parse_as_host(text: str) -> Any:
-    """Hosts before v2.3 have only the lenient parser."""
+    """Older hosts have only the lenient parser."""
     return getattr(extract_tools, "extract_tool_request", extract_tools.json_parse_dirty)(text)
 
 
@@ -133,14 +133,10 @@ class Tools(Mapping[str, catalog.Arguments]):
     @cached_property
     def _tools(self) -> dict[str, catalog.Arguments]:
         found: dict[str, catalog.Arguments] = {Path(file).stem: {} for file in self._files("tools", "[!_]*.py")}
-        for name, arguments in catalog.from_prompts(
-            map(self._prompt, self._files("prompts", "agent.system.tool*.md"))
-        ).items():
-            found[name] = {
-                **catalog.STOCK_TOOLS.get(name, {}),
-                **{key: kind for key, kind in arguments.items() if kind},
-            }
-            found[name] = {**arguments, **found[name]}
+        prompts = map(self._prompt, self._files("prompts", "agent.system.tool*.md"))
+        for name, arguments in catalog.from_prompts(prompts).items():
+            typed = {key: kind for key, kind in arguments.items() if kind}
+            found[name] = {**arguments, **catalog.STOCK_TOOLS.get(name, {}), **typed}
         return found | self._mcp_tools()
 
     def _files(self, folder: str, pattern: str) -> list[str]:

@@ -54,10 +54,9 @@ class Page:
         bubble.id = item_id or str(uuid.uuid4())
         bubble.update(type=kind, heading="", content=line, kvps=mark)
 
-    def set_step(self, details: str | None = None, note: str = "") -> None:
+    def set_step(self, details: str, note: str) -> None:
         if step := self._items.get(_STEP):
-            content = None if details is None else encodable(details)
-            step.update(content=content, **({paths.NAME: note} if note else {}))
+            step.update(content=encodable(details), **({paths.NAME: note} if note else {}))
 
     def close_step_unused(self, details: str) -> None:
         if step := self._items.get(_STEP):

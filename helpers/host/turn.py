@@ -123,7 +123,7 @@ class Turn:
         messages = self.agent.history.current.messages
         if messages and messages[-1].ai and self.last_response == old:
             messages[-1].content = self.masked(text)
-            model.rewrite_stored(messages[-1].metadata, self.masked(text))
+            model.rewrite_stored(messages[-1].metadata, messages[-1].content)
             self.replay_history_next()
 
     def warn_model(self, text: str, notice: str) -> None:
