@@ -8,13 +8,13 @@ from helpers import modules
 def install(**kwargs: Any) -> None:
     # After a git update the host reloads our hooks but not the modules that they call.
     modules.purge_namespace("usr.plugins.misformat_guard")
-    from usr.plugins.misformat_guard.helpers import lifecycle
+    from usr.plugins.misformat_guard.helpers.admin import lifecycle
 
     lifecycle.install()
 
 
 def uninstall(**kwargs: Any) -> None:
-    from usr.plugins.misformat_guard.helpers import lifecycle
+    from usr.plugins.misformat_guard.helpers.admin import lifecycle
 
     lifecycle.uninstall()
 
@@ -27,7 +27,7 @@ def get_plugin_config(default: Any = None, **kwargs: Any) -> dict[str, Any]:
 
 
 def save_plugin_config(default: Any = None, **kwargs: Any) -> Any:
-    from usr.plugins.misformat_guard.helpers import health
+    from usr.plugins.misformat_guard.helpers.store import health
 
     health.forget_settings()
     return default

@@ -1,9 +1,9 @@
 from typing import Any
 
 from helpers.api import ApiHandler
-from usr.plugins.misformat_guard.helpers import diagnostics
+from usr.plugins.misformat_guard.helpers.admin import statistics
 
 
 class Stats(ApiHandler):
     async def process(self, input: Any, request: Any) -> dict[str, Any]:
-        return diagnostics.stats()
+        return statistics.stats()

@@ -1,18 +1,17 @@
-"""Find json_repair, and ask it for a proposal."""
+"""Find json_repair, and ask it for proposals."""
 
 import importlib
 import importlib.util
 import itertools
 import sys
 import threading
+from collections.abc import Iterator
 from importlib import metadata
 from types import ModuleType
 from typing import Any
 
 from . import paths
-from .core import proposal
-from .core.catalog import Catalog
-from .core.verdict import Call, Fix, dump_json
+from .core.verdict import dump_json
 
 # Under our own package, so that the host's copy, which other plugins patch, stays apart.
 _PRIVATE_NAME = f"{__package__}._json_repair"
@@ -43,11 +42,10 @@ def vendored_version() -> str:
     return found.name.removeprefix("json_repair-").removesuffix(".dist-info") if found else ""
 
 
-def propose(reply: str, catalog: Catalog, standard_mode: bool = False) -> Call | None:
-    """Blocks for up to seconds; keep it off the event loop."""
+def proposals(reply: str, standard_mode: bool) -> Iterator[str]:
     library = find()
     if library is None or "{" not in reply:
-        return None
+        return
     modes: list[dict[str, Any]] = [{}] if standard_mode else [{"schema": _SCHEMA, "schema_repair_mode": "salvage"}, {}]
     # stream_stable keeps a newline at the end of a string, but misreads a value that has no quotes.
     for mode, stable in itertools.product(modes, (False, True)):
@@ -55,9 +53,7 @@ def propose(reply: str, catalog: Catalog, standard_mode: bool = False) -> Call |
             proposed = dump_json(library.repair_json(reply, return_objects=True, stream_stable=stable, **mode))
         except Exception:  # Salvage needs jsonschema, and the library documents no set of errors.
             continue
-        if call := proposal.accept(reply, proposed, Fix.JSON_REPAIR, catalog):
-            return call
-    return None
+        yield proposed
 
 
 def _from_vendor() -> ModuleType | None:

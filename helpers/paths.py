@@ -1,6 +1,6 @@
 """Where the plugin's own files are, and how text files are read and written."""
 
-import codecs
+import json
 import os
 import threading
 from pathlib import Path
@@ -13,14 +13,8 @@ VENDOR = ROOT / "vendor"
 
 def decode(data: bytes) -> str:
     """Text as editors and shells save it. Raises ValueError for anything but UTF-8, -16 or -32."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    if len(data) % 2 == 0 and b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
     try:
-        return data.decode("utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise ValueError(f"byte {error.start} is not UTF-8; save the file as UTF-8 or UTF-16") from None
 

@@ -1,12 +1,114 @@
-"""Judge a text outside a chat: for the command line, the diagnose tool and the dashboard."""
+"""The one ladder that a reply climbs: in a chat, the test box, the diagnose tool and the command line."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
 from . import json_repair_library
 from .core import proposal
+from .core.calls import stock
 from .core.catalog import STOCK_TOOLS, Catalog
 from .core.judge import judge
-from .core.verdict import Answer, Call, Refusal, Verdict, outcome, reasons
+from .core.loops import looping_arguments, runaway_stream
+from .core.loops.looping_arguments import Finding
+from .core.loops.runaway_stream import Watch
+from .core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal, Verdict, join_surrogates, outcome, reasons
+
+# The wheel has neither the settings nor the libraries that they need.
+if TYPE_CHECKING:
+    from .settings import Settings
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The settings that bear on a verdict. Left out, each is as in a fresh install."""
+
+    judge_every_reply: bool = True
+    safety_net: bool = True
+    use_dialects: bool = True
+    use_json_repair: bool = True
+    standard_mode: bool = False
+    plain_text_is_answer: bool = True
+    find_loops: bool = True
+    looping_call_runs: bool = False
+    spared_tools: tuple[str, ...] = stock.OWN_TOOLS
+
+    @classmethod
+    def of(cls, settings: "Settings") -> Self:
+        return cls(
+            judge_every_reply=settings.enabled and settings.primary_cascade_enabled,
+            safety_net=settings.enabled and settings.process_tools_fallback,
+            use_dialects=settings.dialects_enabled,
+            use_json_repair=settings.json_repair_enabled,
+            standard_mode=settings.use_standard_mode,
+            plain_text_is_answer=settings.plain_text == "answer",
+            find_loops=settings.enabled and settings.degeneracy.enabled,
+            looping_call_runs=settings.degeneracy.mode == "warn",
+            spared_tools=(*stock.OWN_TOOLS, *settings.degeneracy.allow_tools),
+        )
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    reasoning: str = ""
+    cut_off: bool = False
+    """The host's word that the model hit its token limit."""
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """A chat climbs each rung when its moment comes: in the stream, after it, and before the tool."""
+
+    rules: Rules = field(default_factory=Rules)
+    catalog: Catalog = field(default_factory=lambda: STOCK_TOOLS)
+
+    def climb(self, text: str, hosts_own: Verdict | None = None) -> Verdict:
+        """Every rung at once, short of asking the utility model or the user.
+
+        `hosts_own` is what the host makes of the text alone. It stands wherever the rules leave a reply to the host.
+        """
+        if len(text) <= MAX_BYTES and (watch := self.watch()) and runaway_stream.find(text, watch):
+            return Refusal(Cause.DEGENERATE)
+        verdict = hosts_own if hosts_own and self.leaves_to_host(hosts_own) else self.read(Reply(text))
+        call = stock.answer_call(verdict.text) if isinstance(verdict, Answer) and verdict is not hosts_own else verdict
+        if isinstance(call, Call) and not self.rules.looping_call_runs and self.looping_argument(call.name, call.args):
+            return Refusal(Cause.DEGENERATE)
+        return verdict
+
+    def leaves_to_host(self, hosts_own: Verdict) -> bool:
+        """The safety net sees only what the host passes on to its tools."""
+        ends_turn = isinstance(hosts_own, Answer)
+        return not self.rules.judge_every_reply and (ends_turn or not self.rules.safety_net)
+
+    def watch(self) -> Watch | None:
+        rules = self.rules
+        return Watch(rules.spared_tools, not rules.looping_call_runs, self.catalog) if rules.find_loops else None
+
+    def read(self, reply: Reply) -> Verdict:
+        """Blocks for up to seconds; keep it off the event loop."""
+        rules = self.rules
+        verdict = judge(
+            reply.text,
+            self.catalog,
+            reasoning=reply.reasoning,
+            cut_off=reply.cut_off,
+            use_dialects=rules.use_dialects,
+            find_loops=False,
+        )
+        if isinstance(verdict, Answer) and not rules.plain_text_is_answer:
+            return Refusal(Cause.PLAIN_TEXT)
+        if rules.use_json_repair and proposal.is_wanted(reply.text, verdict):
+            for proposed in json_repair_library.proposals(join_surrogates(reply.text), rules.standard_mode):
+                if call := self.take(reply, proposed, Fix.JSON_REPAIR):
+                    return call
+        return verdict
+
+    def take(self, reply: Reply, proposed: str, source: Fix) -> Call | None:
+        """A proposer's repair of the reply, if it is faithful."""
+        return proposal.accept(join_surrogates(reply.text), proposed, source, self.catalog)
+
+    def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
+        return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
 
 
 def review(
@@ -17,11 +119,9 @@ def review(
     use_json_repair: bool = True,
     standard_mode: bool = False,
 ) -> Verdict:
-    """Everything that a chat turn tries, short of asking the utility model."""
-    verdict = judge(text, catalog, use_dialects=use_dialects)
-    if use_json_repair and proposal.is_wanted(text, verdict):
-        return json_repair_library.propose(text, catalog, standard_mode) or verdict
-    return verdict
+    """What a chat with otherwise default settings would make of the text."""
+    rules = Rules(use_dialects=use_dialects, use_json_repair=use_json_repair, standard_mode=standard_mode)
+    return Ladder(rules, catalog).climb(text)
 
 
 def report(verdict: Verdict) -> dict[str, Any]:
@@ -40,4 +140,4 @@ def report(verdict: Verdict) -> dict[str, Any]:
 
 def explain(verdict: Verdict) -> str:
     dialect = f" ({verdict.dialect})" if isinstance(verdict, Call) and verdict.dialect else ""
-    return ", ".join(reason.phrase + (dialect if reason == "dialect" else "") for reason in reasons(verdict))
+    return ", ".join(reason.phrase + (dialect if reason == Fix.DIALECT else "") for reason in reasons(verdict))

@@ -1,19 +1,19 @@
 import { createStore } from "/js/AlpineStore.js";
 import { toastFrontendWarning } from "/components/notifications/notification-store.js";
 import { TITLE, asHtml, route, showError } from "/plugins/misformat_guard/webui/api.js";
-import { GROUPS } from "/plugins/misformat_guard/webui/config-fields.js";
 
 const model = {
-  groups: GROUPS,
+  groups: [],
 
   /** The host fills the form from the file alone, which may be partial or hand-written. */
   async complete(context) {
     if (context.isLoading || !context.pluginName) return;
     const scope = { project: context.projectName, profile: context.agentProfileKey };
     try {
-      const { config, problems } = await route("form", scope);
+      const { config, problems, groups } = await route("form", scope);
       if (scope.project !== context.projectName || scope.profile !== context.agentProfileKey) return;
       Object.assign(context, { settings: config, settingsSnapshotJson: JSON.stringify(config), error: null });
+      this.groups = groups;
       if (problems.length) toastFrontendWarning(asHtml(problems.join(" ")), TITLE);
     } catch (error) {
       showError(error);

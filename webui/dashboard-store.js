@@ -125,14 +125,22 @@ const model = {
     const health = this.health;
     const hooks = Object.keys(health.hooks_seen);
     const library = health.json_repair;
+    const [held, missed] = [true, false].map((state) => health.reaches.filter((reach) => reach.held === state));
     const listed = (name, items) => ({ name, good: !items.length, text: items.join("\n") || "None" });
     return [
       { name: "Hooks", good: true, text: hooks.length ? `${hooks.length} seen to fire` : "None yet: no chat since the plugin loaded", detail: hooks.sort().join(", ") },
       { name: "json_repair", good: library.present, text: library.present ? `${library.version} (${library.source === "vendor" ? "bundled" : "the host's copy"})` : "Not found. Every other repair works; install from the ZIP to add it." },
+      { name: "Host internals", good: !missed.length, text: missed.length ? missed.map((reach) => `Did not take hold: ${reach.purpose}.`).join("\n") : `${held.length} of ${health.reaches.length} needed so far; all took hold`, detail: held.map((reach) => reach.purpose).join(", ") },
       listed("Plugin errors", [health.ledger_problem, ...health.errors.slice(0, 5).map((error) => `${error.place}: ${error.message}`)].filter(Boolean)),
       listed("Bad settings", health.bad_settings),
       listed("Other repair plugins", health.other_repair_plugins.map((name) => `${name} is on too. You need only one of the two.`)),
     ];
+  },
+
+  get verdictLine() {
+    const { outcome, reason } = this.verdict.misformat_guard;
+    if (this.verdict.left_to_host) return "repair is off: Agent Zero decides alone";
+    return [outcome, reason].filter(Boolean).join(": ");
   },
 
   get ourReading() {

@@ -4,10 +4,15 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from .calls import stock
+
 Arguments = Mapping[str, str]
 """Argument name to JSON type; the type is "" where it is not known."""
 
 Catalog = Mapping[str, Arguments]
+
+STOCK_TOOLS: Catalog = stock.SIGNATURES
+"""Agent Zero's own tools, for callers that have no host to ask."""
 
 _HEADING = re.compile(r"^#{2,3} +[`\"]?([a-z][\w.-]*)[`\"]?:?[ \t]*$", re.M)
 _EXAMPLE_NAME = re.compile(r'"tool_name"\s*:\s*"(\w[\w.-]*)')
@@ -79,36 +84,3 @@ def _example_arguments(prompt: str, pos: int) -> dict[str, str]:
         if token[1] and depth == 1:
             found[token[1]] = "number" if token[2].isdigit() else _TYPE_BY_FIRST.get(token[2], "")
     return found
-
-
-def _signature(text: str = "", number: str = "", boolean: str = "", array: str = "") -> Arguments:
-    kinds = {"string": text, "number": number, "boolean": boolean, "array": array}
-    return {name: kind for kind, names in kinds.items() for name in names.split()}
-
-
-STOCK_TOOLS: Catalog = {
-    "response": _signature("text"),
-    "code_execution_tool": _signature("runtime code", "session", "reset"),
-    "input": _signature("keyboard", "session"),
-    "text_editor": _signature(
-        "action path content old_text new_text patch_text", "line_from line_to", "open_in_canvas", "edits"
-    ),
-    "search_engine": _signature("query"),
-    "call_subordinate": _signature("message profile", boolean="reset"),
-    "parallel": _signature("action", "timeout", "wait", "tool_calls job_ids"),
-    "wait": _signature("until", "seconds minutes hours days"),
-    "skills_tool": _signature("action skill_name query file_path"),
-    "notify_user": _signature("message title detail type", "priority timeout"),
-    "memory_load": _signature("query filter", "threshold limit"),
-    "memory_save": _signature("text area"),
-    "memory_delete": _signature("ids"),
-    "memory_forget": _signature("query filter", "threshold"),
-    "goal": _signature("action objective status note", "token_budget"),
-    "vision_load": _signature(array="paths"),
-    "behaviour_adjustment": _signature("adjustments"),
-    "a2a_chat": _signature("agent_url message", boolean="reset", array="attachments"),
-    "browser": {},
-    "document_query": {},
-    "scheduler": {},
-}
-"""Agent Zero's own tools, for callers that have no host to ask."""

@@ -3,11 +3,13 @@
 import re
 from dataclasses import replace
 
-from . import dialects, runaway, shape, strict
+from . import dialects
 from .catalog import STOCK_TOOLS, Catalog
-from .intent import Intent, of_call
-from .reader import read_literal
-from .scan import Scan, Sighting, scan
+from .loops import runaway_stream
+from .reading import shape, strict
+from .reading.intent import Intent, of_call
+from .reading.json_reader import read_literal
+from .reading.scan import Scan, Sighting, scan
 from .verdict import MAX_BYTES, Answer, Call, Cause, Fix, Misread, Refusal, Verdict, join_surrogates
 
 _PIECE = 65_536
@@ -46,7 +48,12 @@ def judge(
         verdict = _from_reasoning(reasoning, catalog, use_dialects)
     else:
         verdict = _from_text(text, catalog, use_dialects)
-    if find_loops and not isinstance(verdict, Call) and verdict != Refusal(Cause.TOO_DEEP) and runaway.find(text):
+    if (
+        find_loops
+        and not isinstance(verdict, Call)
+        and verdict != Refusal(Cause.TOO_DEEP)
+        and runaway_stream.find(text)
+    ):
         return Refusal(Cause.DEGENERATE)
     return verdict
 
@@ -114,7 +121,7 @@ def _meant(found: Scan) -> tuple[list[Sighting], bool]:
     unclear = quoted = False
     tails = [sighting.lead for sighting in found.sightings[1:]] + [found.tail]
     for sighting, tail in zip(found.sightings, tails, strict=False):
-        intent = of_call(sighting.lead, tail, after_quoted=quoted)
+        intent = Intent.QUOTED if sighting.in_program else of_call(sighting.lead, tail, after_quoted=quoted)
         quoted = intent is Intent.QUOTED
         # Text between two calls is no reason to run just one of them.
         unclear = unclear or intent is Intent.UNCLEAR or (quoted and bool(meant))

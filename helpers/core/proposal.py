@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from .catalog import Catalog
-from .fidelity import is_faithful
 from .judge import judge
+from .reading.fidelity import is_faithful
 from .verdict import Call, Cause, Fix, Refusal, Verdict
 
 MAX_CHARACTERS = 64 * 1024

@@ -1,171 +1,31 @@
-"""Watch a model's output for a loop as it streams. The result does not depend on the chunking."""
+"""The released name of `loops.runaway_stream`."""
 
-import re
-from collections import deque
-from collections.abc import Collection
-
-from . import data_shapes
-from .repetition import MAX_BLOCK_LINES, LineRuns, Loop, is_phrase, phrase_loop
-
-IDENTICAL_LINES = 12
-BLOCK_COPIES = 8
-SHORT_LINES, SHORT_LENGTH, SHORT_VALUES = 24, 40, 4
-FAR_SPAN, FAR_COPIES = 16_000, 72
-"""A loop in a call or in code is cut only at this size: four times the copies at which the user is asked."""
-MAX_CLOSING_TAGS = 100
-_PIECE = 1000
-_NEAR_WINDOW = 8000
-
-_CALL_START = re.compile(
-    r"""(?P<json>["'](?:thoughts|tool_name|tool_args|arguments)["']\s*:)"""
-    r"|<(?<!`<)(?:(?:\w+:)?tool_call>(?! [a-z])|function=|[|｜](?:tool[_▁]call|python_tag|open\|>call))|invoke name="
-    r"|\[TOOL_CALLS\]|to=functions\.|^\[\w+\(\w+="
+from .loops.runaway_stream import (
+    BLOCK_COPIES,
+    FAR_COPIES,
+    FAR_SPAN,
+    IDENTICAL_LINES,
+    MAX_CLOSING_TAGS,
+    SHORT_LENGTH,
+    SHORT_LINES,
+    SHORT_VALUES,
+    LineWatch,
+    Watch,
+    find,
+    in_output,
 )
-_MARKUP_END = re.compile(r"</(?:\w+:)?(?:tool_call|function|invoke|think)>\s*\Z")
-_TOOL = re.compile(
-    r"""(?:["'](?:tool_name|tool|name)["']\s*:\s*["']|function=|invoke name="|tool="|<tool_call>|call:|TOOL_CALLS\]"""
-    r"""|begin[|｜]>|sep｜>|to=|^\[)(?:functions\.)?(?!function<)(\w[\w.-]*)"""
-)
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_CODE = re.compile(r"(?:    |\t)|.*(?:[;{}]|\w\(.*\):?|\w ?[-+*]?= ?\S+)\s*$")
-_CLOSING_TAG = re.compile(r"(?:</[^<>]+>)+")
 
-
-class LineWatch:
-    """The three criteria for output, applied line by line."""
-
-    def __init__(self) -> None:
-        self._runs = LineRuns()
-        self._short: deque[str] = deque(maxlen=SHORT_LINES)
-
-    def add(self, line: str) -> Loop | None:
-        self._runs.add(line)
-        if len(line) > SHORT_LENGTH:
-            self._short.clear()
-        elif line:
-            self._short.append(line)
-        for size, matched in self._runs.matched.items():
-            if matched >= size * (BLOCK_COPIES - 1) and any(block := self._runs.block(size)):
-                copies, unit = matched // size + 1, "\n".join(block)
-                identical = size == 1 and copies >= IDENTICAL_LINES
-                return Loop("identical_run" if identical else "periodic_repeat", copies, unit, copies * (len(unit) + 1))
-        if line and len(self._short) == SHORT_LINES and len(values := set(self._short)) <= SHORT_VALUES:
-            return Loop("short_loop", SHORT_LINES, "\n".join(sorted(values)), sum(map(len, self._short)))
-        return None
-
-
-def in_output(text: str) -> Loop | None:
-    """The bare criteria on a whole text, with no exemption for data or code."""
-    watch, found = LineWatch(), None
-    for raw in text.split("\n"):
-        loop = watch.add(raw.strip()) or phrase_loop(raw)
-        if loop and loop.criterion == "identical_run":
-            return loop
-        found = found or loop
-    return found
-
-
-class Watch:
-    """One stream. `spared` tools, or with `cut_calls` off all calls, are never cut."""
-
-    def __init__(self, spared: Collection[str] = (), cut_calls: bool = True) -> None:
-        self._spared, self._cut_calls = spared, cut_calls
-        self._lines = LineWatch()
-        self._pending = self._line = self._last = ""
-        self._in_fence = self._in_call = self._in_json = False
-        self._tool = self._half_escape = ""
-        self._braces = self._blanks = 0
-        self._is_data: dict[str, bool] = {}
-
-    def feed(self, chunk: str) -> Loop | None:
-        text, pos = self._pending + chunk, 0
-        while True:
-            newline = text.find("\n", pos, pos + _PIECE)
-            if newline < 0 and len(text) - pos < _PIECE:
-                self._pending = text[pos:]
-                return None
-            end = newline + 1 if newline >= 0 else pos + _PIECE
-            if loop := self._take(text[pos:end]):
-                return loop
-            pos = end
-
-    def finish(self) -> Loop | None:
-        return self.feed("\n") if self._pending or self._line else None
-
-    def _take(self, piece: str) -> Loop | None:
-        seam, self._last = self._last[-60:] + piece, "" if piece.endswith("\n") else piece
-        self._braces = max(0, self._braces + piece.count("{") - piece.count("}"))
-        if not self._in_call and (start := _CALL_START.search(seam)):
-            self._in_call, self._in_json = True, start.lastgroup == "json"
-        if self._in_call:
-            return self._take_call(piece, seam)
-        if not self._line and _FENCE.match(piece) and piece.count("```") < 2:
-            self._in_fence, self._lines = not self._in_fence, LineWatch()
-        return self._judge(piece)
-
-    def _take_call(self, piece: str, seam: str) -> Loop | None:
-        if self._tool in ("", "parallel") and (names := _TOOL.findall(seam)):
-            self._tool = next((name for name in names if name in self._spared), self._tool or names[0])
-        # An escape can straddle two pieces.
-        piece = self._half_escape + piece
-        self._half_escape = "\\" * ((len(piece) - len(piece.rstrip("\\"))) % 2)
-        parts = piece.removesuffix(self._half_escape).split("\\\\")
-        text = "\\".join(part.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"') for part in parts)
-        loop = self._judge(text) if self._cut_calls and self._tool not in self._spared else None
-        if piece.endswith("\n") and (not self._braces if self._in_json else _MARKUP_END.search(seam[-80:])):
-            self._in_call, self._tool, self._line = False, "", ""
-            # Lines of this call must not count against the text after it, unless the call is one line.
-            self._lines = self._lines if '"thoughts":' in seam else LineWatch()
-        return loop
-
-    def _judge(self, piece: str) -> Loop | None:
-        *complete, rest = piece.split("\n")
-        for part in complete:
-            line, self._line = self._line + part, ""
-            self._blanks = 0 if line.strip() else self._blanks + 1
-            if self._blanks >= FAR_SPAN:
-                return Loop("identical_run", self._blanks, "", self._blanks)
-            loop = self._lines.add(line.strip()) if self._blanks <= MAX_BLOCK_LINES else None
-            if loop and self._is_runaway(loop, line):
-                return loop
-            if loop := self._phrase(line):
-                return loop
-        self._line = (self._line + rest)[-2 * FAR_SPAN :]
-        return self._phrase(self._line)
-
-    def _phrase(self, line: str) -> Loop | None:
-        if len(line) >= FAR_SPAN and (loop := phrase_loop(line, FAR_SPAN, self._is_endless)):
-            return loop if loop.copies >= FAR_COPIES else None
-        return None if self._in_call or self._in_fence or len(line) < 200 else phrase_loop(line[-_NEAR_WINDOW:])
-
-    def _is_endless(self, unit: str) -> bool:
-        in_thoughts = self._in_call and not self._tool
-        return is_phrase(unit) or in_thoughts or (len(set(unit)) == 1 and not unit.isalnum())
-
-    def _is_runaway(self, loop: Loop, line: str) -> bool:
-        far = loop.span >= FAR_SPAN and loop.copies >= FAR_COPIES
-        if (self._in_call and not self._tool) or (far and '"thoughts":' in loop.unit):
-            return far
-        if not self._in_call and loop.copies >= MAX_CLOSING_TAGS and _CLOSING_TAG.fullmatch(loop.unit):
-            return True
-        if not far and (
-            self._in_call or self._in_fence or any(_CODE.match(part[:200]) for part in (line, *loop.unit.split("\n")))
-        ):
-            return False
-        if loop.unit not in self._is_data:
-            if len(self._is_data) > 100:
-                self._is_data.clear()
-            block = [part for part in loop.unit.split("\n") if part]
-            self._is_data[loop.unit] = bool(data_shapes.of_lines(block * 3)) or _is_row(block)
-        return not self._is_data[loop.unit]
-
-
-def _is_row(block: list[str]) -> bool:
-    """Equal rows of a CSV file, which the stream cannot yet compare with the rest."""
-    return all(re.search(r"\S[,;\t|]\S", line) for line in block)
-
-
-def find(text: str) -> Loop | None:
-    """What a watch would make of a whole text."""
-    watch = Watch()
-    return watch.feed(text) or watch.finish()
+__all__ = [
+    "BLOCK_COPIES",
+    "FAR_COPIES",
+    "FAR_SPAN",
+    "IDENTICAL_LINES",
+    "MAX_CLOSING_TAGS",
+    "SHORT_LENGTH",
+    "SHORT_LINES",
+    "SHORT_VALUES",
+    "LineWatch",
+    "Watch",
+    "find",
+    "in_output",
+]

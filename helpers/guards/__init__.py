@@ -1,1 +1,1 @@
-"""One module for each layer. The files in extensions/ only call them."""
+"""The policy, one file for each layer. The files in extensions/ only call it."""

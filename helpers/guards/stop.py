@@ -4,30 +4,29 @@ The next model call is replaced by the message, and its dispatch by returning th
 A `response` call would not stop an agent that has a goal; an exception would look like a crash.
 """
 
-from typing import Any
-
-from .. import paths
-from ..boundary import async_hook, hook
-from ..core.verdict import Call
-from ..host import model
-from ..host.turn import Turn
-
-LAST_STOP = f"_{paths.NAME}_last_stop"
+from ..core.calls import stock
+from ..host.agent import Agent
+from ..host.model_call import ModelCall
+from ..host.tool_call import Dispatch
+from .boundary import async_hook, hook
+from .turn import Turn
 
 
 @async_hook()
-async def instead_of_model_call(turn: Turn, data: dict[str, Any]) -> None:
-    if turn.monologue.stop and model.is_main_call(data):
-        message = turn.step.stop = turn.chat.data[LAST_STOP] = turn.monologue.stop
-        turn.monologue.stop = ""
-        reply = Call("response", {"text": message}, {"headline": "Stopped by Misformat Guard"}).to_json()
-        data["result"] = model.result_of(reply)
-        turn.replay_history_next()
+async def instead_of_model_call(turn: Turn, call: ModelCall) -> None:
+    if (stop := turn.monologue.stop) and call.is_main:
+        notice = turn.step.stop_notice = turn.agent.prompt(f"stop.{stop.kind}", **stop.details)
+        turn.monologue.stop = None
+        reply = stock.answer_call(notice, headline="Stopped by Misformat Guard").to_json()
+        call.skip_with(reply)
+        turn.history.replay_next()
         await turn.page.show(reply)
 
 
 @hook()
-def instead_of_tools(turn: Turn, data: dict[str, Any]) -> None:
-    if turn.step.stop:
-        data["result"] = turn.step.stop
-        turn.page.set_bubble(turn.step.stop, finished=True)
+def instead_of_tools(turn: Turn, dispatch: Dispatch) -> None:
+    if turn.step.stop_notice:
+        dispatch.end_turn(turn.step.stop_notice)
+        turn.page.set_bubble(turn.step.stop_notice, finished=True)
+        if Agent.is_looping(turn.agent.superior):
+            Turn(turn.agent.superior).step.subordinate_stopped = True

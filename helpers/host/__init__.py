@@ -1,1 +1,1 @@
-"""The adapter: the only code that knows Agent Zero's names, payloads and private keys."""
+"""The adapter for Agent Zero: its modules, objects and hook payloads. It holds no policy."""

@@ -5,17 +5,16 @@ from typing import Any
 
 from .. import paths
 from ..core.verdict import encodable
-
-_STEP, _BUBBLE = "log_item_generating", "log_item_response"
+from . import internals
 
 
 class Page:
     def __init__(self, agent: Any) -> None:
-        self._agent, self._log, self._items = agent, agent.context.log, agent.loop_data.params_temporary
+        self._agent, self._log, self._loop = agent, agent.context.log, agent.loop_data
 
     @property
     def step_id(self) -> str:
-        step = self._items.get(_STEP)
+        step = internals.step_item(self._loop)
         return str(step.id or "") if step else ""
 
     @property
@@ -25,7 +24,7 @@ class Page:
 
     @property
     def has_bubble(self) -> bool:
-        return _BUBBLE in self._items
+        return internals.bubble_item(self._loop) is not None
 
     def warn(self, line: str, item_id: str = "") -> None:
         self._line("warning", line, item_id)
@@ -41,12 +40,13 @@ class Page:
         await self._agent.handle_response_stream(reply)
 
     def set_bubble(self, text: str, finished: bool = False) -> None:
-        if bubble := self._items.get(_BUBBLE):
+        # The bubble of an answer with an include shows the file, which the host has put there.
+        if (bubble := internals.bubble_item(self._loop)) and "§§include(" not in text:
             bubble.update(content=encodable(text), **({"finished": True} if finished else {}))
 
     def withdraw_bubble(self, line: str, kind: str = "info", item_id: str = "") -> None:
         """A log item cannot be deleted, so the bubble becomes the line that explains it."""
-        bubble = self._items.pop(_BUBBLE, None)
+        bubble = internals.bubble_item(self._loop, detach=True)
         if bubble is None:
             return
         # A page that has drawn the bubble removes it by this id.
@@ -55,11 +55,11 @@ class Page:
         bubble.update(type=kind, heading="", content=line, kvps=mark)
 
     def set_step(self, details: str, note: str) -> None:
-        if step := self._items.get(_STEP):
+        if step := internals.step_item(self._loop):
             step.update(content=encodable(details), **({paths.NAME: note} if note else {}))
 
     def close_step_unused(self, details: str) -> None:
-        if step := self._items.get(_STEP):
+        if step := internals.step_item(self._loop):
             kept = {key: value for key, value in (step.kvps or {}).items() if key == "reasoning"}
             step.update(heading=f"{self._agent.agent_name}: Reply not used", content=encodable(details), kvps=kept)
 

@@ -1,7 +1,19 @@
-"""The body of a request to one of our routes: any JSON value that a client chose to send."""
+"""What a route or a slash command is sent."""
 
 from typing import Any
 
 
 def text_of(body: Any, key: str) -> str:
+    """The body is any JSON value that a client chose to send."""
     return str(body.get(key) or "") if isinstance(body, dict) else ""
+
+
+class SlashCommand:
+    def __init__(self, payload: dict[str, Any]) -> None:
+        self.chat_id = text_of(payload.get("context"), "context_id")
+        self.arguments = text_of(payload["invocation"], "raw_arguments")
+
+    @staticmethod
+    def toast(title: str, text: str) -> dict[str, Any]:
+        """The command's result. Nothing goes to the model."""
+        return {"text": "", "effects": [{"type": "show_markdown", "title": title, "content": text}]}

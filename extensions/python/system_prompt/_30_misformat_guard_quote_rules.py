@@ -1,7 +1,7 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import guidance
+from usr.plugins.misformat_guard.helpers.guards.replies import guidance
 
 
 class QuoteRules(Extension):

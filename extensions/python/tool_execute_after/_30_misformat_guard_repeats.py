@@ -3,9 +3,10 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import repeats
+from usr.plugins.misformat_guard.helpers.guards.loops import repeated_calls
+from usr.plugins.misformat_guard.helpers.host.tool_call import ToolResult
 
 
 class NoteResult(Extension):
     def execute(self, response: Any, **kwargs: Any) -> None:
-        repeats.note_result(self.agent, response)
+        repeated_calls.note_result(self.agent, ToolResult(response))

@@ -3,9 +3,10 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import repeats
+from usr.plugins.misformat_guard.helpers.guards.loops import repeated_calls
+from usr.plugins.misformat_guard.helpers.host.tool_call import ToolCall
 
 
 class NoteCall(Extension):
     def execute(self, tool_name: str, tool_args: dict[str, Any], **kwargs: Any) -> None:
-        repeats.note_call(self.agent, tool_name, tool_args)
+        repeated_calls.note_call(self.agent, ToolCall(self.agent, tool_name, tool_args))

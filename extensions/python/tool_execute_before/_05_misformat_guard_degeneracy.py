@@ -3,9 +3,10 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import degeneracy
+from usr.plugins.misformat_guard.helpers.guards.loops import looping_arguments
+from usr.plugins.misformat_guard.helpers.host.tool_call import ToolCall
 
 
 class CheckCall(Extension):
     async def execute(self, tool_name: str, tool_args: dict[str, Any], **kwargs: Any) -> None:
-        await degeneracy.check_call(self.agent, tool_name, tool_args)
+        await looping_arguments.check_call(self.agent, ToolCall(self.agent, tool_name, tool_args))

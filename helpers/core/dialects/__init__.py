@@ -1,51 +1,48 @@
 """Models' native call syntax, for when it arrives as text. One reader and one row each."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-from ..catalog import Catalog
-from ..reader import Reading
-from ..syntax import CLOSING
+from ..reading.syntax import END_TOKEN, closing
 from . import deepseek, gemma, glm, harmony, hermes, invoke, kimi, llama, mistral, qwen
+from .row import Dialect
 
-
-@dataclass(frozen=True)
-class Dialect:
-    name: str
-    opener: str
-    """A pattern, without named groups, for the start of a call."""
-    read: Callable[[str, int, str, Catalog], Reading]
-    """Given the reply, the end of the opener and its text, returns an envelope or raises Misread."""
-    applies: Callable[[str, int, Catalog, bool], bool] = lambda text, start, catalog, after_prose: True
-    """For openers that ordinary text has too."""
-
+__all__ = ["CLOSERS", "MARKUP", "SPEECH", "TABLE", "TOOL_NAME", "TRAILERS", "Dialect", "is_cut_off", "only_markup"]
 
 TABLE = (
-    Dialect("qwen", qwen.OPENER, qwen.read),
-    Dialect("llama", llama.FUNCTION_OPENER, llama.read_function),
-    Dialect("invoke", invoke.OPENER, invoke.read),
-    Dialect("hermes", hermes.OPENER, hermes.read),
-    Dialect("glm", glm.OPENER, glm.read),
-    Dialect("deepseek", deepseek.DSML_OPENER, deepseek.read_dsml),
-    Dialect("deepseek", deepseek.TOKEN_OPENER, deepseek.read_tokens),
-    Dialect("kimi", kimi.SECTION_OPENER, kimi.read_section),
-    Dialect("kimi", kimi.TAG_OPENER, kimi.read_tags),
-    Dialect("harmony", harmony.OPENER, harmony.read),
-    Dialect("mistral", mistral.OPENER, mistral.read),
-    Dialect("llama", llama.TAG_OPENER, hermes.read),
-    Dialect("llama", llama.PYTHONIC_OPENER, llama.read_pythonic, llama.is_pythonic_call),
-    Dialect("gemma", gemma.OPENER, gemma.read),
+    qwen.ROW,
+    llama.FUNCTION,
+    invoke.ROW,
+    hermes.ROW,
+    glm.ROW,
+    deepseek.DSML,
+    deepseek.TOKENS,
+    kimi.SECTION,
+    kimi.TAGS,
+    harmony.ROW,
+    mistral.ROW,
+    llama.TAGGED_JSON,
+    llama.PYTHONIC,
+    gemma.ROW,
 )
+"""Of two openers that match at one place, the earlier row's wins."""
 
-MARKUP = (
-    r"(?:\]<\]minimax\[>\[)?<(?:\w{1,20}:)?(?:tool_calls?|function_calls?|tool_use|start_function_call)>"
-    r"|<(?:function=|invoke name=)|\[TOOL_CALLS"
-    r"|<[|｜] ?(?:DSML|tool[_▁]call|python_(?:tag|start)|channel|start\||open\|)"
+
+def _any_of(patterns: Iterable[str]) -> str:
+    return f"(?:{'|'.join(dict.fromkeys(filter(None, patterns)))})"
+
+
+MARKUP = _any_of(row.markers for row in TABLE)
+TOOL_NAME = (
+    _any_of(row.before_name for row in TABLE)
+    + rf"(?:functions\.)?(\w[\w.-]{{0,127}}?)(?={_any_of(row.after_name for row in TABLE)}|[^\w.-])"
 )
-"""Announces a call, even where no reader can follow it."""
+"""Its one group is the name."""
+CLOSERS = _any_of(row.closers for row in TABLE)
+TRAILERS = _any_of(row.trailers for row in TABLE)
+SPEECH = _any_of(row.speech for row in TABLE)
 
-_CLOSED = re.compile(r"</(?:\w{1,20}:)?(?:tool|function|invoke|[|｜])|end(?:_\w+)?[|｜]?>|call\|>|[})]\s*+\]?\s*+\Z")
+_CLOSED = re.compile(rf"{CLOSERS}|{END_TOKEN}|[}})]\s*+\]?\s*+\Z")
 
 
 def is_cut_off(text: str, start: int) -> bool:
@@ -54,4 +51,4 @@ def is_cut_off(text: str, start: int) -> bool:
 
 def only_markup(text: str) -> bool:
     """Closing tags with nothing before them."""
-    return "<" in text and CLOSING.fullmatch(text) is not None
+    return "<" in text and closing().fullmatch(text) is not None

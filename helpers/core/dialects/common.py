@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .. import strict
 from ..catalog import Arguments, Catalog, arguments_of
-from ..reader import Reading, read_json, read_literal
-from ..syntax import SPACE, end_of, only_closing
+from ..reading import strict
+from ..reading.json_reader import Reading, read_json, read_literal
+from ..reading.syntax import SPACE, end_of, only_closing
 from ..verdict import Cause, Misread
 
 NAME = r"[\w.:-]{1,128}+"

@@ -9,9 +9,10 @@
 import re
 
 from ..catalog import Catalog
-from ..reader import Reading
-from ..syntax import SPACE, end_of
+from ..reading.json_reader import Reading
+from ..reading.syntax import SPACE, end_of
 from .common import NAME, Tags, envelope, json_arguments
+from .row import Dialect
 
 _DSML = "[|｜]{1,2}DSML[|｜]{1,2} ?"
 DSML_OPENER = rf'(?:<{_DSML}(?:function_|tool_)?calls>\s*+)?<{_DSML}invoke\s+name="{NAME}"\s*+/?>'
@@ -40,3 +41,21 @@ def read_dsml(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
 
 def read_tokens(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     return json_arguments(text, pos, re.sub("<[^<>]*>", " ", opener).split()[-1], catalog)
+
+
+DSML = Dialect(
+    "deepseek",
+    DSML_OPENER,
+    read_dsml,
+    markers="<[|｜]{1,2} ?DSML",
+    before_name='invoke name="',
+    closers=f"</{_DSML}(?:invoke|(?:function_|tool_)?calls)>",
+)
+TOKENS = Dialect(
+    "deepseek",
+    TOKEN_OPENER,
+    read_tokens,
+    markers="<[|｜] ?tool[_▁]call",
+    before_name=f"call[▁_]begin[|｜]>(?:function{_SEPARATOR})?",
+    closers="<[|｜]tool[▁_]calls?[▁_]end[|｜]>",
+)

@@ -5,8 +5,9 @@
 """
 
 from ..catalog import Catalog
-from ..reader import Reading, read_literal
+from ..reading.json_reader import Reading, read_literal
 from .common import NAME, envelope
+from .row import Dialect
 
 OPENER = rf"(?:<\|tool_call>\s*+|<start_function_call>\s*+|^)call:{NAME}(?=\{{)"
 
@@ -15,3 +16,15 @@ def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     mark = "<escape>" if opener.startswith("<start") else '<|"|>'
     reading = read_literal(text, pos, raw_quote=mark)
     return envelope(opener.rpartition("call:")[2], reading.value, reading.end)
+
+
+ROW = Dialect(
+    "gemma",
+    OPENER,
+    read,
+    markers=r"<\|tool_call|<start_function_call>",
+    before_name="call:",
+    closers=r"<tool_call\|>|<end_function_call>",
+    trailers=r"<(?:turn\||end_of_turn|eos)>",
+    think=(r"<\|channel>thought", r"<channel\|>"),
+)

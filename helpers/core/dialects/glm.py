@@ -9,8 +9,9 @@
 import re
 
 from ..catalog import Catalog
-from ..reader import Reading
+from ..reading.json_reader import Reading
 from .common import NAME, Tags, json_arguments
+from .row import Dialect
 
 _BREAK = r"(?:\s|\\n){0,40}+"
 OPENER = rf"<tool_call>\s*+{NAME}{_BREAK}(?=<arg_key>|</tool_call>|\{{)"
@@ -27,3 +28,6 @@ def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     if text.startswith("{", pos):
         return json_arguments(text, pos, name, catalog)
     return _TAGS.read(text, pos, name, catalog)
+
+
+ROW = Dialect("glm", OPENER, read, markers="<tool_call>", before_name="<tool_call>", closers="</tool_call>")

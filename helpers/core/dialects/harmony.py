@@ -8,9 +8,10 @@ commentary to=functions.NAME json{...}
 import re
 
 from ..catalog import Catalog
-from ..reader import Reading
-from ..syntax import end_of
+from ..reading.json_reader import Reading
+from ..reading.syntax import end_of
 from .common import NAME, json_arguments
+from .row import Dialect
 
 OPENER = (
     r"(?:(?:<\|start\|>)?assistant ?(?:(?:<\|channel\|>)?(?:commentary|analysis) )?"
@@ -26,3 +27,18 @@ def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     if text.startswith("{", pos) and name.removeprefix("functions.") not in catalog:
         name = name.removesuffix("json")
     return json_arguments(text, end_of(_HEADER, text, pos), name, catalog)
+
+
+_CHANNEL = r"(?:<\|start\|>assistant)?<\|channel\|>"
+ROW = Dialect(
+    "harmony",
+    OPENER,
+    read,
+    markers=r"<\|(?:channel|start\|)",
+    before_name=" to=",
+    after_name=r"json\{",
+    closers=r"<\|call\|>",
+    think=(rf"{_CHANNEL}analysis<\|message\|>", r"<\|end\|>"),
+    speech=rf"{_CHANNEL}(?:final|commentary)(?: ?<\|constrain\|> ?json)?<\|message\|>"
+    r"|<\|(?:return|end)\|>(?=\s*+(?:\Z|<\|))",
+)

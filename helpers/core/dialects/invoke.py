@@ -8,12 +8,13 @@
 import re
 from typing import Any
 
-from .. import strict
 from ..catalog import Arguments, Catalog, arguments_of
-from ..reader import Reading
-from ..syntax import SPACE, end_of
+from ..reading import strict
+from ..reading.json_reader import Reading
+from ..reading.syntax import SPACE, end_of
 from ..verdict import MAX_DEPTH, Cause, Misread
 from .common import NAME, Tags, envelope, json_arguments, stopped_at, typed
+from .row import Dialect
 
 _M3 = "]<]minimax[>["
 _TAG = rf"(?:{re.escape(_M3)}\s*+)?<"
@@ -78,3 +79,14 @@ def _as_object(members: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in members:
         strict.put(found, key, value)
     return found
+
+
+ROW = Dialect(
+    "invoke",
+    OPENER,
+    read,
+    markers=rf"(?:{re.escape(_M3)})?<{_SPACE}(?:(?:tool_calls?|function_calls)>|invoke name=)",
+    before_name="""invoke name=["']?""",
+    closers=f"</{_SPACE}(?:invoke|tool_calls?|function_calls)>",
+    trailers=re.escape(_M3[1:]),
+)

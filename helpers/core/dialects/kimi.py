@@ -7,9 +7,10 @@
 import re
 
 from ..catalog import Catalog
-from ..reader import Reading
+from ..reading.json_reader import Reading
 from ..verdict import Cause, Misread
 from .common import NAME, Tags, json_arguments
+from .row import Dialect
 
 SECTION_OPENER = (
     rf"(?:<\|tool_calls?_section_begin\|>\s*+)?<\|tool_call_begin\|>\s*+{NAME}\s*+<\|tool_call_argument_begin\|>"
@@ -33,3 +34,24 @@ def read_section(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
 
 def read_tags(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     return _TAGS.read(text, pos, opener.partition('tool="')[2].partition('"')[0], catalog)
+
+
+SECTION = Dialect(
+    "kimi",
+    SECTION_OPENER,
+    read_section,
+    markers=r"<\|tool_call",
+    before_name=r"<\|tool_call_begin\|>",
+    closers=r"<\|tool_call(?:s?_section)?_end\|>",
+)
+TAGS = Dialect(
+    "kimi",
+    TAG_OPENER,
+    read_tags,
+    markers=r"<\|open\|(?!>think|>response)",
+    before_name=' tool="',
+    closers=r"<\|close\|>(?:call|tools)<\|sep\|>",
+    trailers=r"<\|close\|>\w+<\|sep\|>",
+    think=(r"<\|open\|>think<\|sep\|>", r"<\|close\|>think<\|sep\|>"),
+    speech=r"<\|(?:open|close)\|>response<\|sep\|>",
+)

@@ -8,12 +8,14 @@
 import re
 from typing import Any
 
-from .. import strict
 from ..catalog import Catalog, arguments_of
-from ..reader import Reading, read_literal
-from ..syntax import SPACE, end_of
+from ..reading import strict
+from ..reading.json_reader import Reading, read_literal
+from ..reading.syntax import SPACE, end_of
 from ..verdict import Cause, Misread
+from . import hermes
 from .common import NAME, envelope, json_arguments
+from .row import Dialect
 
 TAG_OPENER = r"<\|python_tag\|>\s*+(?=\{|\[\s*+\{)"
 FUNCTION_OPENER = rf"(?:<tool_call>\s*+)?<function={NAME}>"
@@ -69,3 +71,20 @@ def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading
     if text.startswith(("'", '"', ")"), pos):
         raise Misread(Cause.AMBIGUOUS)
     return envelope(name, args, pos)
+
+
+_MARKERS = r"<[|｜] ?(?:python_(?:tag|start)|tool_call_start)"
+FUNCTION = Dialect(
+    "llama", FUNCTION_OPENER, read_function, markers="<function=", before_name="<function=", closers="</function>"
+)
+TAGGED_JSON = Dialect("llama", TAG_OPENER, hermes.read, markers=_MARKERS)
+PYTHONIC = Dialect(
+    "llama",
+    PYTHONIC_OPENER,
+    read_pythonic,
+    is_pythonic_call,
+    markers=_MARKERS,
+    before_name=rf"(?:{_TOKEN}|^)(?:\[|print\()?(?=[\w.]+\(\w+=)",
+    after_name=r"\.call\(",
+    closers=r"<\|(?:python|tool_call)_end\|>",
+)

@@ -12,8 +12,9 @@ VALUE
 import re
 
 from ..catalog import Catalog
-from ..reader import Reading
+from ..reading.json_reader import Reading
 from .common import NAME, Tags
+from .row import Dialect
 
 OPENER = rf"""(?:<(?:seed:)?tool_call>\s*+)?<function=["']?{NAME}["']?>(?!\s*+\{{)"""
 
@@ -27,3 +28,14 @@ _TAGS = Tags(
 
 def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     return _TAGS.read(text, pos, opener.rpartition("=")[2].strip("\"'>"), catalog)
+
+
+ROW = Dialect(
+    "qwen",
+    OPENER,
+    read,
+    markers="<function=",
+    before_name="""<function=["']?""",
+    closers="</function>",
+    think=("<seed:think>", "</seed:think>"),
+)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import beautify
+from usr.plugins.misformat_guard.helpers.guards.replies import beautify
 
 
 class Beautify(Extension):

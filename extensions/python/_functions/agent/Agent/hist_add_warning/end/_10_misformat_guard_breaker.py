@@ -3,9 +3,10 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import breaker
+from usr.plugins.misformat_guard.helpers.guards.replies import breaker
+from usr.plugins.misformat_guard.helpers.host.history import AddedWarning
 
 
 class ResetBreaker(Extension):
     def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
-        breaker.reset(self.agent, data)
+        breaker.reset(self.agent, AddedWarning(data))

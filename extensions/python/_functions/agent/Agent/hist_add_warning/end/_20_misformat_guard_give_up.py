@@ -1,9 +1,10 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import breaker
+from usr.plugins.misformat_guard.helpers.guards.replies import breaker
+from usr.plugins.misformat_guard.helpers.host.history import AddedWarning
 
 
 class GiveUp(Extension):
     def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
-        breaker.count_unusable(self.agent, data)
+        breaker.count_unusable(self.agent, AddedWarning(data))

@@ -1,0 +1,26 @@
+"""Whether the plugin is at work, and what is in its way."""
+
+from typing import Any
+
+from .. import json_repair_library
+from ..host import config, internals, plugin
+from ..host.secrets import masked_value
+from ..store import health
+from ..store.ledger import LEDGER
+
+
+def health_report() -> dict[str, Any]:
+    loaded, seen, counters = config.settings_for(), health.snapshot(), LEDGER.snapshot()["counters"]
+    return {
+        "ok": True,
+        "version": plugin.version(),
+        **masked_value(loaded.settings.model_dump()),
+        "toggled_on": plugin.is_toggled_on(),
+        "counters": counters,
+        **seen,
+        "bad_settings": masked_value(list(dict.fromkeys([*loaded.problems, *seen["bad_settings"]]))),
+        "json_repair": json_repair_library.status(),
+        "ledger_problem": LEDGER.problem,
+        "other_repair_plugins": plugin.rival_plugins(),
+        "reaches": internals.report(),
+    }

@@ -1,0 +1,57 @@
+"""Install and uninstall. The plugin works without either having run."""
+
+import json
+from typing import Any
+
+from .. import paths
+from ..host import config, internals, plugin
+from ..store import health
+from ..store.ledger import LEDGER
+from . import vendoring
+
+FORMAT_VERSION = 1
+_STATE = paths.ROOT / ".plugin_state.json"
+
+
+def install() -> None:
+    """Never raises: the host would delete the plugin."""
+    for step in (_make_folders, _raise_breaker_limit, lambda: vendoring.install_json_repair(paths.VENDOR)):
+        try:
+            step()
+        except (OSError, ValueError) as error:
+            health.failed("install", str(error))
+            plugin.say(f"an install step was skipped: {error}")
+
+
+def uninstall() -> None:
+    LEDGER.flush()
+    breaker = _read_state().get("breaker")
+    if breaker and internals.breaker_limit() == breaker["raised_to"]:
+        internals.set_breaker_limit(breaker["original"])
+    _STATE.unlink(missing_ok=True)
+
+
+def _make_folders() -> None:
+    paths.STATS.mkdir(exist_ok=True)
+    _write_state(_read_state())
+
+
+def _raise_breaker_limit() -> None:
+    settings, limit, state = config.settings_for().settings, internals.breaker_limit(), _read_state()
+    floor = settings.consecutive_unusable_floor
+    earlier = state.get("breaker") or {"original": limit, "raised_to": limit}
+    changed_by_user = earlier["raised_to"] != limit
+    if settings.install_overrides_consecutive_floor and limit is not None and limit < floor and not changed_by_user:
+        _write_state({**state, "breaker": {"original": earlier["original"], "raised_to": floor}})
+        internals.set_breaker_limit(floor)
+
+
+def _read_state() -> dict[str, Any]:
+    try:
+        return dict(json.loads(_STATE.read_text("utf-8")))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _write_state(state: dict[str, Any]) -> None:
+    paths.write_whole(_STATE, json.dumps({"format_version": FORMAT_VERSION, **state}, indent=2))

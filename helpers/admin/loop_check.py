@@ -1,0 +1,65 @@
+"""The `degeneracy_check` tool and the /degeneracy command."""
+
+from typing import Any
+
+from ..core.loops import looping_arguments, runaway_stream
+from ..core.loops.looping_arguments import COPIES, MIN_CHARACTERS, MIN_COVERAGE
+from ..host import config
+from ..host.chat import Chat
+from ..host.route import SlashCommand
+from ..store import incidents
+
+_TITLE = "Degeneracy guard"
+_FITS_A_TOAST = 100
+
+
+def run_command(command: SlashCommand) -> dict[str, Any]:
+    report = degeneracy_command(command.arguments, command.chat_id)
+    # A toast is gone after three seconds.
+    if len(report) > _FITS_A_TOAST and (chat := Chat.find(command.chat_id)):
+        chat.leave_note(_TITLE, report)
+    return command.toast(_TITLE, report)
+
+
+def degeneracy_check(text: Any, kind: Any = "argument") -> dict[str, Any]:
+    kind = str(kind or "argument").strip().lower()
+    if not isinstance(text, str) or not text.strip():
+        return {"ok": False, "error": "Give the text to check in text."}
+    if kind not in ("argument", "output"):
+        return {"ok": False, "error": "kind must be argument or output."}
+    loop = looping_arguments.in_argument(text) if kind == "argument" else runaway_stream.in_output(text)
+    found = {"criterion": loop.criterion, "reason": loop.describe(), **loop.measurements()} if loop else {}
+    return {"ok": True, "kind": kind, "degenerate": loop is not None, **found}
+
+
+def degeneracy_command(arguments: str, chat_id: str) -> str:
+    action, text = [*arguments.split(None, 1), "", ""][:2]
+    if action.lower() == "check":
+        found = degeneracy_check(text)
+        if not found["ok"]:
+            return "Give the text to check: /degeneracy check TEXT"
+        return (
+            f"A loop ({found['criterion']}): it {found['reason']}." if found["degenerate"] else "No loop: it would run."
+        )
+    if action.lower() == "clear":
+        return f"Incidents deleted: {incidents.clear()}."
+    if action.lower() == "last":
+        last = incidents.newest()
+        return _incident_text(last) if last else "No incidents."
+    if action:
+        return "Use /degeneracy, /degeneracy check TEXT, /degeneracy last or /degeneracy clear."
+    chat = Chat.find(chat_id)
+    chosen = config.settings_for(chat.first_agent if chat else None).settings
+    mode = chosen.degeneracy.mode if chosen.enabled and chosen.degeneracy.enabled else "off"
+    return (
+        f"Mode: {mode}. An argument of {MIN_CHARACTERS} characters or more with no data shape is a loop at "
+        f"{COPIES} equal lines or phrases in a row, or at {COPIES} copies of a block that cover "
+        f"{MIN_COVERAGE:.0%} of it. "
+        f"Incidents kept: {len(incidents.files())} of {chosen.degeneracy.incidents}."
+    )
+
+
+def _incident_text(incident: dict[str, Any]) -> str:
+    fields = {**incident, **incident["measurements"]}
+    names = ("time", "tool", "place", "criterion", "result", *incident["measurements"])
+    return "\n".join([*(f"{name}: {fields[name]}" for name in names if fields[name]), "It ends:", incident["tail"]])

@@ -1,0 +1,122 @@
+"""What we know of Agent Zero's own tools, and of ours."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..reading import strict
+from ..verdict import Call, Misread
+
+RESPONSE, PARALLEL, WAIT = "response", "parallel", "wait"
+OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
+"""They are handed exactly the text that a guard would object to."""
+
+_SLEEPS = re.compile(r"\bsleep[ (]+\d|\bStart-Sleep\b")
+_WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
+_JOB_DETAILS = re.compile(r'"(?:job_id|context_id|duration_seconds)": [^,\n]*')
+_UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
+
+
+def _signature(text: str = "", number: str = "", boolean: str = "", array: str = "") -> dict[str, str]:
+    kinds = {"string": text, "number": number, "boolean": boolean, "array": array}
+    return {name: kind for kind, names in kinds.items() for name in names.split()}
+
+
+SIGNATURES = {
+    "response": _signature("text"),
+    "code_execution_tool": _signature("runtime code", "session", "reset"),
+    "input": _signature("keyboard", "session"),
+    "text_editor": _signature(
+        "action path content old_text new_text patch_text", "line_from line_to", "open_in_canvas", "edits"
+    ),
+    "search_engine": _signature("query"),
+    "call_subordinate": _signature("message profile", boolean="reset"),
+    "parallel": _signature("action", "timeout", "wait", "tool_calls job_ids"),
+    "wait": _signature("until", "seconds minutes hours days"),
+    "skills_tool": _signature("action skill_name query file_path"),
+    "notify_user": _signature("message title detail type", "priority timeout"),
+    "memory_load": _signature("query filter", "threshold limit"),
+    "memory_save": _signature("text area"),
+    "memory_delete": _signature("ids"),
+    "memory_forget": _signature("query filter", "threshold"),
+    "goal": _signature("action objective status note", "token_budget"),
+    "vision_load": _signature(array="paths"),
+    "behaviour_adjustment": _signature("adjustments"),
+    "a2a_chat": _signature("agent_url message", boolean="reset", array="attachments"),
+    "browser": {},
+    "document_query": {},
+    "scheduler": {},
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """A call inside `parallel` that has come to its end."""
+
+    tool: str
+    args: dict[str, Any]
+    result: str
+    raised: bool
+
+
+def answer_call(text: str, **notes: str) -> Call:
+    return Call(RESPONSE, {"text": text}, notes)
+
+
+def answer_of(call: Call) -> Any:
+    """What a call to `response` would show; None for any other call."""
+    return call.args.get("text", call.args.get("message")) if call.name == RESPONSE else None
+
+
+def is_poll(tool: str, args: dict[str, Any]) -> bool:
+    code = args.get("code")
+    return (
+        tool == WAIT
+        or str(args.get("runtime", "")).strip().lower() == "output"
+        or str(args.get("action", "")).lower() in _WAITING_ACTIONS
+        or (tool == PARALLEL and "job_ids" in args)
+        or (isinstance(code, str) and len(code) < 500 and _SLEEPS.search(code) is not None)
+    )
+
+
+def says_unknown_tool(result: str) -> bool:
+    return _UNKNOWN_TOOL.match(result) is not None
+
+
+def calls_inside(tool: str, args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    return nested_calls(args) if tool == PARALLEL else []
+
+
+def nested_calls(args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """The calls inside a `parallel` call, or none unless every one of them can be read."""
+    items = next((args[key] for key in ("tool_calls", "calls", "items") if key in args), None)
+    if isinstance(items, str):
+        try:
+            items = strict.loads(items)
+        except (ValueError, Misread):
+            return []
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        return []
+    calls = [
+        (str(item.get("tool_name") or item.get("tool")), item.get("tool_args", item.get("args"))) for item in items
+    ]
+    return calls if all(isinstance(inner, dict) for _, inner in calls) else []
+
+
+def finished_jobs(tool: str, args: dict[str, Any], result: str) -> list[Job]:
+    calls = calls_inside(tool, args)
+    try:
+        reports = json.loads(result)["jobs"][-len(calls) :] if calls else []
+    except (ValueError, KeyError, TypeError):
+        return []
+    return [
+        Job(name, inner, str(report.get("error") or report.get("result")), "error" in report)
+        for (name, inner), report in zip(calls, reports, strict=False)
+        if report.get("state") in ("success", "error")
+    ]
+
+
+def without_job_details(tool: str, result: str) -> str:
+    """A batch's report has fresh ids and timings each time."""
+    return _JOB_DETAILS.sub("", result) if tool == PARALLEL else result

@@ -1,0 +1,1 @@
+"""Loops: of calls, in an argument, and in the stream."""

@@ -1,0 +1,74 @@
+"""Loops in a finished call: is one of its arguments a repetition rather than content?"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..calls import stock
+from . import data_shapes
+from .periodic_text import LineRuns, Loop, phrase_loop
+
+MIN_CHARACTERS = 200
+MIN_LINES = 12
+COPIES = 18
+MIN_COVERAGE = 0.6
+
+
+@dataclass(frozen=True)
+class Finding:
+    argument: str
+    text: str
+    loop: Loop
+
+
+def in_call(tool: str, args: dict[str, Any], exempt: Collection[str]) -> Finding | None:
+    if tool in exempt:
+        return None
+    if calls := stock.calls_inside(tool, args):
+        return next(filter(None, (in_call(name, inner, exempt) for name, inner in calls)), None)
+    for path, text in _strings(args):
+        if loop := in_argument(text):
+            return Finding(path, text, loop)
+    return None
+
+
+def in_argument(text: str) -> Loop | None:
+    if len(text) < MIN_CHARACTERS:
+        return None
+    lines = [line for raw in text.split("\n") if (line := raw.strip())]
+    loop = _line_loop(lines) or next(
+        filter(None, (phrase_loop(line) for line in lines if len(line) >= MIN_CHARACTERS)), None
+    )
+    return None if loop is None or data_shapes.of_text(text, lines) else loop
+
+
+def _line_loop(lines: list[str]) -> Loop | None:
+    if len(lines) < MIN_LINES:
+        return None
+    for size, length, block in _runs(lines):
+        if (size == 1 or length >= MIN_COVERAGE * len(lines)) and not data_shapes.of_lines(block * 3):
+            copies, unit = length // size, "\n".join(block)
+            return Loop("identical_run" if size == 1 else "periodic_repeat", copies, unit, copies * (len(unit) + 1))
+    return None
+
+
+def _runs(lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
+    """Each run of enough copies, as it ends: lines in the block, lines in the run, the block."""
+    runs = LineRuns()
+    for index, line in enumerate([*lines, ""]):
+        before = runs.matched
+        runs.add(line)
+        for size, matched in before.items():
+            if matched >= size * (COPIES - 1) and size not in runs.matched:
+                yield size, matched + size, lines[index - size : index]
+
+
+def _strings(args: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    pending = list(reversed(args.items()))
+    while pending:
+        path, value = pending.pop()
+        if isinstance(value, str):
+            yield path, value
+        elif isinstance(value, dict | list):
+            children = value.items() if isinstance(value, dict) else enumerate(value)
+            pending.extend((f"{path}.{key}"[:200], child) for key, child in children)

@@ -1,0 +1,214 @@
+"""Find where a string ends when the quotes inside it were not escaped.
+
+A quote can end the string only if a valid rest of the envelope follows it. Code holds such
+quotes too, so each is weighed against the text before it. A close call is a refusal.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ..verdict import Cause, Misread
+
+
+class Next(Enum):
+    """What the text after a quote would be, if the string ended there."""
+
+    KNOWN_KEY = auto()
+    OTHER_KEY = auto()
+    ITEM = auto()
+    END = auto()
+    END_WITHOUT_BRACE = auto()
+    MORE_TEXT = auto()
+
+
+@dataclass(frozen=True)
+class Ending:
+    index: int
+    guessed: bool = False
+    doubtful: bool = False
+
+
+_KEY_AHEAD = r"""\s*+,?\s*+(?:[}\]/#]|["']?[\w.$@-]{1,80}+["']?\s*+:)"""
+_IN_OBJECT = {quote: re.compile(rf"{quote}(?={_KEY_AHEAD}|\s*+\Z)") for quote in "\"'"}
+_IN_LIST = {quote: re.compile(rf"""{quote}(?=\s*+[,\]/#"'])""") for quote in "\"'"}
+_VALUE_OPENER = {quote: re.compile(rf"\w\\?{quote}:\s?\s?[a-z]?\\?{quote}\Z") for quote in "\"'"}
+_KEY_INSIDE = {
+    quote: re.compile(rf"""{quote}(?<!\\{quote})(?:([\w.-]{{1,80}}+){quote}\s*+[:=]|[\s,;]++["']?(\w++)["']?:)""")
+    for quote in "\"'"
+}
+_ANOTHER_STRING = {quote: re.compile(rf"(?<![\s(\[{{=,:+{quote}]){quote}[\s,+;]{{1,40}}{quote}") for quote in "\"'"}
+_BEFORE_A_LITERAL = re.compile(
+    r"(?:[=+,] |\b(?:in|return|echo) |(?:with|replace|find|index|split|count|strip|append|write|print|push|log)\()\Z"
+)
+_INSIDE_BRACES = re.compile(r'\{[^{}"]*+"[^{}"]*+(?<![\s,(\[])\Z')
+_ANOTHER_CALL = re.compile(r"""[^"']{0,200}["'](?:thoughts|tool_name)["']\s*:""")
+
+
+class Gauge:
+    """Counts the quotes and braces of a string's text as its possible ends go by."""
+
+    def __init__(self, text: str, start: int, quote: str) -> None:
+        self._text, self._start, self._at, self._quote = text, start, start, quote
+        self._last_quote = -1
+        self._line_has_key = self._brace_open = False
+        self._odd = self._line_odd = False
+        self.braces = 0
+
+    def advance(self, pos: int) -> "Gauge":
+        piece, quote = self._text[self._at : pos], self._quote
+        if (last := piece.rfind(quote)) >= 0:
+            self._last_quote = self._at + last
+        self._at = pos
+        opened, closed = piece.rfind("{"), piece.rfind("}")
+        if opened != closed:
+            self.braces += piece.count("{") - piece.count("}")
+            self._brace_open = opened > closed
+        odd = self._is_odd(piece)
+        self._odd ^= odd
+        if line := _last_line(piece):
+            piece = piece[line:]
+            self._line_odd, self._line_has_key = self._is_odd(piece), False
+        else:
+            self._line_odd ^= odd
+        self._line_has_key = self._line_has_key or quote + ":" in piece or f": {quote}" in piece
+        return self
+
+    def _is_odd(self, piece: str) -> bool:
+        count = piece.count(self._quote)
+        if count > 1 or "\\" in piece or "'" in piece:
+            # A quote that the code itself escapes or quotes opens nothing.
+            count -= piece.count("\\\\" + self._quote)
+            count -= piece.count("'\"'") + piece.count("'\\\"'") if self._quote == '"' else 0
+        return count % 2 == 1
+
+    @property
+    def paired(self) -> bool:
+        return not self._odd and not self._line_odd
+
+    @property
+    def in_literal(self) -> bool:
+        return self._odd and self._line_odd
+
+    @property
+    def in_mapping(self) -> bool:
+        """The next quote closes a value of a dict that belongs to the text."""
+        if self._line_odd and (self.braces > 0 or self._brace_open or self._line_has_key):
+            return True
+        last = self._last_quote
+        return last >= 0 and bool(_VALUE_OPENER[self._quote].search(self._text, max(self._start, last - 9), last + 1))
+
+    @property
+    def before_literal(self) -> bool:
+        """The brace after the next quote is the text's own, as in "}" or the shell's "${a:-"b"}"."""
+        if not self._text.startswith("}", self._at + 1):
+            return False
+        tail = self._text[max(self._start, self._at - 80) : self._at]
+        return bool(_BEFORE_A_LITERAL.search(tail[-12:]) or _INSIDE_BRACES.search(tail[_last_line(tail) :]))
+
+
+def _last_line(piece: str) -> int:
+    """The offset of the last line, after a raw or an escaped newline; 0 if there is one line."""
+    raw, escaped = piece.rfind("\n"), piece.rfind("\\n")
+    while escaped > 0 and piece[escaped - 1] == "\\":
+        escaped = piece.rfind("\\n", 0, escaped)
+    return max(raw + 1, escaped + 2 if escaped >= 0 else 0)
+
+
+def is_escaped(text: str, pos: int) -> bool:
+    start = pos
+    while text[start - 1] == "\\":
+        start -= 1
+    return (pos - start) % 2 == 1
+
+
+@dataclass(frozen=True)
+class LooseString:
+    text: str
+    start: int
+    first_quote: int
+    quote: str
+    in_list: bool
+    expected_keys: Collection[str]
+    follows: Callable[[int], Next | None]
+    knows_keys: bool = True
+
+    def note_ending(self) -> Ending:
+        """For thoughts, where only the structure around the string matters."""
+        gauge = Gauge(self.text, self.start, self.quote)
+        for pos in self._candidates():
+            if (after := self.follows(pos + 1)) is None:
+                continue
+            gauge.advance(pos)
+            if pos == self.first_quote:
+                return Ending(pos)
+            if gauge.paired or (after is not Next.ITEM and not gauge.in_mapping):
+                return Ending(pos, guessed=True)
+        raise Misread(Cause.UNREADABLE)
+
+    def ending(self) -> Ending:
+        gauge = Gauge(self.text, self.start, self.quote)
+        passed_rival = False
+        for pos in self._candidates():
+            if (after := self.follows(pos + 1)) is None:
+                continue
+            gauge.advance(pos)
+            literal = pos == self.first_quote
+            if literal and (after is Next.KNOWN_KEY or (gauge.paired and after in (Next.OTHER_KEY, Next.ITEM))):
+                return Ending(pos)
+            if after is Next.END_WITHOUT_BRACE or (after is Next.END and self._may_be_cut(gauge, literal)):
+                raise Misread(Cause.CUT_OFF)
+            if after is not Next.END and self._belongs_to_text(gauge, after):
+                passed_rival = passed_rival or self._is_rival(after, pos)
+                continue
+            if literal and (after is Next.END or (gauge.paired and not gauge.before_literal)):
+                return Ending(pos)
+            certain = after in (Next.KNOWN_KEY, Next.END)
+            if (
+                (not certain and (not gauge.paired or gauge.before_literal))
+                or (after is Next.ITEM and self.in_list and self.text[pos - 1] not in f"{self.quote})")
+                or (passed_rival and (not gauge.paired or gauge.braces != 0))
+                or self.swallows_structure(pos)
+            ):
+                raise Misread(Cause.AMBIGUOUS)
+            return Ending(pos, guessed=True, doubtful=not gauge.paired or after is Next.OTHER_KEY)
+        raise Misread(Cause.UNREADABLE)
+
+    def swallows_structure(self, end: int) -> bool:
+        """Whether the text up to `end` looks like two strings, or holds the next argument."""
+        text, first = self.text, self.first_quote
+        if (
+            _ANOTHER_STRING[self.quote].match(text, first, end)
+            and Gauge(text, self.start, self.quote).advance(first).paired
+        ):
+            return True
+        depth, at = 0, self.start
+        for key in _KEY_INSIDE[self.quote].finditer(text, self.start, end):
+            if (key[1] or key[2]) in self.expected_keys:
+                depth += text.count("{", at, key.start()) - text.count("}", at, key.start())
+                at = key.start()
+                if depth <= 0:
+                    return True
+        return False
+
+    def _candidates(self) -> Iterator[int]:
+        pattern = (_IN_LIST if self.in_list else _IN_OBJECT)[self.quote]
+        for match in pattern.finditer(self.text, self.first_quote):
+            if not is_escaped(self.text, match.start()):
+                yield match.start()
+
+    def _belongs_to_text(self, gauge: Gauge, after: Next) -> bool:
+        if after is Next.ITEM and self.in_list:
+            return False
+        return gauge.in_mapping or (after is Next.OTHER_KEY and gauge.in_literal)
+
+    def _is_rival(self, after: Next, pos: int) -> bool:
+        if after is Next.MORE_TEXT:
+            return _ANOTHER_CALL.match(self.text, pos + 1) is not None
+        return after is not Next.OTHER_KEY or not self.knows_keys
+
+    @staticmethod
+    def _may_be_cut(gauge: Gauge, literal: bool) -> bool:
+        """The closing braces may be the text's own, with the rest of the reply lost."""
+        return not literal and (gauge.in_mapping or gauge.before_literal or (not gauge.paired and gauge.braces > 0))

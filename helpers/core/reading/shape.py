@@ -1,0 +1,157 @@
+"""Turn a value that has been read into a call, whatever shape the model gave its envelope."""
+
+from typing import Any
+
+from ..calls import stock
+from ..catalog import Catalog, arguments_of, base_name
+from ..verdict import Call, Cause, Fix, Misread, dump_json
+from . import strict
+from .escapes import holds_swallowed_path
+from .json_reader import read_json
+from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS
+
+WRAPPER_KEYS = ("actions", "tool_calls", "tool_call", "function_call", "function")
+_ECHO_KEYS = ("tool_result", "system_warning", "user_message")
+_NOTE_LIKE = ("thought", "thinking", "reasoning", "reflection")
+_TRANSPORT_KEYS = ("id", "type", "index")
+
+
+def is_echo(value: Any) -> bool:
+    """A message that the host sent to the model, repeated back."""
+    return (
+        isinstance(value, dict) and any(key in value for key in _ECHO_KEYS) and not any(k in value for k in ARGS_KEYS)
+    )
+
+
+def to_call(value: Any, catalog: Catalog, declared: bool = False) -> Call | None:
+    """None means that the value is data. `declared` says that markup around it announced a call."""
+    fixes: set[Fix] = set()
+    call = _unwrap(value, catalog, declared, fixes)
+    if call is None:
+        if declared:
+            raise Misread(Cause.NO_TOOL)
+        return None
+    if call.name == stock.RESPONSE:
+        text = stock.answer_of(call)
+        if not isinstance(text, str) or not text or text.isspace():
+            raise Misread(Cause.NO_ARGUMENTS)
+    if holds_swallowed_path(call.args):
+        raise Misread(Cause.BACKSLASH)
+    return Call(call.name, call.args, call.notes, frozenset(fixes)) if fixes else call
+
+
+def same_call(one: Call, other: Call) -> bool:
+    return one.name == other.name and one.args == other.args
+
+
+def _unwrap(value: Any, catalog: Catalog, declared: bool, fixes: set[Fix]) -> Call | None:
+    if isinstance(value, list):
+        calls = [call for item in value if isinstance(item, dict) and (call := _unwrap(item, catalog, declared, fixes))]
+        if not calls:
+            return None
+        if len(calls) < len(value) or not all(same_call(call, calls[0]) for call in calls):
+            raise Misread(Cause.SEVERAL)
+        fixes.add(Fix.WRAPPER)
+        return calls[0]
+    if not isinstance(value, dict):
+        return None
+    if "tool_name" not in value:
+        for key in WRAPPER_KEYS:
+            if call := _unwrap(value.get(key), catalog, declared, fixes):
+                fixes.add(Fix.WRAPPER)
+                notes = _tidy({key: value[key] for key in strict.NOTE_KEYS if key in value})
+                return Call(call.name, call.args, notes | call.notes)
+    return _envelope(value, catalog, declared, fixes)
+
+
+def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: set[Fix]) -> Call | None:
+    name_key = next((key for key in NAME_KEYS if isinstance(value.get(key), str) and value[key].strip()), None)
+    args_keys = [key for key in ARGS_KEYS if value.get(key) is not None]
+    protocol = declared or "thoughts" in value or "tool_name" in value or "tool_args" in value
+    if name_key is None or is_echo(value):
+        if protocol:
+            raise Misread(Cause.NO_TOOL)
+        if len(value) == 1 and next(iter(value)) in catalog and isinstance(next(iter(value.values())), dict):
+            raise Misread(Cause.UNREADABLE)
+        return None
+    name = value[name_key].strip()
+    rest = {key: item for key, item in value.items() if key != name_key and key not in ARGS_KEYS}
+    if not protocol and not _names_a_tool(name_key, name, bool(args_keys), rest, catalog):
+        return None
+    if name.startswith("functions.") and name not in catalog:
+        name = name.removeprefix("functions.")
+        fixes.add(Fix.NAME_PREFIX)
+    if not all(name.split(":", 1)):
+        raise Misread(Cause.NO_TOOL)
+
+    given = [value[key] for key in args_keys if value[key] not in ({}, "", [])]
+    if any(other != given[0] for other in given[1:]):
+        raise Misread(Cause.AMBIGUOUS)
+    args = _arguments(given[0], name, catalog, fixes) if given else {}
+    if stray := _stray_arguments(rest, args, name, catalog):
+        args = args | {key: rest.pop(key) for key in stray}
+        fixes.add(Fix.FLATTENED)
+    if not args and not args_keys and arguments_of(catalog, name):
+        raise Misread(Cause.NO_ARGUMENTS)
+    as_asked = value.get("tool_name") == name and value.get("tool_args") == args
+    if not as_asked and (not fixes or name_key != "tool_name" or args_keys[:1] not in ([], ["tool_args"])):
+        fixes.add(Fix.KEY_ALIAS)
+    return Call(name, args, _tidy(rest))
+
+
+def _names_a_tool(name_key: str, name: str, has_args: bool, rest: dict[str, Any], catalog: Catalog) -> bool:
+    """`name` and `arguments` are common in plain data, and in the definition of a tool."""
+    if "description" in rest and (has_args or "description" not in arguments_of(catalog, name)):
+        return False
+    if has_args and (name_key == "tool" or rest.get("type") == "function" or name.startswith("functions.")):
+        return True
+    if base_name(name, catalog) not in catalog:
+        return False
+    keys = rest.keys() - ENVELOPE_KEYS
+    return has_args or (bool(keys) and keys <= arguments_of(catalog, name).keys())
+
+
+def _arguments(given: Any, name: str, catalog: Catalog, fixes: set[Fix]) -> dict[str, Any]:
+    if isinstance(given, dict):
+        return given
+    if isinstance(given, list) and len(given) == 1 and isinstance(given[0], dict):
+        fixes.add(Fix.WRAPPER)
+        return given[0]
+    if not isinstance(given, str):
+        raise Misread(Cause.NO_ARGUMENTS)
+    fixes.add(Fix.ARGS_STRING)
+    text = given.strip()
+    if name == stock.RESPONSE and not (
+        text.startswith("{") and text[1:].lstrip(" \n\"'").startswith(("text", "message"))
+    ):
+        return {"text": given}
+    if not text.startswith("{"):
+        raise Misread(Cause.NO_ARGUMENTS)
+    # The space tells the reader that the text did not end by being cut off.
+    reading = read_json(text + " ", 0, catalog, name)
+    if reading.end != len(text):
+        raise Misread(Cause.AMBIGUOUS)
+    fixes.update(reading.fixes)
+    return dict(reading.value)
+
+
+def _stray_arguments(rest: dict[str, Any], args: dict[str, Any], name: str, catalog: Catalog) -> list[str]:
+    keys = [key for key in rest if key not in strict.NOTE_KEYS and key not in args]
+    if not keys:
+        return []
+    known = arguments_of(catalog, name)
+    if args:
+        return [key for key in keys if key in known and key not in _TRANSPORT_KEYS]
+    transport = _TRANSPORT_KEYS if rest.get("type") in ("function", "tool_use", "function_call") else ()
+    return [key for key in keys if key not in transport and (key in known or key not in _NOTE_LIKE)]
+
+
+def _tidy(notes: dict[str, Any]) -> dict[str, Any]:
+    """Other repair plugins reject an envelope whose thoughts are not a list of strings."""
+    thoughts = notes.get("thoughts", [])
+    if not isinstance(thoughts, list) or not all(type(item) is str for item in thoughts):
+        items = thoughts if isinstance(thoughts, list) else [thoughts]
+        notes["thoughts"] = [item if isinstance(item, str) else dump_json(item) for item in items if item is not None]
+    if not isinstance(notes.get("headline", ""), str):
+        notes["headline"] = dump_json(notes["headline"])
+    return notes

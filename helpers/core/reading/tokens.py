@@ -1,0 +1,86 @@
+"""The places in a reply at which something other than prose may begin."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from .. import dialects
+from ..dialects import Dialect
+
+
+class Kind(Enum):
+    FENCE = auto()
+    QUOTED = auto()
+    """Inline code, or a line of a block quote."""
+    THINK = auto()
+    ECHO = auto()
+    THINK_END = auto()
+    SPEECH = auto()
+    DIALECT = auto()
+    JSON = auto()
+    MARKUP = auto()
+    UNKNOWN_FORM = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: Kind
+    pattern: str
+    dialect: Dialect | None = None
+    closer: re.Pattern[str] | None = None
+
+
+@dataclass(frozen=True)
+class Token:
+    rule: Rule
+    match: re.Match[str]
+
+    @property
+    def kind(self) -> Kind:
+        return self.rule.kind
+
+    @property
+    def start(self) -> int:
+        return self.match.start()
+
+    @property
+    def end(self) -> int:
+        return self.match.end()
+
+
+_THINK_TAGS = "think|thinking|reasoning|thought|scratchpad"
+_THINK_BLOCKS = (
+    (f"<(?:{_THINK_TAGS})>", f"</(?:{_THINK_TAGS})>"),
+    *(row.think for row in dialects.TABLE if row.think),
+)
+THINK_START = re.compile("|".join(opener for opener, _ in _THINK_BLOCKS))
+THINK_END = re.compile("|".join(closer for _, closer in _THINK_BLOCKS if closer.startswith("</")))
+"""Only tags: a token such as <|end|> closes other things too."""
+
+_UNKNOWN_FORM = r"""(?x:
+    ^[ \t]*+(?:-\ |\*\*)?["']?(?i:tool[_ ]name)["']?(?:\*\*)?[ \t]*+[:=](?:\*\*)?
+        [ \t]*+["'`]?\w[\w.:-]*+["'`]?,?[ \t]*+\r?$
+  | ^[ \t]*+(?:-\ )?(?i:tool|action|function|name)[ \t]*+[:=][ \t]*+["']?(?P<tool>[\w.]++)["']?[ \t]*+\r?\n
+        [ \t]*+(?i:tool_args|args|arguments|parameters|params|(?:action\ )?input)[ \t]*+[:=]
+  | ^[ \t]*+<(?P<tag>\w++)>(?=\s*+<(?P<child>\w++)>)
+  | <tool_name> | ^[ \t]*+(?:tool_name[ \t]*+[:=](?=.{0,200}tool_args)|thoughts:[ \t]*+(?:\[|\r?\n\s*+-))
+)"""
+_RULES = (
+    Rule(Kind.FENCE, r"(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#-]*+)"),
+    Rule(Kind.QUOTED, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`|^[ \t]*+>.*"),
+    *(Rule(Kind.THINK, opener, closer=re.compile(closer)) for opener, closer in _THINK_BLOCKS),
+    Rule(Kind.ECHO, "<tool_(?:response|result)>", closer=re.compile("</tool_(?:response|result)>")),
+    Rule(Kind.THINK_END, THINK_END.pattern),
+    Rule(Kind.SPEECH, dialects.SPEECH),
+    *(Rule(Kind.DIALECT, row.opener, row) for row in dialects.TABLE),
+    Rule(Kind.JSON, r"(?:\[\s*+)?\{(?!\{)"),
+    Rule(Kind.MARKUP, dialects.MARKUP),
+    Rule(Kind.UNKNOWN_FORM, _UNKNOWN_FORM),
+)
+_BY_GROUP: dict[str | None, Rule] = {f"rule{number}": rule for number, rule in enumerate(_RULES)}
+_ANY = re.compile("|".join(f"(?P<{group}>{rule.pattern})" for group, rule in _BY_GROUP.items()), re.M)
+
+
+def next_token(text: str, pos: int) -> Token | None:
+    match = _ANY.search(text, pos)
+    return Token(_BY_GROUP[match.lastgroup], match) if match else None

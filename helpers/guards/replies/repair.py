@@ -1,0 +1,104 @@
+"""Judge each reply before the host dispatches it, and again if one reaches the tools unjudged."""
+
+import asyncio
+from dataclasses import replace
+
+from ...core import proposal
+from ...core.calls import stock
+from ...core.judge import strict_call
+from ...core.verdict import Answer, Call, Fix, Refusal, Verdict, encodable
+from ...host.model_call import ModelCall
+from ...host.tool_call import Dispatch
+from ...review import Reply, explain
+from .. import records
+from ..boundary import async_hook, contained
+from ..state import Accepted
+from ..turn import Turn
+from . import beautify, refusal, utility
+
+
+@async_hook(lambda settings: settings.primary_cascade_enabled)
+async def after_model_call(turn: Turn, call: ModelCall) -> None:
+    if turn.step.stop_notice or not call.is_main or not (result := call.text_result):
+        return
+    stream = turn.step.stream
+    reasoning = "" if stream and stream.splitter.reasoning_is_think_block else result.reasoning
+    raw = result.text if result.text.strip() else reasoning
+    verdict = await _climb(turn, Reply(result.text, reasoning, result.is_cut_off))
+    if isinstance(verdict, Refusal):
+        refusal.refuse(turn, result.text, verdict, result.model)
+        call.retry()
+        return
+    clean = _clean_text(turn, raw, verdict)
+    result.rewrite(clean, turn.chat.masked(clean))
+    if isinstance(verdict, Call) and verdict.fixes:
+        turn.history.replay_next()
+    # Replies that differed must not become a repeat by being tidied.
+    if raw != turn.monologue.last_reply:
+        turn.history.allow_repeat()
+    turn.monologue.last_reply = raw
+    await _announce(turn, raw, clean, verdict, result.model)
+
+
+@async_hook(lambda settings: settings.process_tools_fallback)
+async def before_tools(turn: Turn, dispatch: Dispatch) -> None:
+    raw, accepted = dispatch.reply, turn.step.accepted
+    if turn.step.stop_notice or raw is None or (accepted and raw == accepted.clean):
+        return
+    if accepted and (call := strict_call(raw, turn.tools)) and not call.fixes:
+        # Another plugin has laid our JSON out afresh, perhaps with escapes that the host misreads.
+        dispatch.replace_reply(call.to_json())
+        return
+    verdict = await _climb(turn, Reply(raw))
+    if isinstance(verdict, Refusal):
+        refusal.refuse(turn, raw, verdict, in_history=True)
+        dispatch.skip()
+        return
+    clean = _clean_text(turn, raw, verdict)
+    dispatch.replace_reply(clean)
+    if isinstance(verdict, Answer) or verdict.fixes:
+        turn.history.rewrite_reply(raw, clean)
+    await _announce(turn, raw, clean, verdict)
+    beautify.tidy_log(turn.agent.raw)
+
+
+async def _climb(turn: Turn, reply: Reply) -> Verdict:
+    verdict, monologue = await asyncio.to_thread(turn.ladder.read, reply), turn.monologue
+    if isinstance(verdict, Refusal) or (isinstance(verdict, Call) and Fix.JSON_REPAIR in verdict.fixes):
+        monologue.misformats_in_a_row += 1
+    else:
+        monologue.misformats_in_a_row = monologue.utility_calls_in_a_row = 0
+    if proposal.is_wanted(reply.text, verdict):
+        # A fault in a proposer leaves the refusal standing.
+        with contained(turn.agent.raw, "repair.propose"):
+            return await utility.propose(turn, reply.text) or verdict
+    return verdict
+
+
+def _clean_text(turn: Turn, raw: str, verdict: Call | Answer) -> str:
+    settings = turn.settings
+    call = verdict if isinstance(verdict, Call) else stock.answer_call(verdict.text)
+    if settings.beautify_enabled:
+        return call.to_json(settings.indent, settings.minify)
+    return raw if _host_reads_right(raw, verdict) else call.to_json()
+
+
+def _host_reads_right(raw: str, verdict: Call | Answer) -> bool:
+    """The host's parser splits an escaped emoji in two."""
+    return isinstance(verdict, Call) and not verdict.fixes and "\\u" not in raw and raw == encodable(raw)
+
+
+async def _announce(turn: Turn, raw: str, clean: str, verdict: Call | Answer, model_name: str = "") -> None:
+    answer = verdict.text if isinstance(verdict, Answer) else stock.answer_of(verdict)
+    turn.step.accepted = Accepted(raw, clean, explain(verdict), answer)
+    if not _host_reads_right(raw, verdict):
+        if answer is None:
+            turn.page.withdraw_bubble("A draft answer was withdrawn: the reply was a call to another tool.")
+        await turn.page.show(clean)
+        turn.page.set_step(turn.chat.masked(clean), explain(verdict))
+    if answer and not turn.page.has_bubble:
+        # The response tool also takes `message`, for which the host draws no bubble.
+        await turn.page.show(
+            replace(verdict, args=stock.answer_call(answer).args).to_json() if isinstance(verdict, Call) else clean
+        )
+    records.reply(turn, raw, verdict, model_name)

@@ -1,0 +1,110 @@
+"""Stand between the model's stream and the host: its early stop, its cost, and runaway output."""
+
+from dataclasses import dataclass
+
+from ...core.judge import strict_call
+from ...core.loops.periodic_text import Loop
+from ...core.loops.runaway_stream import Watch
+from ...core.reading.stream_end import ObjectEnd
+from ...core.verdict import MAX_BYTES, Cause, Refusal, encodable
+from ...host.errors import Retry
+from ...host.internals import Splitter
+from ...host.model_call import ModelCall
+from .. import records
+from ..boundary import async_hook, contained, hook
+from ..turn import Turn
+from . import refusal
+from .coalescer import Callback, Coalescer
+
+
+@dataclass
+class Channel:
+    name: str
+    host: Coalescer
+    watch: Watch | None
+    text: str = ""
+    loop: Loop | None = None
+
+
+class Stream:
+    def __init__(self, turn: Turn, on_reply: Callback, on_reasoning: Callback | None) -> None:
+        self._turn, self._end = turn, ObjectEnd()
+        self._judged = turn.settings.primary_cascade_enabled or turn.settings.process_tools_fallback
+        self.splitter = Splitter()
+        self.reply, self.reasoning = self._channel("reply", on_reply), self._channel("reasoning", on_reasoning)
+        self.cause: Cause | None = None
+
+    def _channel(self, name: str, callback: Callback | None) -> Channel:
+        async def forward(chunk: str, full: str) -> str | None:
+            return await callback(encodable(chunk), encodable(full)) if callback else None
+
+        return Channel(name, Coalescer(forward), self._turn.ladder.watch())
+
+    async def on_reasoning(self, chunk: str, full: str) -> None:
+        self._observe(self.reasoning, chunk, full)
+        await self._pass_on(self.reasoning, chunk, urgent=False)
+
+    async def on_reply(self, chunk: str, full: str) -> str | None:
+        self._observe(self.reply, chunk, full)
+        is_call = False
+        with contained(self._turn.agent.raw, "stream.on_reply"):
+            if chunk.strip():
+                self.splitter.stop_splitting()
+            is_call = self._end.closes(chunk) and strict_call(full, self._turn.tools) is not None
+        await self.reasoning.host.flush()
+        # With both repair layers off, the host alone decides where a reply ends.
+        hosts_call = not self._judged and "}" in chunk
+        stop = await self._pass_on(self.reply, chunk, urgent=is_call or hosts_call)
+        return stop if is_call or hosts_call else None
+
+    def _observe(self, channel: Channel, chunk: str, full: str) -> None:
+        channel.text = full
+        with contained(self._turn.agent.raw, "stream.observe"):
+            self.splitter.attach()
+            channel.loop = channel.watch.feed(chunk) if channel.watch else None
+        if channel.loop or (self._judged and len(full) > MAX_BYTES):
+            self.cause = Cause.DEGENERATE if channel.loop else Cause.TOO_LARGE
+            raise Retry(self.cause.phrase)
+
+    async def _pass_on(self, channel: Channel, chunk: str, urgent: bool) -> str | None:
+        turn = self._turn
+        urgent = urgent or not turn.settings.stream_coalescing or turn.agent.is_interrupted or turn.chat.is_paused
+        return await channel.host.push(chunk, channel.text, urgent)
+
+    def check_last_lines(self) -> None:
+        for channel in (self.reply, self.reasoning):
+            if channel.watch and (loop := channel.watch.finish()):
+                channel.loop, self.cause = loop, Cause.DEGENERATE
+
+
+@hook()
+def wrap(turn: Turn, call: ModelCall) -> None:
+    turn.history.replay_if_due()
+    if call.is_main and not turn.step.stop_notice:
+        stream = turn.step.stream = Stream(turn, *call.callbacks)
+        call.set_callbacks(stream.on_reply, stream.on_reasoning)
+
+
+@async_hook()
+async def finish(turn: Turn, call: ModelCall) -> None:
+    stream = turn.step.stream
+    if stream is None or not call.is_main:
+        return
+    channels = (stream.reasoning, stream.reply)
+    try:
+        if not stream.cause and call.text_result:
+            stream.check_last_lines()
+        if not stream.cause and not call.was_interrupted:
+            for channel in channels:
+                await channel.host.flush()
+    finally:
+        for channel in channels:
+            channel.host.cancel()
+    if stream.cause:
+        ran_away = next((channel for channel in channels if channel.loop), stream.reply)
+        call.retry()
+        if ran_away.loop:
+            await records.incident(turn, "", ran_away.name, ran_away.loop, ran_away.text, "cut")
+        refusal.refuse(turn, ran_away.text, Refusal(stream.cause))
+    elif call.broke:
+        turn.page.withdraw_bubble("The answer broke off, so it was withdrawn.")

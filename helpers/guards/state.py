@@ -1,0 +1,85 @@
+"""What the guards remember. The host keeps it, so it outlives a reload of our modules."""
+
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..core.loops.repeated_calls import Tracker
+from ..core.verdict import Refusal
+from ..settings import Settings
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+    from .replies.stream import Stream
+
+State = TypeVar("State", bound="DataclassInstance")
+
+
+class StopKind(StrEnum):
+    """Also the name of its prompt."""
+
+    UNUSABLE = "unusable"
+    REPEAT = "repeat"
+
+
+@dataclass(frozen=True)
+class Stop:
+    kind: StopKind
+    details: dict[str, object]
+    """The values for its prompt."""
+
+
+@dataclass
+class Monologue:
+    """From one user message to the end of the agent's work on it."""
+
+    last_reply: str = ""
+    misformats_in_a_row: int = 0
+    unusable_in_a_row: int = 0
+    unusable_iteration: int = -2
+    utility_calls: int = 0
+    utility_calls_in_a_row: int = 0
+    repeats: Tracker = field(default_factory=Tracker)
+    warning: str = ""
+    """For the model, before its next reply."""
+    stop: Stop | None = None
+    """Ends the turn in place of the next model call."""
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """A reply that goes on to run."""
+
+    raw: str
+    clean: str
+    note: str
+    answer: str | None
+
+
+@dataclass(frozen=True)
+class PendingCall:
+    tool: str
+    args: dict[str, Any]
+
+
+@dataclass
+class Step:
+    """One model call, and the tool that it leads to."""
+
+    settings: Settings
+    stream: "Stream | None" = None
+    accepted: Accepted | None = None
+    refusal: Refusal | None = None
+    stop_notice: str | None = None
+    """Shown in place of this step's reply."""
+    call: PendingCall | None = None
+    call_refused: bool = False
+    subordinate_stopped: bool = False
+
+
+def revived(kind: type[State], kept: Any) -> State:
+    """State from before a reload is of a class that is gone, and may lack the fields of a newer release."""
+    if type(kept) is kind:
+        return kept
+    return kind(**{each.name: getattr(kept, each.name) for each in fields(kind) if hasattr(kept, each.name)})

@@ -1,0 +1,71 @@
+"""An agent in the middle of its loop."""
+
+import re
+from typing import Any
+
+from .. import paths
+from .chat import Chat
+
+
+class Agent:
+    def __init__(self, agent: Any) -> None:
+        self.raw, self._loop = agent, agent.loop_data
+        self.chat = Chat.of(agent)
+
+    @staticmethod
+    def is_looping(agent: Any) -> bool:
+        """Some hooks also fire before the agent's first monologue."""
+        return hasattr(agent, "loop_data")
+
+    @property
+    def step_memory(self) -> dict[str, Any]:
+        """The host empties it before each model call."""
+        found: dict[str, Any] = self._loop.params_temporary.setdefault(f"_{paths.NAME}", {})
+        return found
+
+    @property
+    def message_memory(self) -> dict[str, Any]:
+        """Empty again at each message from the user, also one that interrupts."""
+        kept, key = self._loop.params_persistent, f"_{paths.NAME}"
+        if key not in kept or kept[key][0] is not self.raw.last_user_message:
+            kept[key] = self.raw.last_user_message, {}
+        found: dict[str, Any] = kept[key][1]
+        return found
+
+    @property
+    def iteration(self) -> int:
+        return int(self._loop.iteration)
+
+    @property
+    def is_in_loop(self) -> bool:
+        """False in the worker that runs one call of a `parallel` batch, and before the first step."""
+        return self.iteration >= 0
+
+    @property
+    def superior(self) -> Any:
+        return self.raw.data.get(self.raw.DATA_NAME_SUPERIOR)
+
+    @property
+    def is_interrupted(self) -> bool:
+        return bool(self.raw.intervention)
+
+    async def let_user_in(self) -> None:
+        """Sits out a pause, and raises if the user has interrupted."""
+        await self.raw.handle_intervention()
+
+    def prompt(self, name: str, **values: object) -> str:
+        """Filled in here, not by the host, which would expand {{include}} in a value."""
+        template = self.raw.read_prompt(f"fw.{paths.NAME}.{name}.md").strip()
+        return re.sub(r"\{\{(\w+)\}\}", lambda slot: str(values.get(slot[1], slot[0])), template)
+
+    @property
+    def model_name(self) -> str:
+        return str(self.raw.get_chat_model().model_name)
+
+    async def ask_utility_model(self, system: str, message: str) -> str:
+        return str(await self.raw.call_utility_model(system=system, message=message) or "")
+
+    @property
+    def tool_is_unknown(self) -> bool:
+        """The host found no tool of the name that it was given."""
+        return type(self._loop.current_tool).__name__ == "Unknown"

@@ -1,0 +1,69 @@
+"""A chat, and the person who may be watching it."""
+
+from typing import Any
+
+from .. import paths
+from . import internals, secrets
+
+
+class Chat:
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    @staticmethod
+    def of(agent: Any) -> "Chat":
+        return Chat(agent.context)
+
+    @staticmethod
+    def find(chat_id: str) -> "Chat | None":
+        from agent import AgentContext
+
+        context = AgentContext.get(chat_id)
+        return Chat(context) if context else None
+
+    @property
+    def id(self) -> str:
+        return str(self._context.id)
+
+    @property
+    def first_agent(self) -> Any:
+        return self._context.agent0
+
+    @property
+    def memory(self) -> dict[str, Any]:
+        """Ours for as long as the chat is loaded. The underscore keeps it out of the saved chat."""
+        found: dict[str, Any] = self._context.data.setdefault(f"_{paths.NAME}", {})
+        return found
+
+    def load(self, key: str) -> Any:
+        return self._context.get_data(f"{paths.NAME}_{key}")
+
+    def save(self, key: str, value: Any) -> None:
+        """Is stored with the chat."""
+        self._context.set_data(f"{paths.NAME}_{key}", value)
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        return dict(secrets.load(self._context))
+
+    def masked(self, text: str) -> str:
+        return secrets.masked(text, self._context)
+
+    def masked_value(self, value: Any) -> Any:
+        return secrets.masked_value(value, self._context)
+
+    def leave_note(self, heading: str, text: str) -> None:
+        self._context.log.log(type="hint", heading=heading, content=text, update_progress="none")
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self._context.paused)
+
+    @property
+    def queued_messages(self) -> int:
+        return internals.queued_messages(self._context)
+
+    @property
+    def open_pages(self) -> int | None:
+        """None where nobody could ever look."""
+        return None if self._context.type.value == "background" else internals.open_pages()

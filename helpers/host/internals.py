@@ -1,0 +1,172 @@
+"""Every reach past the host's public hooks. Any host release may break one, so each notes whether it took hold."""
+
+import contextlib
+import inspect
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from helpers import settings as host_settings
+
+from .. import paths
+from ..core.verdict import Described
+
+_BREAKER_LIMIT = "max_consecutive_unusable_responses"
+_SPLITTER_DEPTH = 8
+
+
+class Reach(Described):
+    SPLITTER = "think_splitter", "keeping think tags inside arguments"
+    BREAKER_COUNT = "breaker_count", "resetting the count of misformats"
+    BREAKER_LIMIT = "breaker_limit", "raising the limit on misformats"
+    LAST_RESPONSE = "last_response", "letting a poll be repeated"
+    REPLAY = "responses_replay", "replaying repaired history to a Responses provider"
+    STORED_REPLY = "stored_reply", "correcting a reply in history"
+    LOG_ITEMS = "log_items", "correcting a step in the chat"
+    TOOL_SWAP = "tool_swap", "keeping a tool from running"
+    QUEUE = "message_queue", "noticing a message typed during a question"
+    OPEN_PAGES = "open_pages", "telling whether a page is open"
+
+
+_held: dict[Reach, bool] = {}
+
+
+def report() -> list[dict[str, Any]]:
+    """`held` is None for a reach that has not been needed since our code was loaded."""
+    return [{"name": str(reach), "purpose": reach.phrase, "held": _held.get(reach)} for reach in Reach]
+
+
+@contextlib.contextmanager
+def _reaching(reach: Reach) -> Iterator[None]:
+    _held[reach] = False
+    yield
+    _held[reach] = True
+
+
+class Splitter:
+    """The host's object that moves think blocks from the reply to the reasoning.
+
+    It takes any chunk that starts with <think> for one, even in the middle of an argument, and so
+    deletes text. No hook is given the object; it is a local of the function that calls our callback.
+    """
+
+    def __init__(self) -> None:
+        self._host: Any = None
+
+    def attach(self) -> None:
+        frame = inspect.currentframe()
+        for _ in range(_SPLITTER_DEPTH):
+            if self._host or (frame := frame and frame.f_back) is None:
+                break
+            if frame.f_code.co_name == "unified_turn" and hasattr(frame.f_locals.get("result"), "thinking_pairs"):
+                self._host = frame.f_locals["result"]
+        _held[Reach.SPLITTER] = self._host is not None
+
+    def stop_splitting(self) -> None:
+        if self._host:
+            self._host.thinking_pairs = []
+
+    @property
+    def reasoning_is_think_block(self) -> bool:
+        return bool(self._host) and not self._host.native_reasoning
+
+
+class _BreakerCount(dict[str, int]):
+    """Our key is the right one only if the host's breaker comes to read what is under it."""
+
+    def get(self, *args: Any) -> Any:
+        _held[Reach.BREAKER_COUNT] = True
+        return super().get(*args)
+
+
+def reset_breaker(loop: Any) -> None:
+    """The breaker passes over an iteration that it has already counted."""
+    if breaker_limit() is not None:
+        _held[Reach.BREAKER_COUNT] = False
+    loop.params_persistent["_unusable_response_failures"] = _BreakerCount(iteration=loop.iteration, count=0)
+
+
+def breaker_limit() -> int | None:
+    """None on hosts that have no breaker."""
+    limit: int | None = host_settings.get_settings().get(_BREAKER_LIMIT)
+    return limit
+
+
+def set_breaker_limit(limit: int) -> None:
+    """Edits the file: the host's setter also rewrites .env and resets the container's root password."""
+    with _reaching(Reach.BREAKER_LIMIT):
+        file = Path(host_settings.SETTINGS_FILE)
+        blank = {"version": host_settings.get_settings()["version"]}
+        stored = json.loads(paths.decode(file.read_bytes())) if file.is_file() else blank
+        paths.write_whole(file, json.dumps({**stored, _BREAKER_LIMIT: limit}, indent=4))
+        host_settings.reload_settings()
+    _held[Reach.BREAKER_LIMIT] = breaker_limit() == limit
+
+
+def forget_last_response(loop: Any) -> None:
+    _held[Reach.LAST_RESPONSE] = hasattr(loop, "last_response")
+    loop.last_response = ""
+
+
+def replay_history(agent: Any) -> None:
+    with _reaching(Reach.REPLAY):
+        agent._clear_responses_pending_state()
+
+
+def rewrite_stored_reply(message: Any, text: str, items: list[dict[str, Any]]) -> None:
+    """A Responses request can be built from the stored output items in place of the text."""
+    with _reaching(Reach.STORED_REPLY):
+        message.content = text
+        if stored := message.metadata.get("responses"):
+            kept = [item for item in stored.get("output_items", ()) if item.get("type") != "message"]
+            stored["output_items"] = kept + items
+
+
+def step_item(loop: Any) -> Any:
+    """The log item of the model call under way."""
+    item = loop.params_temporary.get("log_item_generating")
+    _held[Reach.LOG_ITEMS] = item is not None
+    return item
+
+
+def bubble_item(loop: Any, detach: bool = False) -> Any:
+    """The log item of an answer. Once it is detached, the host draws a new one for the next answer."""
+    items = loop.params_temporary
+    return (items.pop if detach else items.get)("log_item_response", None)
+
+
+def swap_tool(agent: Any, response: Any) -> None:
+    """The current tool gives this response in place of running."""
+    _held[Reach.TOOL_SWAP] = False
+    tool = agent.loop_data.current_tool
+
+    async def execute(*args: Any, **kwargs: Any) -> Any:
+        _held[Reach.TOOL_SWAP] = True
+        return response
+
+    # Some tools' own after_execution reads fields that only their execute sets.
+    async def after_execution(response: Any, **kwargs: Any) -> None:
+        agent.hist_add_tool_result(tool.name, response.message, **(response.additional or {}))
+        if card := getattr(tool, "log", None):
+            card.update(content=response.message)
+
+    tool.execute, tool.after_execution = execute, after_execution
+
+
+def queued_messages(context: Any) -> int:
+    with _reaching(Reach.QUEUE):
+        from helpers.message_queue import QUEUE_KEY
+
+        return len(context.get_data(QUEUE_KEY) or ())
+
+
+def open_pages() -> int | None:
+    """None where no WebUI is being served."""
+    with _reaching(Reach.OPEN_PAGES):
+        from helpers.ws_manager import get_shared_ws_manager
+
+        try:
+            return len(get_shared_ws_manager().connections)
+        except RuntimeError:
+            return None

@@ -1,0 +1,92 @@
+"""One call to the chat model: its callbacks and its result."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from helpers.llm_result import LLMResult
+
+from .errors import CONTROL_FLOW, Retry
+from .payload import Payload
+
+Callback = Callable[[str, str], Awaitable[str | None]]
+"""Gets a chunk and the text so far. Returning text ends the stream."""
+
+_CUT_REASONS = ("length", "max_tokens", "max_output_tokens")
+
+
+def result_of(text: str) -> Any:
+    return LLMResult.from_chat(response=text)
+
+
+class TextResult:
+    def __init__(self, result: Any) -> None:
+        self._result = result
+
+    @property
+    def text(self) -> str:
+        return str(self._result.response)
+
+    @property
+    def reasoning(self) -> str:
+        return str(self._result.reasoning)
+
+    @property
+    def model(self) -> str:
+        return str(self._result.provider_model_key)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Only hosts after v2.6 pass on the provider's word for this."""
+        result = self._result
+        reported = getattr(result, "truncated", False) or getattr(result, "finish_reason", "") in _CUT_REASONS
+        return bool(reported or result.raw.get("status") == "incomplete")
+
+    def rewrite(self, text: str, masked: str) -> None:
+        """History can be replayed from the output items, which the host stores without masking them."""
+        kept = [item for item in self._result.output_items if item.type != "message"]
+        self._result.response, self._result.output_items = text, kept + result_of(masked).output_items
+
+
+class ModelCall(Payload):
+    parameters = ("messages", "response_callback", "reasoning_callback")
+
+    @property
+    def is_main(self) -> bool:
+        """Other plugins may use the same function for questions of their own; only the loop streams."""
+        return self._argument("response_callback") is not None
+
+    @property
+    def callbacks(self) -> tuple[Callback, Callback | None]:
+        return self._argument("response_callback"), self._argument("reasoning_callback")
+
+    def set_callbacks(self, on_reply: Callback, on_reasoning: Callback) -> None:
+        self._set_argument("response_callback", on_reply)
+        self._set_argument("reasoning_callback", on_reasoning)
+
+    @property
+    def text_result(self) -> TextResult | None:
+        """None if the call failed, or gave the provider's own function call or built-in tool."""
+        result = self._data["result"]
+        if (
+            self._data["exception"] is not None
+            or result.function_calls
+            or (result.builtin_items and not result.response)
+        ):
+            return None
+        return TextResult(result)
+
+    @property
+    def was_interrupted(self) -> bool:
+        return isinstance(self._data["exception"], CONTROL_FLOW)
+
+    @property
+    def broke(self) -> bool:
+        return self._data["exception"] is not None and not self.was_interrupted
+
+    def skip_with(self, text: str) -> None:
+        """Before the call: the model is not asked, and this stands as its reply."""
+        self._data["result"] = result_of(text)
+
+    def retry(self) -> None:
+        """After the call: nothing is dispatched, and the model is asked again."""
+        self._data["exception"] = Retry()

@@ -1,0 +1,68 @@
+"""Stored values, laid over default_config.yaml and checked once."""
+
+import copy
+import json
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import yaml
+
+from .. import paths
+from .model import Settings
+from .section import Fallback
+
+
+@dataclass(frozen=True)
+class Loaded:
+    settings: Settings
+    problems: tuple[str, ...]
+    stored: dict[str, Any]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every setting, and whatever else was stored: saving this loses no key."""
+        return merged(self.stored, self.settings.model_dump())
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    return dict(yaml.safe_load((paths.ROOT / "default_config.yaml").read_text("utf-8")))
+
+
+def defaults() -> dict[str, Any]:
+    return copy.deepcopy(_defaults())
+
+
+def from_file(data: bytes) -> Loaded:
+    try:
+        return load(json.loads(paths.decode(data).strip() or "{}"))
+    except (ValueError, RecursionError) as error:
+        return unreadable(str(error))
+
+
+def unreadable(why: str) -> Loaded:
+    return Loaded(load({}).settings, (f"config.json cannot be read ({why}); using the defaults.",), {})
+
+
+def load(stored: Any) -> Loaded:
+    if not isinstance(stored, dict):
+        return unreadable("it is not a JSON object")
+    stored, fallback = merged({}, stored), Fallback(defaults())
+    settings = Settings.model_validate(stored, context=fallback)
+    return Loaded(settings, tuple(fallback.problems), stored)
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Lay changes over a config. A key may be dotted, and in any letter case."""
+    result = copy.deepcopy(base)
+    for written, value in changes.items():
+        key, dot, rest = str(written).strip().lower().partition(".")
+        value = {rest: value} if dot else value
+        if isinstance(value, dict):
+            value = merged(result[key] if isinstance(result.get(key), dict) else {}, value)
+        result[key] = value
+    return result
+
+
+def prompt_files(settings: Settings) -> tuple[str, ...]:
+    return settings.quote_rules_path, settings.cascade.system_prompt_path

@@ -1,0 +1,189 @@
+"""Every setting, with its kind and its place in the form. The defaults are in default_config.yaml."""
+
+from typing import Annotated, Literal
+
+from .form import Group, Shown
+from .section import Section
+from .values import Count, Flag, Names, Patterns, PromptPath, Seconds, at_most, one_of
+
+MAX_INDENT = 16
+REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, RECORDS = Group
+
+PlainText = Literal["answer", "thought"]
+CascadeMode = Literal["utility_repair", "off"]
+RepeatAction = Literal["warn", "stop", "warn_then_stop"]
+DegeneracyMode = Literal["ask", "refuse", "warn"]
+
+
+class Cascade(Section):
+    key = "cascade"
+
+    mode: Annotated[
+        CascadeMode,
+        one_of(CascadeMode),
+        Shown(
+            REPLIES,
+            "Utility model",
+            "As a last resort it may reformat a call. Its result is checked against the original.",
+            {"utility_repair": "Use it", "off": "Never use it"},
+        ),
+    ]
+    trigger: Annotated[
+        Count, Shown(REPLIES, "Utility model: start at", "Unreadable replies in a row before it is asked.", rare=True)
+    ]
+    max_per_streak: Annotated[
+        Count, Shown(REPLIES, "Utility model: tries in a row", "Failed tries count too.", rare=True)
+    ]
+    max_total_per_chat: Annotated[
+        Count,
+        Shown(REPLIES, "Utility model: tries per message", "Starts afresh with each message that you send.", rare=True),
+    ]
+    timeout_s: Annotated[Seconds, Shown(REPLIES, "Utility model: time limit", "In seconds.", rare=True)]
+    system_prompt_path: Annotated[
+        PromptPath, Shown(REPLIES, "Utility model: prompt file", "Relative to the plugin's folder.", rare=True)
+    ]
+
+
+class Degeneracy(Section):
+    key = "degeneracy"
+
+    enabled: Annotated[Flag, Shown(LOOPING_TEXT, "Watch for looping text", "In arguments, replies and reasoning.")]
+    mode: Annotated[
+        DegeneracyMode,
+        one_of(DegeneracyMode),
+        Shown(
+            LOOPING_TEXT,
+            "When an argument loops",
+            "Choose refuse for an agent that nobody watches.",
+            {"ask": "Ask me", "refuse": "Refuse the call", "warn": "Run it and tell me"},
+        ),
+    ]
+    allow_tools: Annotated[Names, Shown(LOOPING_TEXT, "Tools never judged", "One name per line.", rare=True)]
+    ask_seconds: Annotated[
+        Seconds, Shown(LOOPING_TEXT, "Wait for my answer", "In seconds; then the call is refused.", rare=True)
+    ]
+    incidents: Annotated[Count, Shown(LOOPING_TEXT, "Incidents kept", "0 keeps none.", rare=True)]
+    max_rounds: Annotated[
+        Count,
+        Shown(LOOPING_TEXT, "Long-session notice", "Model requests before the first notice. 0 is never.", rare=True),
+    ]
+
+
+class Settings(Section):
+    enabled: Annotated[
+        Flag, Shown(REPLIES, "All layers", "Off leaves the plugin loaded, with every hook idle.", rare=True)
+    ]
+    primary_cascade_enabled: Annotated[
+        Flag, Shown(REPLIES, "Repair replies", "Judge every reply before Agent Zero acts on it.")
+    ]
+    process_tools_fallback: Annotated[
+        Flag, Shown(REPLIES, "Safety net", "Judge a reply that reaches the tools unjudged.", rare=True)
+    ]
+    dialects_enabled: Annotated[
+        Flag,
+        Shown(REPLIES, "Native call syntax", "Read the formats of Qwen, GLM, DeepSeek, Kimi and others.", rare=True),
+    ]
+    json_repair_enabled: Annotated[
+        Flag,
+        Shown(REPLIES, "json_repair", "Let this library propose a repair before the utility model does.", rare=True),
+    ]
+    use_standard_mode: Annotated[
+        Flag, Shown(REPLIES, "json_repair without a schema", "Off also tries its salvage mode.", rare=True)
+    ]
+    plain_text: Annotated[
+        PlainText,
+        one_of(PlainText),
+        Shown(
+            REPLIES,
+            "Plain text",
+            "What to do with a reply that is no call at all.",
+            {"answer": "Show it as the answer", "thought": "Keep it as a thought, ask again"},
+        ),
+    ]
+    cascade: Cascade
+    quote_rules_enabled: Annotated[
+        Flag, Shown(GUIDANCE, "Quoting rules", "Add a few lines on escaping to the system prompt.")
+    ]
+    quote_rules_path: Annotated[
+        PromptPath, Shown(GUIDANCE, "Quoting rules file", "Relative to the plugin's folder.", rare=True)
+    ]
+    clarify_misformat_warning: Annotated[
+        Flag, Shown(GUIDANCE, "Name the cause", "Tell the model what was wrong and how to put it right.")
+    ]
+    reset_unusable_loop_on_warning: Annotated[
+        Flag,
+        Shown(
+            REPLIES,
+            "Replace Agent Zero's limit",
+            "Off lets its own, shorter limit on misformats stop the agent.",
+            rare=True,
+        ),
+    ]
+    give_up_after: Annotated[
+        Count,
+        Shown(REPLIES, "Give up after", "Unusable replies in a row before the turn ends with the reason. 0 is never."),
+    ]
+    install_overrides_consecutive_floor: Annotated[
+        Flag,
+        Shown(
+            REPLIES,
+            "Raise that limit on install",
+            "Applies at the next install or update, from the global settings.",
+            rare=True,
+        ),
+    ]
+    consecutive_unusable_floor: Annotated[
+        Count, Shown(REPLIES, "Raise it to", "Uninstalling puts the old value back.", rare=True)
+    ]
+    beautify_enabled: Annotated[Flag, Shown(RECORDS, "Tidy JSON", "History gets every call in one layout.", rare=True)]
+    indent: Annotated[Count, at_most(MAX_INDENT), Shown(RECORDS, "Indent", "In spaces, up to 16.", rare=True)]
+    minify: Annotated[Flag, Shown(RECORDS, "Minify", "No white space at all, which saves tokens.", rare=True)]
+    update_log: Annotated[
+        Flag, Shown(RECORDS, "Tidy JSON in step details", "Off shows the reply as the model sent it.", rare=True)
+    ]
+    suppress_xml: Annotated[
+        Flag,
+        Shown(RECORDS, "Hide unreadable markup from the model", "It stays in the log; history gets {}.", rare=True),
+    ]
+    tool_repeat_guard_enabled: Annotated[
+        Flag,
+        Shown(REPEATS, "Watch for repeated calls", "The same call with the same result, or a short cycle of them."),
+    ]
+    tool_repeat_warn_threshold: Annotated[Count, Shown(REPEATS, "Warn at", "Equal failures in a row. 0 is never.")]
+    tool_repeat_stop_threshold: Annotated[Count, Shown(REPEATS, "Stop at", "Equal failures in a row. 0 is never.")]
+    tool_repeat_action: Annotated[
+        RepeatAction,
+        one_of(RepeatAction),
+        Shown(
+            REPEATS,
+            "When a call repeats",
+            "Warnings go to the model; a stop comes to you.",
+            {"warn_then_stop": "Warn, then stop", "warn": "Only warn", "stop": "Only stop"},
+        ),
+    ]
+    tool_repeat_normalize_args: Annotated[
+        Flag, Shown(REPEATS, "Ignore white space", "Calls that differ only in spacing count as the same.", rare=True)
+    ]
+    tool_repeat_error_patterns: Annotated[
+        Patterns,
+        Shown(
+            REPEATS,
+            "What counts as a failure",
+            "One regular expression per line, in any letter case. ^ is the start of the result.",
+            rare=True,
+        ),
+    ]
+    tool_repeat_ignored_tools: Annotated[Names, Shown(REPEATS, "Ignored tools", "One name per line.", rare=True)]
+    degeneracy: Degeneracy
+    stream_coalescing: Annotated[
+        Flag, Shown(RECORDS, "Faster streaming", "Redraw a long reply up to ten times a second, not for every token.")
+    ]
+    stats_enabled: Annotated[
+        Flag,
+        Shown(
+            RECORDS,
+            "Keep statistics",
+            "Counts, recent events and incidents, with secrets masked. They stay on this machine.",
+        ),
+    ]
+    verbose: Annotated[Flag, Shown(RECORDS, "Print every verdict", "To the console.", rare=True)]

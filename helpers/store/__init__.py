@@ -1,0 +1,1 @@
+"""What the plugin keeps: the ledger, incidents and its own health."""

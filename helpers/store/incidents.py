@@ -1,0 +1,61 @@
+"""One JSON file for each loop that the degeneracy guard met."""
+
+import json
+import time
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from .. import paths
+from ..core.loops.periodic_text import Loop
+from ..core.verdict import dump_json
+from . import health
+
+FORMAT_VERSION = 1
+TAIL = 800
+FOLDER = paths.STATS / "incidents"
+
+
+def save(tool: str, place: str, loop: Loop, masked_text: str, result: str, keep: int, folder: Path = FOLDER) -> None:
+    """Never raises: a full disk must not change what happens to the call."""
+    incident = {
+        "format_version": FORMAT_VERSION,
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        "tool": tool,
+        "place": place,
+        "criterion": loop.criterion,
+        "measurements": loop.measurements(),
+        "result": result,
+        "tail": masked_text[-TAIL:],
+    }
+    try:
+        if keep:
+            folder.parent.mkdir(exist_ok=True)
+            folder.mkdir(exist_ok=True)
+            paths.write_whole(folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json", dump_json(incident, 2))
+        for old in files(folder)[keep:]:
+            old.unlink(missing_ok=True)
+    except OSError as error:
+        health.failed("incidents", f"An incident could not be saved: {error.strerror}")
+
+
+def files(folder: Path = FOLDER) -> list[Path]:
+    """Newest first."""
+    return sorted(folder.glob("[0-9]*.json"), reverse=True)
+
+
+def newest(folder: Path = FOLDER) -> dict[str, Any] | None:
+    for file in files(folder):
+        try:
+            return dict(json.loads(file.read_text("utf-8")))
+        except (OSError, ValueError, TypeError):
+            continue
+    return None
+
+
+def clear(folder: Path = FOLDER) -> int:
+    found = files(folder)
+    for file in found:
+        file.unlink(missing_ok=True)
+    return len(found)
