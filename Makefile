@@ -3,17 +3,21 @@ BIN := .venv/bin
 READY := .venv/.ready
 SOURCE := helpers extensions/python api tools commands hooks.py
 
-.PHONY: test lint demo bench fuzz zip
+.PHONY: test test-host lint demo bench fuzz zip
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not host"
 
-# mypy sees the plugin where Agent Zero does, so that its helpers are not taken for the host's.
+test-host: $(READY)
+	$(BIN)/pytest -m host
+
+# The checkers see the plugin where Agent Zero does, so that its helpers are not taken for the host's.
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@root=$$(mktemp -d) && trap 'rm -rf "$$root"' EXIT && mkdir -p "$$root/usr/plugins" && \
 	ln -s "$(CURDIR)" "$$root/usr/plugins/misformat_guard" && cd "$$root" && \
+	"$(CURDIR)/$(BIN)/lint-imports" --no-cache --config "$(CURDIR)/pyproject.toml" && \
 	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" $(addprefix usr/plugins/misformat_guard/,$(SOURCE))
 
 demo: $(READY)

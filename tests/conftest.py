@@ -1,14 +1,9 @@
 import contextlib
+import importlib.util
 
 import pytest
 from harness import scratch
 from harness.host import Host
-from hypothesis import HealthCheck, settings
-
-settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
-)
-settings.load_profile("seeded")
 
 HOSTS = {
     "standin": {"real": False},
@@ -17,6 +12,16 @@ HOSTS = {
     "real-responses": {"responses": True},
     "real-doctor": {"doctor": True},
 }
+_HOST_FIXTURES = {"real_host", "responses_host", "doctor_host", "own_host", "browser"}
+
+collect_ignore = [] if importlib.util.find_spec("playwright") else ["browser"]
+
+
+def pytest_itemcollected(item):
+    """`make test` leaves out what needs a real host, and `make test-host` runs just that."""
+    chosen = item.callspec.params if hasattr(item, "callspec") else {}
+    if _HOST_FIXTURES & set(item.fixturenames) or chosen.get("host", chosen.get("plain_host", "")).startswith("real"):
+        item.add_marker("host")
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +34,8 @@ def running_hosts(tmp_path_factory):
             pytest.skip(scratch.NO_HOST)
         if name == "real-doctor" and not scratch.DOCTOR_ROOT:
             pytest.skip("no Context Doctor at CONTEXT_DOCTOR_ROOT")
+        if name == "standin-late":
+            pytest.importorskip("json_repair")
         if name not in started:
             started[name] = Host(tmp_path_factory.mktemp(name), **HOSTS[name])
         return started[name]
@@ -39,10 +46,10 @@ def running_hosts(tmp_path_factory):
 
 
 def _fresh(host):
-    errors = host.call(".health:snapshot")["errors"]
+    errors = host.call(".store.health:snapshot")["errors"]
     yield host
     (host.plugin / "config.json").unlink(missing_ok=True)
-    assert [error for error in host.call(".health:snapshot")["errors"] if error not in errors] == []
+    assert [error for error in host.call(".store.health:snapshot")["errors"] if error not in errors] == []
 
 
 @pytest.fixture(params=HOSTS)
@@ -64,6 +71,11 @@ def real_host(running_hosts):
 @pytest.fixture
 def responses_host(running_hosts):
     yield from _fresh(running_hosts("real-responses"))
+
+
+@pytest.fixture
+def doctor_host(running_hosts):
+    yield from _fresh(running_hosts("real-doctor"))
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def run(host, waves, turns):
         reply, result=lambda name, args: FAILS if args["code"] == "make" else "ok", chunk=40
     )
     host.configure(give_up_after=2)
-    host.call(".diagnostics:reset")
+    host.call(".admin.statistics:reset")
     blocks = []
     for wave in range(waves):
         chats = [host.do("new_chat") for _ in range(CHATS)]
@@ -46,6 +46,6 @@ def run(host, waves, turns):
         for chat in chats:
             host.do("remove", chat=chat)
         blocks.append(host.do("blocks"))
-    outcomes = host.call(".diagnostics:stats")["outcomes"]
+    outcomes = host.call(".admin.statistics:stats")["outcomes"]
     assert outcomes == dict.fromkeys(outcomes, waves * turns * CHATS)
     return blocks

@@ -10,13 +10,13 @@ from functools import cache
 from pathlib import Path
 
 KINDS = {".py": "python", ".sh": "shell", ".html": "html", ".js": "javascript", ".json": "json", ".md": "markdown"}
-REPO = Path(__file__).parent.parent
 SKIPPED = {"node_modules", "__pycache__", ".git", ".venv", "usr", "tmp"}
 
 
 def real_files(suffixes, with_packages=False):
-    """Python's own library, Agent Zero if it is installed, and this project."""
-    roots = [Path(sysconfig.get_paths()["stdlib"]), Path(os.environ.get("A0_ROOT", "/a0")), REPO]
+    """Python's own library and headers, and the folders in CORPUS. Not this project: an edit would reseed."""
+    own = [sysconfig.get_paths()[name] for name in ("stdlib", "include")]
+    roots = map(Path, own + [folder for folder in os.environ.get("CORPUS", "").split(os.pathsep) if folder])
     skipped = SKIPPED if with_packages else {*SKIPPED, "site-packages"}
     for root in roots:
         for folder, folders, names in os.walk(root):
@@ -28,8 +28,7 @@ def real_files(suffixes, with_packages=False):
 def sources():
     found = {kind: [] for kind in KINDS.values()}
     for path in real_files(KINDS):
-        # Tests of tool calls hold whole calls, which is another subject than quoting.
-        if REPO / "tests" not in path.parents and 200 < path.stat().st_size < 200_000:
+        if 200 < path.stat().st_size < 200_000:
             found[KINDS[path.suffix]].append(path)
     return {kind: paths for kind, paths in found.items() if paths}
 

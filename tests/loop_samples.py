@@ -1,7 +1,7 @@
 """Generated loops, and real files that must not be taken for one."""
 
 import damage
-from misformat_guard.core import degeneracy, runaway
+from misformat_guard.core.loops import looping_arguments, runaway_stream
 from replies import call
 
 WORDS = "check the file again then read oven manual look for timer settings now wait other one we must try".split()  # noqa: SIM905
@@ -32,10 +32,12 @@ SUFFIXES = {*damage.KINDS, ".css", ".yaml", ".yml", ".txt", ".rst", ".svg", ".xm
 
 
 def real_texts():
-    files = (path for path in damage.real_files(SUFFIXES) if damage.REPO not in path.parents)
-    return {path: path.read_text("utf-8", "replace") for path in files}
+    return {path: path.read_text("utf-8", "replace") for path in damage.real_files(SUFFIXES)}
 
 
 def is_flagged(content):
     """As the content of a file write: by the stream's watch, or by the check before the call."""
-    return bool(degeneracy.in_argument(content) or runaway.find(call("text_editor", action="write", content=content)))
+    return bool(
+        looping_arguments.in_argument(content)
+        or runaway_stream.find(call("text_editor", action="write", content=content))
+    )

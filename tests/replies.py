@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
+RELEASED = DATA / "released"
 
 
 def call(name, thought="One step.", **args):
@@ -21,6 +22,10 @@ def raw_shell(code):
 
 def answer(text):
     return call("response", text=text)
+
+
+def released(name):
+    return json.loads((RELEASED / name).read_text("utf-8"))
 
 
 def load(name):

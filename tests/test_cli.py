@@ -1,13 +1,12 @@
 import json
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from harness import checkout
 from misformat_guard.cli import main
-from replies import CUT, LS, LS_CALL, raw_shell
+from replies import CUT, LOOPING_FILE, LS, LS_CALL, call, raw_shell
 
-COMMAND = Path(sys.executable).with_name("misformat-guard")
+COMMAND = checkout.python("import sys, misformat_guard.cli\nsys.exit(misformat_guard.cli.main())")
 
 
 @pytest.fixture
@@ -34,6 +33,8 @@ def check(tmp_path, capsys):
     ids=["clean", "repaired", "json_repair", "refused", "too large", "bad encoding", "answer"],
 )
 def test_exit_codes_and_output(check, reply, code, printed):
+    if printed == "json_repair":
+        pytest.importorskip("json_repair")
     result = check(reply)
     assert result[0] == code and printed in result[1]
 
@@ -50,6 +51,10 @@ def test_a_missing_file_is_named(capsys):
 
 def test_the_command_reads_standard_input():
     report = json.loads(
-        subprocess.run([COMMAND, "check", "-", "--json"], input=LS + "}", capture_output=True, text=True).stdout
+        subprocess.run([*COMMAND, "check", "-", "--json"], input=LS + "}", capture_output=True, text=True).stdout
     )
     assert (report["verdict"], report["fixes"], report["call"]["tool_args"]) == ("call", ["extra_brace"], LS_CALL[1])
+
+
+def test_a_looping_argument_is_refused_as_in_a_chat(check):
+    assert check(call("text_editor", action="write", path="a", content=LOOPING_FILE))[0] == 1

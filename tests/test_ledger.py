@@ -1,13 +1,13 @@
 import contextlib
 import sqlite3
 import subprocess
-import sys
 import threading
 
 import pytest
-from misformat_guard import incidents, ledger
-from misformat_guard.core.repetition import Loop
-from misformat_guard.ledger import Entry, Ledger
+from harness import checkout
+from misformat_guard.core.loops.periodic_text import Loop
+from misformat_guard.store import incidents, ledger
+from misformat_guard.store.ledger import Entry, Ledger
 
 REPAIR = Entry(("repairs",), "repaired", "small", ("fence",), before="a", after="b")
 
@@ -103,7 +103,7 @@ def test_a_folder_that_cannot_be_written(path):
 
 WRITER = """
 import pathlib, sys
-from misformat_guard.ledger import Entry, Ledger
+from misformat_guard.store.ledger import Entry, Ledger
 book = Ledger(pathlib.Path(sys.argv[1]))
 {before}
 for _ in range({batches}):
@@ -118,7 +118,7 @@ def test_a_full_disk(path):
     filled(path, [REPAIR])
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))"
     done = subprocess.run(
-        [sys.executable, "-c", WRITER.format(before=limit, batches=1), path], capture_output=True, text=True
+        [*checkout.python(WRITER.format(before=limit, batches=1)), path], capture_output=True, text=True
     )
     assert done.returncode == 0 and "cannot be used" in done.stdout
     assert Ledger(path).snapshot()["outcomes"]["repaired"] == 1
@@ -127,7 +127,7 @@ def test_a_full_disk(path):
 def test_a_kill_during_a_write(path):
     for _ in range(5):
         with subprocess.Popen(
-            [sys.executable, "-c", WRITER.format(before="", batches=10_000), path], stdout=subprocess.PIPE
+            [*checkout.python(WRITER.format(before="", batches=10_000)), path], stdout=subprocess.PIPE
         ) as writer:
             writer.stdout.readline()
             writer.stdout.readline()

@@ -6,7 +6,7 @@ import struct
 import sys
 
 import yaml
-from harness.scratch import REPO
+from harness.checkout import REPO
 from misformat_guard import settings
 from misformat_guard.core import catalog
 from misformat_guard.core.verdict import Cause, Fix
@@ -23,12 +23,14 @@ def absolute_imports(folder):
 
 def test_the_core_imports_only_the_standard_library_and_itself():
     assert {name for _, name in absolute_imports(REPO / "helpers/core")} <= sys.stdlib_module_names
-    assert not [file for file in (REPO / "helpers/core").glob("*.py") if "from .." in file.read_text("utf-8")]
 
 
-def test_only_the_adapter_imports_the_host():
+def test_only_the_adapter_imports_the_host_or_opens_its_payloads():
     importers = {file.parent.name for file, name in absolute_imports(REPO / "helpers") if name in ("helpers", "agent")}
     assert importers == {"host"} and not (REPO / "helpers/__init__.py").exists()
+    payload = re.compile(r"""data\["(result|exception|args|kwargs|content)"\]|LLMResult|loop_data|agent\.context""")
+    files = [file for folder in ("helpers", "extensions") for file in (REPO / folder).rglob("*.py")]
+    assert {file.parent.name for file in files if payload.search(file.read_text("utf-8"))} == {"host"}
 
 
 def test_every_hook_file_carries_the_plugins_name():

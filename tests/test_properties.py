@@ -1,14 +1,27 @@
 import json
 
+import pytest
 from dialect_samples import WRITERS
-from hypothesis import given
-from hypothesis import strategies as st
-from misformat_guard.core import fidelity, masking, runaway
+from misformat_guard.core import masking
 from misformat_guard.core.catalog import STOCK_TOOLS
 from misformat_guard.core.judge import judge
-from misformat_guard.core.stream_end import ObjectEnd
-from misformat_guard.core.verdict import Answer, Call, Fix, Refusal
+from misformat_guard.core.loops import runaway_stream
+from misformat_guard.core.reading import fidelity
+from misformat_guard.core.reading.stream_end import ObjectEnd
+from misformat_guard.core.verdict import Answer, Call, Refusal
 from replies import LS, LS_CALL, raw_shell
+
+hypothesis = pytest.importorskip("hypothesis")
+given, st = hypothesis.given, pytest.importorskip("hypothesis.strategies")
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=200,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
 
 PIECES = [*"{}[]\",:'\\\n\t `<>a1é🍞", '", "', '": "', '"}', "\\n", "```", "<think>", "</think>", '"code": ', LS]
 PIECES += [write(*LS_CALL) for write in WRITERS.values()]
@@ -53,8 +66,9 @@ def test_a_valid_call_keeps_its_values(args, ascii_only, frame):
 def test_whatever_runs_is_faithful(text):
     reply = raw_shell(text)
     if isinstance(call := judge(reply), Call):
-        # The check also turns down quotes that do not pair up, which only our own reader may vouch for.
-        assert fidelity.is_faithful(reply, call, STOCK_TOOLS, doubt_quotes=Fix.QUOTES not in call.fixes)
+        # The check turns down quotes that do not pair up, so there the text itself is the judge.
+        exact = call.args == {"runtime": "terminal", "code": text}
+        assert exact or fidelity.is_faithful(reply, call, STOCK_TOOLS)
 
 
 def chunked(text, size):
@@ -63,8 +77,10 @@ def chunked(text, size):
 
 @given(scraps, scraps, st.integers(1, 300), st.integers(1, 50))
 def test_chunking_does_not_change_the_watch(lead, unit, copies, size):
-    text, watch = lead + unit[:60] * copies, runaway.Watch()
-    assert (next(filter(None, map(watch.feed, chunked(text, size))), None) or watch.finish()) == runaway.find(text)
+    text, watch = lead + unit[:60] * copies, runaway_stream.Watch()
+    assert (next(filter(None, map(watch.feed, chunked(text, size))), None) or watch.finish()) == runaway_stream.find(
+        text
+    )
 
 
 @given(st.dictionaries(st.text(max_size=5), values, max_size=4), st.integers(1, 9))

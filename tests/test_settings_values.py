@@ -1,13 +1,14 @@
 import json
-from dataclasses import asdict
 
 import pytest
 from misformat_guard import settings
+from misformat_guard.review import Rules
+from misformat_guard.settings import form
 
 
 def test_the_defaults_are_the_default_file():
     loaded = settings.load({})
-    assert (asdict(loaded.settings), loaded.problems) == (settings.defaults(), ())
+    assert (loaded.settings.model_dump(), loaded.problems) == (settings.defaults(), ())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -61,3 +62,25 @@ def test_configs_of_both_other_plugins_open_whole():
 @pytest.mark.parametrize("content", [b"[]", b"{,}", b"\xff\xff\xff"])
 def test_an_unreadable_file(content):
     assert settings.from_file(content).problems[0].startswith("config.json cannot be read")
+
+
+def test_the_library_judges_by_the_plugins_defaults():
+    assert Rules.of(settings.load({}).settings) == Rules()
+
+
+def test_a_message_never_holds_the_value():
+    keys = [field["key"] for group in form.groups(settings.Settings) for field in group["fields"] + group["rare"]]
+    loaded = settings.load({key: {"hunter2": ["hunter2"]} if n % 2 else ["hunter2", 2] for n, key in enumerate(keys)})
+    assert len(loaded.problems) == len(keys) and "hunter2" not in str(loaded.problems)
+
+
+def test_the_form_has_a_field_for_every_key_and_a_label_for_every_choice():
+    fields = {
+        field["key"]: field for group in form.groups(settings.Settings) for field in group["fields"] + group["rare"]
+    }
+    assert settings.merged({}, dict.fromkeys(fields)).keys() == settings.defaults().keys()
+    for key, field in fields.items():
+        if field["type"] == "choice":
+            [problem] = settings.load({key: "none of them"}).problems
+            offered = problem.partition("one of ")[2].partition(";")[0].split(", ")
+            assert sorted(offered) == sorted(dict(field["options"]))

@@ -95,7 +95,7 @@ class Host(Scratch):
 
     def reload(self):
         # The old modules' ledger would write its last entries a moment later, into the next test.
-        self.call(".diagnostics:stats")
+        self.call(".admin.statistics:stats")
         self.call("helpers.plugins:after_plugin_change", None, False)
         self.call("helpers.modules:purge_namespace", "usr.plugins")
 

@@ -1,19 +1,21 @@
 """A scratch copy of a host with the plugin dropped in. The install itself is never written to."""
 
+import importlib.util
 import json
 import os
 import shutil
 import sys
 from pathlib import Path
 
+from .checkout import REPO
 from .provider import REAL_TOOLS
 
 HERE = Path(__file__).parent
-REPO = HERE.parent.parent
 STANDIN = HERE.parent / "standin"
-_ENCLOSING = REPO.parents[2] if REPO.parts[-3:-1] == ("usr", "plugins") else "/a0"
-A0_ROOT = Path(os.environ.get("A0_ROOT", _ENCLOSING))
-A0_PYTHON = os.environ.get("A0_PYTHON", "/opt/venv-a0/bin/python")
+_INSTALLED = REPO.parts[-3:-1] == ("usr", "plugins")
+A0_ROOT = Path(os.environ.get("A0_ROOT", REPO.parents[2] if _INSTALLED else "/a0"))
+_RUN_BY_HOSTS_PYTHON = _INSTALLED and importlib.util.find_spec("litellm")
+A0_PYTHON = os.environ.get("A0_PYTHON", sys.executable if _RUN_BY_HOSTS_PYTHON else "/opt/venv-a0/bin/python")
 DOCTOR_ROOT = os.environ.get("CONTEXT_DOCTOR_ROOT")
 NO_HOST = (
     "" if (A0_ROOT / "agent.py").is_file() and Path(A0_PYTHON).exists() else "no Agent Zero at A0_ROOT and A0_PYTHON"

@@ -13,31 +13,31 @@ def results(run):
 
 
 def test_counts_survive_a_reload_and_a_restart(plain_host):
-    plain_host.call(".diagnostics:reset")
+    plain_host.call(".admin.statistics:reset")
     plain_host.run([LS + "}", CUT, "Done."])
-    stats = plain_host.call(".diagnostics:stats")
+    stats = plain_host.call(".admin.statistics:stats")
     assert stats["outcomes"] == {"clean": 0, "repaired": 1, "answered": 1, "refused": 1}
     assert (stats["fixes"], stats["causes"]) == ({"extra_brace": 1}, {"cut_off": 1})
     assert [stats["counters"][f"{name}_total"] for name in ("misformats", "repairs", "repair_failures")] == [2, 1, 1]
     assert [model["model"].rpartition("/")[2] for model in stats["models"]] == ["chat"]
     plain_host.reload()
-    assert plain_host.call(".diagnostics:stats") == stats
+    assert plain_host.call(".admin.statistics:stats") == stats
     plain_host.kill()
     plain_host.start()
-    assert plain_host.call(".diagnostics:stats") == stats
+    assert plain_host.call(".admin.statistics:stats") == stats
 
 
 def test_secrets_never_reach_the_ledger(plain_host):
     plain_host.run([shell(f"login {SECRET}") + "}", shell(f"login {SECRET}")[:-12]])
-    assert "§§secret(TOKEN)" in plain_host.call(".diagnostics:stats")["events"][1]["after"]
+    assert "§§secret(TOKEN)" in plain_host.call(".admin.statistics:stats")["events"][1]["after"]
     assert b"hunter" not in (plain_host.plugin / "stats/ledger.sqlite3").read_bytes()
 
 
 def test_with_stats_off_nothing_is_recorded(plain_host):
     plain_host.configure(stats_enabled=False)
-    before = plain_host.call(".diagnostics:stats"), plain_host.call(".incidents:files")
+    before = plain_host.call(".admin.statistics:stats"), plain_host.call(".store.incidents:files")
     plain_host.run([LS + "}", CUT, call("text_editor", content=LOOPING_FILE)])
-    assert (plain_host.call(".diagnostics:stats"), plain_host.call(".incidents:files")) == before
+    assert (plain_host.call(".admin.statistics:stats"), plain_host.call(".store.incidents:files")) == before
 
 
 def test_the_diagnose_tool(plain_host):
@@ -68,5 +68,30 @@ def test_the_model_is_told_of_our_tools(real_host):
     assert "### misformat_diagnose" in prompt and "### degeneracy_check" in prompt
 
 
-def test_health_names_another_repair_plugin(running_hosts):
-    assert running_hosts("real-doctor").call(".diagnostics:health_report")["other_repair_plugins"] == ["context_doctor"]
+def test_health_names_another_repair_plugin(doctor_host):
+    assert doctor_host.call(".admin.health_report:health_report")["other_repair_plugins"] == ["context_doctor"]
+
+
+def reaches(host):
+    return {reach["name"]: reach["held"] for reach in host.call(".admin.health_report:health_report")["reaches"]}
+
+
+def test_health_says_which_reaches_past_the_hooks_took_hold(own_host):
+    host = own_host()
+    assert set(reaches(host).values()) == {None}
+    host.run([CUT, LS + "}", call("text_editor", action="write", path="a", content=LOOPING_FILE)])
+    held = {"think_splitter", "last_response", "responses_replay", "stored_reply", "log_items", "tool_swap"}
+    assert held <= {name for name, state in reaches(host).items() if state} and False not in reaches(host).values()
+
+    for breaker in host.root.glob("extensions/python/**/_90_stop_unusable*.py"):
+        assert reaches(host)["breaker_count"]
+        breaker.write_text(breaker.read_text().replace("_unusable_response_failures", "_renamed"))
+        host.reload()
+        host.run([CUT])
+        assert reaches(host)["breaker_count"] is False
+
+
+def test_health_says_when_the_host_has_no_splitter(running_hosts):
+    host = running_hosts("standin")
+    host.run([LS])
+    assert reaches(host)["think_splitter"] is False

@@ -1,5 +1,6 @@
 """Through the host's own installer. The first two tests download json_repair."""
 
+import importlib.util
 import json
 import re
 import shutil
@@ -8,8 +9,8 @@ import sys
 import zipfile
 
 import pytest
-from harness import scratch
-from replies import LS, LS_CALL
+from harness import checkout, scratch
+from replies import LS, LS_CALL, released
 
 INSTALLER = "plugins._plugin_installer.helpers.install:"
 NEEDS_JSON_REPAIR = LS.replace('"terminal"', "terminal")
@@ -17,7 +18,7 @@ NEEDS_JSON_REPAIR = LS.replace('"terminal"', "terminal")
 
 def limit(host):
     return (
-        host.call(".host.install:breaker_limit")
+        host.call(".host.internals:breaker_limit")
         if host.plugin.exists()
         else host.call("helpers.settings:get_settings").get("max_consecutive_unusable_responses")
     )
@@ -47,7 +48,8 @@ def git(folder, *arguments):
 
 def test_from_the_zip_with_no_network(own_host, tmp_path):
     host, archive = own_host(plugin=False), tmp_path / "misformat_guard.zip"
-    subprocess.run([sys.executable, scratch.REPO / "hub/build_zip.py", archive], check=True)
+    builder = str(scratch.REPO / "hub/build_zip.py")
+    subprocess.run([*checkout.python(f"runpy.run_path({builder!r}, run_name='__main__')"), archive], check=True)
     assert any(re.search(r"vendor/json_repair-.*/LICENSE", name) for name in zipfile.ZipFile(archive).namelist())
     cut_off_the_index(host)
     before = limit(host)
@@ -71,13 +73,13 @@ def test_from_git_and_an_update_keeps_settings_and_stats(own_host, tmp_path):
     host.call(INSTALLER + "install_from_git", origin.as_uri())
     host.configure(indent=1)
     assert host.run([NEEDS_JSON_REPAIR]).tools == [LS_CALL]
-    stats = host.call(".diagnostics:stats")
+    stats = host.call(".admin.statistics:stats")
 
     with (origin / "helpers/paths.py").open("a") as file:
         file.write("\n\ndef updated():\n    return True\n")
     git(origin, "commit", "-qam", "Second")
     host.call(INSTALLER + "update_from_git", "misformat_guard")
-    assert host.call(".paths:updated") and host.call(".diagnostics:stats") == stats
+    assert host.call(".paths:updated") and host.call(".admin.statistics:stats") == stats
     assert host.run([LS]).replies[0] == json.dumps(json.loads(LS), indent=1)
     host.call("helpers.plugins:uninstall_plugin", "misformat_guard")
     assert (limit(host), traces(host)) == (before, [])
@@ -90,19 +92,21 @@ def test_a_failed_download_and_a_limit_that_the_user_has_changed(own_host):
         pytest.skip("this host has no breaker")
     host.configure(install_overrides_consecutive_floor=False)
     host.call("helpers.plugins:call_plugin_hook", "misformat_guard", "install")
-    assert "could not be downloaded" in host.call(".diagnostics:health_report")["errors"][0]["message"]
+    assert "could not be downloaded" in host.call(".admin.health_report:health_report")["errors"][0]["message"]
     assert limit(host) < 5 and host.run([LS + "}"]).tools == [LS_CALL]
 
     host.configure(consecutive_unusable_floor=6)
     host.call("helpers.plugins:call_plugin_hook", "misformat_guard", "install")
     assert limit(host) == 6
-    host.call(".host.install:set_breaker_limit", 3)
+    host.call(".host.internals:set_breaker_limit", 3)
     for hook in ("install", "uninstall"):
         host.call("helpers.plugins:call_plugin_hook", "misformat_guard", hook)
         assert limit(host) == 3
 
 
-def test_pip_gives_a_working_command_outside_the_checkout(tmp_path):
+def test_pip_gives_a_working_command_and_only_modules_that_import(tmp_path):
+    if not importlib.util.find_spec("pip"):
+        pytest.skip("this Python has no pip")
     source, target = tmp_path / "source", tmp_path / "site"
     scratch.copy_plugin(source)
     shutil.copy(scratch.REPO / "pyproject.toml", source)
@@ -113,3 +117,11 @@ def test_pip_gives_a_working_command_outside_the_checkout(tmp_path):
         command, input=LS + "}", capture_output=True, text=True, cwd=tmp_path, env={"PYTHONPATH": str(target)}
     )
     assert (done.returncode, done.stdout.split("\n")[0]) == (0, "verdict: repaired")
+    files = [file.relative_to(target).with_suffix("") for file in target.glob("misformat_guard/**/*.py")]
+    modules = [".".join(file.parts).removesuffix(".__init__") for file in files]
+    assert {f"misformat_guard.{name}" for name in released("interface.json")["imports"]} <= set(modules)
+    assert len(modules) > len(list(scratch.REPO.glob("helpers/core/**/*.py")))
+    # Each on a clean slate: a cycle among them shows only for some first imports.
+    script = "import sys\nfor name in sys.argv[1:]:\n    __import__(name)\n"
+    script += "    for loaded in [m for m in sys.modules if m.startswith('misformat_guard')]: del sys.modules[loaded]"
+    subprocess.run([sys.executable, "-S", "-c", script, *modules], check=True, cwd=target)

@@ -104,7 +104,7 @@ def test_the_check_tool_is_not_judged_itself(plain_host):
 
 def test_the_slash_commands(plain_host):
     def command(arguments):
-        return plain_host.call(".diagnostics:degeneracy_command", arguments, "")
+        return plain_host.call(".admin.loop_check:degeneracy_command", arguments, "")
 
     command("clear")
     assert command("last") == "No incidents."

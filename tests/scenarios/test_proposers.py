@@ -4,7 +4,6 @@ import json
 import shutil
 from pathlib import Path
 
-import json_repair
 import pytest
 from harness.host import SECRET, until
 from harness.provider import Reply
@@ -15,6 +14,7 @@ BARE_VALUE = LS.replace('"terminal"', "terminal")
 
 @pytest.mark.parametrize("standard", [False, True])
 def test_json_repair_mends_what_our_readers_leave(host, standard):
+    json_repair = pytest.importorskip("json_repair")
     shutil.copytree(Path(json_repair.__file__).parent, host.plugin / "vendor/json_repair", dirs_exist_ok=True)
     host.configure(use_standard_mode=standard)
     run = host.run([BARE_VALUE])

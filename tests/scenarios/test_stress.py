@@ -84,12 +84,12 @@ def test_a_change_in_the_middle_of_a_turn(plain_host, change, reply):
     toggle.unlink(missing_ok=True)
     plain_host.reload()
     assert [args["code"] for _, args in run.tools] == ["ls"] * (reply == LS) + ["pwd"]
-    assert (run.final, plain_host.call(".diagnostics:health_report")["ledger_problem"]) == ("END", "")
+    assert (run.final, plain_host.call(".admin.health_report:health_report")["ledger_problem"]) == ("END", "")
 
 
 def test_a_fault_in_each_hook_is_counted_and_the_turn_goes_on(own_host):
     host = own_host()
-    guards = {file: file.read_text() for file in (host.plugin / "helpers/guards").glob("*.py")}
+    guards = {file: file.read_text() for file in (host.plugin / "helpers/guards").rglob("*.py")}
     hooks = [
         (file, match)
         for file, source in guards.items()
@@ -102,9 +102,11 @@ def test_a_fault_in_each_hook_is_counted_and_the_turn_goes_on(own_host):
         host.reload()
         run = host.run([f"```json\n{LS}\n```"], result=RuntimeError("no"))
         assert (run.tools, run.final) == ([LS_CALL], "END"), match[1]
-        assert {error["place"] for error in host.call(".health:snapshot")["errors"]} == {f"{file.stem}.{match[1]}"}
+        assert {error["place"] for error in host.call(".store.health:snapshot")["errors"]} == {
+            f"{file.stem}.{match[1]}"
+        }
         file.write_text(guards[file])
-    assert host.call(".diagnostics:stats")["counters"]["errors_total"] >= len(hooks)
+    assert host.call(".admin.statistics:stats")["counters"]["errors_total"] >= len(hooks)
 
 
 def test_twenty_chats_at_once(plain_host):

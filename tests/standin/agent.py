@@ -65,6 +65,7 @@ class AgentContext:
 
 class Agent:
     agent_name = "A0"
+    DATA_NAME_SUPERIOR = "_superior"
 
     def __init__(self, config, context):
         self.config, self.context, self.data, self.intervention = config, context, {}, None
@@ -102,7 +103,9 @@ class Agent:
         if repeated:
             self.hist_add_warning(PROMPTS["fw.msg_repeat.md"])
             return None
-        reaches_tools = extract_tools.extract_tool_request(result.response) or "```" in result.response
+        reaches_tools = extract_tools.extract_tool_request(
+            result.response
+        ) or extract_tools.is_misformatted_tool_request(result.response)
         return await self.process_tools(result.response) if reaches_tools else result.response
 
     async def on_reasoning(self, chunk, full):

@@ -16,3 +16,13 @@ def extract_tool_request(text):
 def json_parse_dirty(text):
     """Also reads a call that is still being written."""
     return next(filter(None, (extract_tool_request(text + ending) for ending in ("", '"}}'))), None)
+
+
+def is_misformatted_tool_request(text):
+    return "```" in text
+
+
+def normalize_tool_request(request):
+    if not request:
+        raise ValueError("not a call")
+    return request["tool_name"], request["tool_args"]

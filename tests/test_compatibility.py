@@ -1,0 +1,106 @@
+"""What the release at commit 0369d40 offered and stored. The files in data/released were written by it."""
+
+import importlib
+import inspect
+import json
+import re
+import shutil
+
+import pytest
+from harness.checkout import REPO
+from misformat_guard import settings
+from misformat_guard.cli import main
+from misformat_guard.store import incidents
+from misformat_guard.store.ledger import Ledger
+from replies import DATA, LS, RELEASED, released
+
+INTERFACE = released("interface.json")
+NAMES = [(module, name) for module, names in INTERFACE["imports"].items() for name in names]
+
+
+def still_holds(now, then):
+    """Later releases may add keys."""
+    if isinstance(then, dict):
+        return all(key in now and still_holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(still_holds, now, then))
+    return now == then
+
+
+@pytest.mark.parametrize(("module", "name"), NAMES)
+def test_a_public_name_takes_what_it_took(module, name):
+    found = importlib.import_module(f"misformat_guard.{module}")
+    for part in name.split("."):
+        found = getattr(found, part)
+    words = INTERFACE["imports"][module][name].split()
+    if words and "=" in words[0]:
+        assert set(words) <= {f"{member.name}={member.value}" for member in found}
+    elif words:
+        signature = inspect.signature(found)
+        positional = [word.rstrip("?") for word in words if not word.startswith("*")]
+        keywords = {word.strip("*?"): word.strip("*?") for word in words if word.startswith("*")}
+        assert all(key == value for key, value in signature.bind(*positional, **keywords).arguments.items())
+        signature.bind(**{word.strip("*"): None for word in words if not word.endswith("?")})
+
+
+@pytest.mark.parametrize("example", INTERFACE["cli"])
+def test_the_command_line_prints_what_it_printed(example, tmp_path, capsys):
+    then, file = INTERFACE["cli"][example], tmp_path / "reply"
+    file.write_text(then["reply"], "utf-8")
+    assert (main(["check", str(file)]), capsys.readouterr().out) == (then["exit"], then["text"])
+    assert main(["check", str(file), "--json"]) == then["exit"]
+    assert still_holds(json.loads(capsys.readouterr().out), then["json"])
+
+
+def test_a_prompt_that_a_user_may_have_overridden_keeps_its_name():
+    assert set(INTERFACE["prompts"]) <= {file.name for file in (REPO / "prompts").iterdir()}
+
+
+def test_the_config_opens_whole():
+    loaded = settings.from_file((RELEASED / "config.json").read_bytes())
+    stored = released("config.json")
+    assert loaded.problems == () and still_holds(loaded.as_dict(), stored)
+    del stored["note_of_mine"]
+    assert still_holds(loaded.settings.model_dump(), stored)
+
+
+def test_the_ledger_and_the_incident_open_whole(tmp_path):
+    stats = shutil.copytree(RELEASED / "stats", tmp_path / "stats")
+    assert still_holds(Ledger(stats / "ledger.sqlite3").snapshot(), released("contents.json")["stats"])
+    [file] = (RELEASED / "stats/incidents").iterdir()
+    assert incidents.newest(stats / "incidents") == json.loads(file.read_text("utf-8"))
+
+
+def test_the_routes_keep_their_fields(plain_host):
+    answers = {
+        "stats": plain_host.call(".admin.statistics:stats"),
+        "reset": plain_host.call(".admin.statistics:reset"),
+        "health": plain_host.call(".admin.health_report:health_report"),
+        "config": plain_host.call(".admin.configuration:global_config", {}),
+        "form": plain_host.call(".admin.configuration:scoped_config", "", ""),
+        "check": plain_host.call(".admin.reply_check:test_parser", LS),
+    }
+    for route, fields in INTERFACE["routes"].items():
+        assert (REPO / f"api/{route}.py").is_file()
+        for field in fields.split():
+            group, _, inner = field.partition(".")
+            assert group in answers[route] and (not inner or inner in answers[route][group]), (route, field)
+
+
+def test_an_old_incident_is_shown_and_an_old_state_file_restores_the_hosts_limit(own_host):
+    host = own_host()
+    shutil.copytree(DATA / "released", host.plugin, dirs_exist_ok=True)
+    assert host.call(".admin.loop_check:degeneracy_command", "last", "") == released("contents.json")["last_incident"]
+    if host.call(".host.internals:breaker_limit") is None:
+        pytest.skip("this host has no breaker")
+    host.call(".host.internals:set_breaker_limit", 5)
+    host.call("helpers.plugins:call_plugin_hook", "misformat_guard", "uninstall")
+    assert host.call(".host.internals:breaker_limit") == 2
+
+
+def test_the_examples_in_the_docs_print_what_they_say(capsys):
+    examples = re.findall(r"```python\n(.*?)```", (REPO / "docs/library.md").read_text("utf-8"), re.S)
+    assert examples
+    for example in examples:
+        exec(example, {})
+        assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", example)
