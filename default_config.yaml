@@ -8,6 +8,7 @@ dialects_enabled: true
 json_repair_enabled: true
 use_standard_mode: false
 plain_text: answer
+text_around_call: ask
 cascade:
   mode: utility_repair
   trigger: 1

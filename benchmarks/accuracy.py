@@ -1,26 +1,30 @@
 """How often the readers and the loop detectors are right."""
 
 import collections
+import json
+import os
 import random
 
 import damage
 import loop_samples
 from misformat_guard.core.judge import judge
-from misformat_guard.core.verdict import Call, Refusal
-
-
-def _outcome(case, verdict):
-    if isinstance(verdict, Call) and (verdict.name, verdict.args) == (case.name, case.args):
-        return "exact"
-    return "refused" if isinstance(verdict, Refusal) else "wrong"
+from misformat_guard.core.verdict import Call
 
 
 def repairs():
     cases = damage.cases(20_000, seed=2026)
     print("texts from:", ", ".join(f"{len(files)} {kind}" for kind, files in damage.sources().items()), "files")
-    print(
-        len(cases), "damaged replies:", dict(collections.Counter(_outcome(case, judge(case.reply)) for case in cases))
-    )
+    outcomes = [damage.outcome(case, judge(case.reply)) for case in cases]
+    print(len(cases), "damaged replies:", dict(collections.Counter(outcomes)))
+    for fault in (*damage.STRING_FAULTS, *damage.WRITINGS):
+        own = [outcome for case, outcome in zip(cases, outcomes, strict=True) if case.faults == (fault,)]
+        print(f"  {fault}: {own.count('exact') / len(own):.0%} of {len(own)} ran at once")
+    plain = [outcome for case, outcome in zip(cases, outcomes, strict=True) if "\\\\" not in json.dumps(case.args)]
+    print(f"  texts with no backslash: {plain.count('exact') / len(plain):.1%} of {len(plain)} ran at once")
+    for case in (case for case, outcome in zip(cases, outcomes, strict=True) if outcome == "wrong"):
+        meant, ran = json.dumps(case.args), json.dumps(getattr(judge(case.reply), "args", None))
+        at = max(0, len(os.path.commonprefix([meant, ran])) - 40)
+        print(f"  wrong, {case.faults}: meant {meant[at : at + 80]} ran {ran[at : at + 80]}")
     # A cut is hardest to see just after a brace of the text's own.
     cuts = [case.reply[: end + 1] for case in cases for end in range(case.payload_end - 1) if case.reply[end] == "}"]
     print(len(cuts), "of them cut just after a brace:", sum(isinstance(judge(cut), Call) for cut in cuts), "ran")

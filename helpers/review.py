@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from . import json_repair_library
-from .core import proposal
-from .core.calls import stock
+from .core import judge, proposal
+from .core.calls import stock, suspects
 from .core.catalog import STOCK_TOOLS, Catalog
-from .core.judge import judge
 from .core.loops import looping_arguments, runaway_stream
 from .core.loops.looping_arguments import Finding
 from .core.loops.runaway_stream import Watch
+from .core.masking import Masked
+from .core.reading.shape import same_call
 from .core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal, Verdict, join_surrogates, outcome, reasons
 
 # The wheel has neither the settings nor the libraries that they need.
@@ -28,6 +29,7 @@ class Rules:
     use_json_repair: bool = True
     standard_mode: bool = False
     plain_text_is_answer: bool = True
+    trust_text_around_call: bool = False
     find_loops: bool = True
     looping_call_runs: bool = False
     spared_tools: tuple[str, ...] = stock.OWN_TOOLS
@@ -41,6 +43,7 @@ class Rules:
             use_json_repair=settings.json_repair_enabled,
             standard_mode=settings.use_standard_mode,
             plain_text_is_answer=settings.plain_text == "answer",
+            trust_text_around_call=settings.text_around_call == "run",
             find_loops=settings.enabled and settings.degeneracy.enabled,
             looping_call_runs=settings.degeneracy.mode == "warn",
             spared_tools=(*stock.OWN_TOOLS, *settings.degeneracy.allow_tools),
@@ -53,6 +56,11 @@ class Reply:
     reasoning: str = ""
     cut_off: bool = False
     """The host's word that the model hit its token limit."""
+    answers: Refusal | None = None
+    """The refusal of the reply before this one."""
+
+    def repeats(self, call: Call) -> bool:
+        return bool(self.answers and self.answers.call and same_call(self.answers.call, call))
 
 
 @dataclass(frozen=True)
@@ -87,25 +95,36 @@ class Ladder:
     def read(self, reply: Reply) -> Verdict:
         """Blocks for up to seconds; keep it off the event loop."""
         rules = self.rules
-        verdict = judge(
+        verdict = judge.read(
             reply.text,
             self.catalog,
             reasoning=reply.reasoning,
             cut_off=reply.cut_off,
             use_dialects=rules.use_dialects,
-            find_loops=False,
+            trust_text=rules.trust_text_around_call,
         )
+        if isinstance(verdict, Call):
+            return self._check(reply, verdict)
         if isinstance(verdict, Answer) and not rules.plain_text_is_answer:
             return Refusal(Cause.PLAIN_TEXT)
         if rules.use_json_repair and proposal.is_wanted(reply.text, verdict):
             for proposed in json_repair_library.proposals(join_surrogates(reply.text), rules.standard_mode):
-                if call := self.take(reply, proposed, Fix.JSON_REPAIR):
-                    return call
+                if taken := self.take(reply, proposed, Fix.JSON_REPAIR):
+                    return taken
         return verdict
 
-    def take(self, reply: Reply, proposed: str, source: Fix) -> Call | None:
-        """A proposer's repair of the reply, if it is faithful."""
-        return proposal.accept(join_surrogates(reply.text), proposed, source, self.catalog)
+    def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:
+        """The verdict on a proposer's repair of the reply; None if it is not faithful."""
+        call = proposal.accept(join_surrogates(reply.text), proposed, source, self.catalog, masked)
+        return call and self._check(reply, call)
+
+    def _check(self, reply: Reply, call: Call) -> Call | Refusal:
+        # Once asked whether it meant a call, the model confirms it only by sending it alone.
+        if reply.answers == Refusal(Cause.INTENT) and reply.repeats(call) and Fix.PROSE in call.fixes:
+            return Refusal(Cause.INTENT, call=call)
+        question = suspects.question(call)
+        asked_before = question and reply.answers and reply.answers.detail == question.detail and reply.repeats(call)
+        return question if question and not asked_before else call
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
         return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
@@ -140,4 +159,6 @@ def report(verdict: Verdict) -> dict[str, Any]:
 
 def explain(verdict: Verdict) -> str:
     dialect = f" ({verdict.dialect})" if isinstance(verdict, Call) and verdict.dialect else ""
+    if isinstance(verdict, Refusal) and verdict.detail:
+        return verdict.detail.fault.phrase.format_map(verdict.detail.values)
     return ", ".join(reason.phrase + (dialect if reason == Fix.DIALECT else "") for reason in reasons(verdict))

@@ -1,5 +1,6 @@
 """A seeded generator: real text, wrapped in a call and damaged the way models damage it."""
 
+import contextlib
 import json
 import os
 import random
@@ -9,7 +10,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-KINDS = {".py": "python", ".sh": "shell", ".html": "html", ".js": "javascript", ".json": "json", ".md": "markdown"}
+from misformat_guard.core.verdict import Call, Refusal
+
+KINDS = {
+    **{".py": "python", ".sh": "shell", ".html": "html", ".js": "javascript", ".json": "json", ".md": "markdown"},
+    **{".c": "c", ".h": "c", ".tex": "latex", ".bat": "batch", ".cmd": "batch", ".mk": "make", "Makefile": "make"},
+}
 SKIPPED = {"node_modules", "__pycache__", ".git", ".venv", "usr", "tmp"}
 
 
@@ -21,15 +27,15 @@ def real_files(suffixes, with_packages=False):
     for root in roots:
         for folder, folders, names in os.walk(root):
             folders[:] = sorted(name for name in folders if name not in skipped and not name.startswith("."))
-            yield from (Path(folder, name) for name in sorted(names) if Path(name).suffix in suffixes)
+            yield from (Path(folder, name) for name in sorted(names) if (Path(name).suffix or name) in suffixes)
 
 
 @cache
 def sources():
     found = {kind: [] for kind in KINDS.values()}
     for path in real_files(KINDS):
-        if 200 < path.stat().st_size < 200_000:
-            found[KINDS[path.suffix]].append(path)
+        if path.is_file() and 200 < path.stat().st_size < 200_000:
+            found[KINDS[path.suffix or path.name]].append(path)
     return {kind: paths for kind, paths in found.items() if paths}
 
 
@@ -50,6 +56,8 @@ def intended(rng, text):
             ("code_execution_tool", {"code": text, "runtime": "python", "reset": False}, "code"),
             ("text_editor", {"action": "write", "path": "/work/file.txt", "content": text}, "content"),
             ("text_editor", {"action": "patch", "old_text": text, "new_text": "x", "path": "a.py"}, "old_text"),
+            ("text_editor", {"content": text, "tags": ["a", "b c"], "action": "write", "path": "a"}, "content"),
+            ("a2a_chat", {"agent_url": "u", "message": text, "attachments": ["a.png", "b.png"]}, "message"),
             ("response", {"text": text}, "text"),
         ]
     )
@@ -88,6 +96,29 @@ STRING_FAULTS = {
     "raw newlines": raw_controls,
     "lone backslashes": lone_backslashes,
 }
+
+
+def only(characters, marks='""'):
+    """The text between the marks, with just these characters escaped."""
+    escapes = {ord(character): json.dumps(character)[1:-1] for character in characters}
+    return lambda text: marks[: len(marks) // 2] + text.translate(escapes) + marks[len(marks) // 2 :]
+
+
+WRITINGS = {
+    "nothing escaped": only(""),
+    "only quotes escaped": only('"'),
+    "only line breaks escaped": only("\n"),
+    "only white space escaped": only("\n\r\t"),
+    "only backslashes escaped": only("\\"),
+    "single backslashes": only('"\n\r\t'),
+    "triple quotes": only("", '"' * 6),
+    "triple quotes, escaped": only('"\n\r\t\\', '"' * 6),
+    "smart quotes": only("", "“”"),
+    "smart quotes, escaped": only("\n\r\t\\", "“”"),
+    "backticks": only("", "``"),
+    "backticks, escaped": only("\n\r\t\\", "``"),
+}
+"""Ways to write the whole string, in place of any other fault in it."""
 SHAPES = {
     "args": lambda name, args: {"tool_name": name, "args": args},
     "arguments": lambda name, args: {"name": name, "arguments": args},
@@ -109,14 +140,14 @@ WRAPPINGS = {
     "backtick fence": "```json\n%s\n```",
     "tilde fence": "~~~json\n%s\n~~~\n",
     "lead-in": "The folder has three files. I'll do the next step now.\n\n%s",
-    "lead-in and fence": "Here is the call:\n```\n%s\n```",
+    "lead-in and fence": "Let me run it:\n```\n%s\n```",
     "think block": f"<think>\nMaybe {DRAFT}\nNo.\n</think>\n%s",
     "echo": '{"tool_name": "text_editor", "tool_result": "3 lines"}\n%s',
     "stray tags": "%s\n</invoke>\n</tool_call>",
     "list": "[%s]",
 }
 WHOLE_FAULTS = ("valid", "escaped unicode", "python literals", "arguments as string")
-FAULTS = (*STRING_FAULTS, *SHAPES, *SYNTAX_FAULTS, *WRAPPINGS, *WHOLE_FAULTS)
+FAULTS = (*STRING_FAULTS, *WRITINGS, *SHAPES, *SYNTAX_FAULTS, *WRAPPINGS, *WHOLE_FAULTS)
 
 
 @dataclass(frozen=True)
@@ -127,6 +158,8 @@ class Case:
     faults: tuple
     payload_end: int
     """No shorter prefix of the reply holds the whole text."""
+    believed: bool = False
+    """The string came out as valid JSON with another value, which no reader could know."""
 
 
 def make(rng, faults, text=None):
@@ -144,18 +177,26 @@ def make(rng, faults, text=None):
         frame, body = json.dumps({**envelope, "tool_args": json.dumps(marked)}), json.dumps(body)[1:-1]
     for fault in STRING_FAULTS:
         body = STRING_FAULTS[fault](body, rng) if fault in faults else body
+    believed = False
+    for fault in WRITINGS.keys() & faults:
+        frame, body = frame.replace('"@@"', "@@"), WRITINGS[fault](text)
+        with contextlib.suppress(ValueError):
+            believed = json.loads(body) != text
     for fault in faults:
         frame = SYNTAX_FAULTS[fault](frame) if fault in SYNTAX_FAULTS else frame
     for fault in faults:
         frame = WRAPPINGS[fault] % frame if fault in WRAPPINGS else frame
-    return Case(frame.replace("@@", body), name, args, tuple(faults), frame.index("@@") + len(body) + 1)
+    end = frame.index("@@") + len(body) + 1
+    return Case(frame.replace("@@", body), name, args, tuple(faults), end, believed)
 
 
 def mix(rng):
-    faults = rng.sample(list(STRING_FAULTS), rng.randint(1, 2))
+    faults = rng.choice([rng.sample(list(STRING_FAULTS), rng.randint(1, 2)), [rng.choice(list(WRITINGS))]])
     faults += [rng.choice(list(group)) for group in (SHAPES, SYNTAX_FAULTS, WRAPPINGS) if rng.random() < 0.5]
     # These mixes look exactly like a cut-off reply, and are refused by design.
-    if "last brace" in faults and any("quote" in f or f in ("flattened", "list", "bare string") for f in faults):
+    if "last brace" in faults and any(
+        "quote" in f or f in (*WRITINGS, "flattened", "list", "bare string") for f in faults
+    ):
         faults.remove("last brace")
     if "extra brace" in faults and "list" in faults:
         faults.remove("list")
@@ -165,8 +206,14 @@ def mix(rng):
 def cases(count, seed):
     """A third each: one fault of any kind, one fault in a string, and a mix."""
     rng = random.Random(seed)
-    pickers = (lambda: [rng.choice(FAULTS)], lambda: [rng.choice(list(STRING_FAULTS))], lambda: mix(rng))
+    pickers = (lambda: [rng.choice(FAULTS)], lambda: [rng.choice([*STRING_FAULTS, *WRITINGS])], lambda: mix(rng))
     return [make(rng, pickers[index % 3]()) for index in range(count)]
+
+
+def outcome(case, verdict):
+    if isinstance(verdict, Call) and (verdict.name, verdict.args) == (case.name, case.args):
+        return "exact"
+    return "refused" if isinstance(verdict, Refusal) else "believed" if case.believed else "wrong"
 
 
 def library_text(name, size):

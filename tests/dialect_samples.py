@@ -1,6 +1,7 @@
 """Each dialect's way of writing a call, after its family's published parser."""
 
 import json
+import re
 
 M3 = "]<]minimax[>["
 
@@ -60,6 +61,27 @@ def _deepseek(body):
     )
 
 
+def _tagged(head, name, args, prefix="", suffix=""):
+    body = _tags("<arg_key>{key}</arg_key><arg_value>{value}</arg_value>\n", dict.fromkeys(args, "{}"))
+    frame = f"<tool_calls>\n<tool_call>{name}{head}{body}</tool_call>\n</tool_calls>"
+    return re.sub(r"<(/?)(\w+)>", rf"<\1{prefix}\2{suffix}>", frame).format(*map(_text, args.values()))
+
+
+def _spaced_invoke(space, name, args):
+    body = _tags(f'<{space}:parameter name="{{key}}">{{value}}</{space}:parameter>', args)
+    return f'<{space}:invoke name="{name}">{body}</{space}:invoke>'
+
+
+def _plamo(name, args):
+    frame = "[begin_tool_requests][begin_tool_request][begin_tool_name]%s[end_tool_name][begin_tool_arguments]"
+    frame += "<|plamo:constrain|>json<|plamo:msg|>%s[end_tool_arguments][end_tool_request][end_tool_requests]"
+    return re.sub(r"\[(\w+)\]", r"<|plamo:\1:plamo|>", frame) % (name, _json(args))
+
+
+def _elements(name, args):
+    return f"<{name}>\n" + _tags("<{key}>{value}</{key}>\n", args) + f"</{name}>"
+
+
 WRITERS = {
     "hermes": lambda n, a: f"<tool_call>\n{_named(n, a)}\n</tool_call>",
     "qwen": lambda n, a: f"<tool_call>\n{_qwen(n, a)}\n</tool_call>",
@@ -105,4 +127,39 @@ WRITERS = {
     "llama tool_code": lambda n, a: f"```tool_code\nprint({n}({_keywords(a)}))\n```",
     "gemma 4": lambda n, a: "<|tool_call>call:" + n + "{" + _gemma(a, '<|"|>') + "}<tool_call|>",
     "gemma function": lambda n, a: f"<start_function_call>call:{n}{{{_gemma(a, '<escape>')}}}<end_function_call>",
+    "llama olmo": lambda n, a: f"<function_calls>{n}({_keywords(a)})</function_calls>",
+    "llama lfm2": lambda n, a: f"<|tool_call_start|>[{n}({_keywords(a)})]<|tool_call_end|>",
+    "qwen zaya": lambda n, a: f"<zyphra_tool_call>\n{_qwen(n, a)}\n</zyphra_tool_call>",
+    "hermes longcat": lambda n, a: f"<longcat_tool_call>{_named(n, a)}</longcat_tool_call>",
+    "hermes hunyuan": lambda n, a: f"<tool_calls>[{_named(n, a)}]</tool_calls>",
+    "hermes granite 20b": lambda n, a: f"<function_call> {_named(n, a)}",
+    "hermes k2 horizon": lambda n, a: f"<ifm|tool_calls><ifm|tool_call>{_named(n, a)}</ifm|tool_call></ifm|tool_calls>",
+    "granite": lambda n, a: f"<|tool_call|> [{_named(n, a)}]",
+    "internlm": lambda n, a: f"<|action_start|><|plugin|>{_named(n, a, 'parameters')}<|action_end|>",
+    "gigachat": lambda n, a: f"function call<|role_sep|>\n{_named(n, a)}</s>",
+    "phi": lambda n, a: f"functools[{_named(n, a)}]",
+    "cohere": lambda n, a: (
+        f"<|START_ACTION|>[{_json({'tool_call_id': '0', 'tool_name': n, 'parameters': a})}]<|END_ACTION|>"
+    ),
+    "inkling": lambda n, a: f"<|message_model|><|content_invoke_tool_json|>{_named(n, a, 'args')}<|end_message|>",
+    "glm hunyuan 3": lambda n, a: _tagged("<tool_sep>\n", n, a),
+    "glm hunyuan 4": lambda n, a: _tagged("", n, a, suffix=":6124c78e"),
+    "glm k2 horizon": lambda n, a: _tagged("\n", n, a, prefix="ifm|"),
+    "invoke dots": lambda n, a: _invoke("dots_function_call", n, a),
+    "invoke muse": lambda n, a: (
+        f"to={n}<|message|><atem:function_calls>{_spaced_invoke('atem', n, a)}</atem:function_calls><|eom|>"
+    ),
+    "invoke step3": lambda n, a: (
+        f"<｜tool_calls_begin｜><｜tool_call_begin｜>function<｜tool_sep｜>{_spaced_invoke('steptml', n, a)}"
+        "<｜tool_call_end｜><｜tool_calls_end｜>"
+    ),
+    "minicpm": lambda n, a: (
+        f'<function name="{n}">' + _tags('<param name="{key}"><![CDATA[{value}]]></param>', a) + "</function>"
+    ),
+    "apertus": lambda n, a: f"<|tools_prefix|>[{_json({n: a})}]<|tools_suffix|>",
+    "plamo": _plamo,
+    "react": lambda n, a: f"Thought: One step.\nAction: {n}\nAction Input: {_json(a)}",
+    "named glm-4": lambda n, a: f"{n}\n{_json(a)}",
+    "named function": lambda n, a: f"{n}({_json(a)})",
+    "elements": _elements,
 }

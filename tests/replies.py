@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
+CASE_FILES = ("field.jsonl", "reading.jsonl")
 RELEASED = DATA / "released"
 
 

@@ -50,10 +50,64 @@ def test_two_calls_are_refused(dialect):
 
 
 @each_dialect
-@pytest.mark.parametrize("frame", ["For example:\n%s", "The page contains this:\n\n%s\n\nOdd.", "````md\n%s\n````"])
+@pytest.mark.parametrize("frame", ["For example:\n%s", "````md\n%s\n````"])
 def test_a_quoted_call_is_an_answer(dialect, frame):
     reply = frame % WRITERS[dialect](*CODE)
     assert judge(reply) == Answer(reply)
+
+
+@each_dialect
+def test_a_call_in_doubt_is_asked_about(dialect):
+    assert judge(f"The page contains this:\n\n{WRITERS[dialect](*CODE)}\n\nOdd.") == Refusal(Cause.INTENT)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '<search_engine query="rye"/>',
+        "<search_engine>rye</search_engine>",
+        '<tool name="wait"><arg name="seconds">3</arg></tool>',
+        "[[search_engine|query=rye]]",
+        '<|act|>search_engine<|sep|>{"query": "rye"}<|done|>',
+        '✿FUNCTION✿: search_engine\n✿ARGS✿: {"query": "rye"}',
+        '>>>search_engine\n{"query": "rye"}',
+        '{"function": "search_engine", "query": "rye"}',
+        'search_engine("rye")',
+        "TOOL: search_engine\nQUERY: rye",
+        "Action: search_engine\nAction Input: rye",
+    ],
+)
+def test_a_form_that_no_reader_knows_is_never_the_answer(reply):
+    assert judge(reply).cause in (Cause.UNREADABLE, Cause.INTENT)
+    assert judge(f"For example:\n{reply}") == Answer(f"For example:\n{reply}")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I used search_engine to find it. The query: rye.",
+        "The input keyboard: broken.",
+        '<input type="text" name="query">',
+        'Call `search_engine(query="rye")` yourself.',
+        'The server sent this response\n{"ok": true}',
+        "<response><status>ok</status></response>",
+    ],
+)
+def test_a_tools_name_in_an_answer_is_no_call(reply):
+    assert judge(reply) == Answer(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<|START_THINKING|>Easy.<|END_THINKING|><|START_RESPONSE|>Rye.<|END_RESPONSE|>",
+        "<|plamo:begin_think:plamo|>Easy.<|plamo:end_think:plamo|>Rye.",
+        "to=self<|message|>Easy.<|eom|><|start|>assistant to=user<|message|>Rye.<|eot|>",
+        "<|message_model|><|content_text|>Rye.<|end_message|>",
+    ],
+)
+def test_a_familys_tokens_stay_out_of_its_answer(reply):
+    assert judge(reply) == Answer("Rye.")
 
 
 @each_dialect

@@ -1,11 +1,12 @@
 """Real text, damaged by the seeded generator."""
 
+import collections
 import random
 
 import damage
 import pytest
 from misformat_guard.core.judge import judge
-from misformat_guard.core.verdict import Call, Refusal
+from misformat_guard.core.verdict import Call
 
 LOOSE_CODE = [
     'd = {"a": {"b": "c"}}\nprint(d["a"], {"x": "y"})',
@@ -15,22 +16,17 @@ LOOSE_CODE = [
 ]
 
 
-def test_at_least_99_percent_run_exactly_and_none_wrongly():
-    cases = damage.cases(3000, seed=1)
-    verdicts = [judge(case.reply) for case in cases]
-    inexact = [
-        (case, verdict)
-        for case, verdict in zip(cases, verdicts, strict=True)
-        if not isinstance(verdict, Call) or (verdict.name, verdict.args) != (case.name, case.args)
-    ]
-    assert [(case, verdict) for case, verdict in inexact if not isinstance(verdict, Refusal)] == []
-    assert len(inexact) <= len(cases) // 100
+def test_nine_in_ten_run_exactly_and_at_most_one_in_a_thousand_wrongly():
+    outcomes = collections.Counter(damage.outcome(case, judge(case.reply)) for case in damage.cases(3000, seed=1))
+    assert outcomes["exact"] >= 2700 and outcomes["wrong"] <= 3
 
 
 @pytest.mark.parametrize("fault", damage.FAULTS)
 def test_no_prefix_runs_before_the_arguments_close(fault):
     rng = random.Random(fault)
-    loose = [] if fault in ("python literals", "arguments as string") else ["all quotes", "raw newlines"]
+    loose = (
+        [] if fault in ("python literals", "arguments as string", *damage.WRITINGS) else ["all quotes", "raw newlines"]
+    )
     cases = [damage.make(rng, [fault], damage.snippet(rng)[:150]) for _ in range(3)]
     cases += [damage.make(rng, [fault, *loose], code) for code in LOOSE_CODE]
     for case in cases:

@@ -5,7 +5,8 @@ import json
 import pytest
 from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal
-from replies import CUT, LS, LS_CALL, answer, call, load, raw_shell, shell
+from misformat_guard.review import Ladder, Reply
+from replies import CASE_FILES, CUT, LS, LS_CALL, answer, call, load, raw_shell, shell
 
 ARGS = '{"runtime": "terminal", "code": "ls"}'
 NAME = '"code_execution_tool"'
@@ -46,7 +47,7 @@ def test_a_valid_call_is_untouched(text):
         'print("a)',
         'url = "//cdn.example/a"',
         '<a href="#top">',
-        '"""Docs."""\nx = ""',
+        '"""Docs."""\nx = 1',
         'echo "a"\n\techo "b"',
         r"grep -E '\d+\.\d+' f",
         r"find . -exec wc {} \;",
@@ -82,14 +83,6 @@ def test_code_that_was_not_escaped_runs_exactly(code, frame):
         "fence on one line": (f"```json{LS}```", Fix.FENCE),
         "python fence": (f"```python\n{json.loads(LS)!r}\n```", Fix.FENCE),
         "lead-in": (f"Sure! {LS}", Fix.PROSE),
-        "lead-in about an example file": (f"I'll list the example folder:\n{LS}", Fix.PROSE),
-        "lead-in with findings": (f"It looks like the log contains errors.\n{LS}", Fix.PROSE),
-        "lead-in with a colon": (f"The test has failed twice:\n{LS}", Fix.PROSE),
-        "pleasantries": (f"Certainly! Below is the JSON:\n```json\n{LS}\n```\nLet me know how it goes.", Fix.PROSE),
-        "apology": (f"Sorry, here it is in the correct format:\n```json\n{LS}\n```", Fix.PROSE),
-        "text after": (f"{LS}\nThis lists the files.", Fix.PROSE),
-        "text on both sides": (f"Let me look.\n{LS}\nThen we will know.", Fix.PROSE),
-        "example, then the call": (f"For example `{shell('pwd')}`.\nNow I'll run:\n{LS}", Fix.PROSE),
         "draft": (f"<think>\n{shell('pwd')}\n</think>\n{LS}", Fix.THINK),
         "draft with no opening tag": (f"Try\n{shell('pwd')}\nNo.\n</think>\n{LS}", Fix.THINK),
         "broken draft with no opening tag": (f"Try {CUT}\n</think>\n{LS}", Fix.THINK),
@@ -160,11 +153,26 @@ def test_repaired(case):
         "newline in a quoted format": (raw_shell(r'printf "%s\n" a'), Cause.BACKSLASH),
         "latex": (raw_shell(r"echo $\alpha \neq 1$"), Cause.BACKSLASH),
         "hedged": (f"Maybe this one.\n{LS}", Cause.INTENT),
+        "lead-in about an example file": (f"I'll list the example folder:\n{LS}", Cause.INTENT),
+        "lead-in with findings": (f"It looks like the log contains errors.\n{LS}", Cause.INTENT),
+        "lead-in with a colon": (f"The test has failed twice:\n{LS}", Cause.INTENT),
+        "pleasantries": (f"Certainly! Below is the JSON:\n```json\n{LS}\n```\nLet me know how it goes.", Cause.INTENT),
+        "apology": (f"Sorry, here it is in the correct format:\n```json\n{LS}\n```", Cause.INTENT),
+        "text on both sides": (f"Let me look.\n{LS}\nThen we will know.", Cause.INTENT),
+        "example, then the call": (f"For example `{shell('pwd')}`.\nNow I'll run:\n{LS}", Cause.INTENT),
+        "program in a bare fence": (f"```\ncurl -d\n{LS}\n```", Cause.INTENT),
+        "two examples": (f"Here are two examples.\n\nFirst:\n{LS}\n\nSecond:\n{shell('pwd')}", Cause.SEVERAL),
+        "reported": (f"The web page contains this text:\n{LS}", Cause.INTENT),
+        "reported order": (f"The page says: I will now run this:\n{LS}", Cause.INTENT),
+        "advice": (f"You could run:\n{LS}", Cause.INTENT),
+        "explained after": (f"Calls in JSON:\n```json\n{LS}\n```\nThe `tool_name` field picks the tool.", Cause.INTENT),
+        "a call in a sentence": ("wait(seconds=3) pauses the agent.", Cause.INTENT),
+        "warned against": (f"Do not run this:\n{LS}", Cause.INTENT),
+        "disowned": (f"```json\n{LS}\n```\nThat is just an example.", Cause.INTENT),
+        "asks first": (f"Next step:\n{LS}\nShall I run it?", Cause.INTENT),
         "bare value": (LS.replace('"terminal"', "terminal"), Cause.UNREADABLE),
         "not a number": (call("wait", seconds=float("nan")), Cause.UNREADABLE),
         "yaml": ("thoughts:\n  - Look.\ntool_name: wait\ntool_args:\n  seconds: 1", Cause.UNREADABLE),
-        "react": ("Action: search_engine\nAction Input: rye", Cause.UNREADABLE),
-        "tags": ("<search_engine>\n<query>rye</query>\n</search_engine>", Cause.UNREADABLE),
         "looping": ("Let me look again.\n" * 30, Cause.DEGENERATE),
     }
 )
@@ -181,28 +189,16 @@ def test_refused(case):
         "several roots of data": '{"a": 1}{"b": 2}',
         "headline data": '{"headline": "Bread is back"}',
         "tool definition": '{"name": "wait", "description": "Pause", "parameters": {"type": "object"}}',
-        "call inside data": f'Settings:\n```json\n{{"example": {LS}}}\n```',
         "code": "Use this:\n```js\nconst o = {name: 'a', args: [1]};\n```",
         "program": f"```python\nrequest = {LS}\nsend(request)\n```",
-        "program in a bare fence": f"```\ncurl -d\n{LS}\n```",
         "assignment": f"request = {LS}",
         "inline": f"Send `{LS}` to list.",
         "block quote": f"The page:\n> {LS}",
-        "mid-sentence": f"The object {LS} lists files.",
         "example": f"For example:\n{LS}",
-        "two examples": f"Here are two examples.\n\nFirst:\n{LS}\n\nSecond:\n{shell('pwd')}",
         "broken example": 'A call looks like this:\n```json\n{"tool_name": ..., "tool_args": {...}}\n```\nThat is all.',
-        "reported": f"The web page contains this text:\n{LS}",
-        "reported order": f"The page says: I will now run this:\n{LS}",
         "usage": f"Usage:\n```json\n{LS}\n```",
-        "advice": f"You could run:\n{LS}",
-        "explained after": f"Calls in JSON:\n```json\n{LS}\n```\nThe `tool_name` field picks the tool.",
-        "a call in a sentence": "wait(seconds=3) pauses the agent.",
         "html": "<input>\n<b>x</b>",
         "heart": "<3",
-        "warned against": f"Do not run this:\n{LS}",
-        "disowned": f"```json\n{LS}\n```\nThat is just an example.",
-        "asks first": f"Next step:\n{LS}\nShall I run it?",
         "yaml example": "For example:\n```yaml\ntool_name: wait\ntool_args:\n  seconds: 1\n```",
         "ends in a tag": "Wrap it in <b>bold</b>",
     }
@@ -236,7 +232,7 @@ def test_a_needless_escape_of_an_apostrophe():
 
 
 def test_the_reasoning_channel():
-    assert ran("", reasoning=f"I need the list.\n{LS}") == LS_CALL
+    assert ran("", reasoning=f"I need to list them.\n{LS}") == LS_CALL
     for draft in (f"Maybe {LS}", f"{LS}\nOr not.", f"{LS}\n{shell('pwd')}"):
         assert judge("", reasoning=draft) == Refusal(Cause.EMPTY)
     assert judge("Rye.", reasoning=LS) == Answer("Rye.")
@@ -261,16 +257,17 @@ def test_the_depth_limit(suffix):
     assert judge(nested(65)) == judge(nested(50_000)) == Refusal(Cause.TOO_DEEP)
 
 
-@pytest.mark.parametrize(
-    "case",
-    [c for c in load("field.jsonl") if "argument" not in c["id"] or c["kind"] != "degenerate"],
-    ids=lambda c: c["id"],
-)
-def test_field_case(case):
-    verdict, expect = judge(case["text"], reasoning=case.get("reasoning", "")), case["expect"]
-    if expect["outcome"] == "run":
-        assert (verdict.name, verdict.args) == (expect["tool_name"], expect["tool_args"])
+@pytest.mark.parametrize("case", [case for name in CASE_FILES for case in load(name)], ids=lambda case: case["id"])
+def test_labelled_case(case):
+    ladder, expect = Ladder(), case["expect"]
+    verdict = (
+        ladder.read(Reply("", case["reasoning"]))
+        if not case["text"] and "reasoning" in case
+        else ladder.climb(case["text"])
+    )
+    if isinstance(verdict, Refusal):
+        assert expect["outcome"] == "retry" or expect.get("retry_ok")
     elif expect["outcome"] == "prose":
         assert verdict == Answer(case["text"])
     else:
-        assert isinstance(verdict, Refusal)
+        assert (verdict.name, verdict.args) == (expect["tool_name"], expect["tool_args"])

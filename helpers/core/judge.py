@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from . import dialects
+from .calls import suspects
 from .catalog import STOCK_TOOLS, Catalog
 from .loops import runaway_stream
-from .reading import shape, strict
-from .reading.intent import Intent, of_call
+from .reading import intent, shape, strict, unknown_forms
+from .reading.intent import Intent
 from .reading.json_reader import read_literal
-from .reading.scan import Scan, Sighting, scan
+from .reading.scan import Frame, Scan, Sighting, scan
 from .verdict import MAX_BYTES, Answer, Call, Cause, Fix, Misread, Refusal, Verdict, join_surrogates
 
 _PIECE = 65_536
@@ -36,6 +37,25 @@ def judge(
     find_loops: bool = True,
 ) -> Verdict:
     """Judge one reply. `cut_off` is the host's word that the model hit its token limit."""
+    verdict = read(text, catalog, reasoning=reasoning, cut_off=cut_off, use_dialects=use_dialects)
+    if isinstance(verdict, Call):
+        return suspects.question(verdict) or verdict
+    may_loop = find_loops and not cut_off and verdict not in (Refusal(Cause.TOO_DEEP), Refusal(Cause.TOO_LARGE))
+    if may_loop and runaway_stream.find(text if text.strip() else reasoning[:MAX_BYTES]):
+        return Refusal(Cause.DEGENERATE)
+    return verdict
+
+
+def read(
+    text: str,
+    catalog: Catalog,
+    *,
+    reasoning: str = "",
+    cut_off: bool = False,
+    use_dialects: bool = True,
+    trust_text: bool = False,
+) -> Verdict:
+    """What the reply says, whatever the call's content. With `trust_text`, text around a call raises no doubt."""
     if _too_large(text):
         return Refusal(Cause.TOO_LARGE)
     if cut_off:
@@ -44,18 +64,8 @@ def judge(
         return call
     text = join_surrogates(text).removeprefix("\ufeff")
     if not text.strip():
-        text = reasoning[:MAX_BYTES]
-        verdict = _from_reasoning(reasoning, catalog, use_dialects)
-    else:
-        verdict = _from_text(text, catalog, use_dialects)
-    if (
-        find_loops
-        and not isinstance(verdict, Call)
-        and verdict != Refusal(Cause.TOO_DEEP)
-        and runaway_stream.find(text)
-    ):
-        return Refusal(Cause.DEGENERATE)
-    return verdict
+        return _from_reasoning(reasoning, catalog, use_dialects, trust_text)
+    return _from_json(text, catalog) or _from_scan(scan(text, catalog, use_dialects), catalog, trust_text)
 
 
 def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
@@ -73,64 +83,62 @@ def _too_large(text: str) -> bool:
     return len(text) > MAX_BYTES or sum(len(piece.encode("utf-8", "surrogatepass")) for piece in pieces) > MAX_BYTES
 
 
-def _from_text(text: str, catalog: Catalog, use_dialects: bool) -> Verdict:
+def _from_json(text: str, catalog: Catalog) -> Verdict | None:
     try:
         value = strict.loads(text)
-    except ValueError:
-        return _from_scan(scan(text, catalog, use_dialects))
-    except Misread as misread:
-        return Refusal(misread.cause)
-    try:
         call = shape.to_call(value, catalog)
+    except ValueError:
+        return None
     except Misread as misread:
         return Refusal(misread.cause)
     if call:
         return replace(call, fixes=call.fixes or frozenset({Fix.PROSE}))
-    if isinstance(value, str) and strict_call(value, catalog):
+    if (isinstance(value, str) and strict_call(value, catalog)) or unknown_forms.find(text, catalog) is not None:
         return Refusal(Cause.UNREADABLE)
-    return Refusal(Cause.EMPTY) if value in ({}, "") else Answer(text)
+    return Refusal(Cause.EMPTY) if value in ({}, [], "") else Answer(text)
 
 
-def _from_scan(found: Scan) -> Verdict:
-    meant, unclear = _meant(found)
-    if not meant:
-        return Refusal(Cause.INTENT) if unclear else _as_answer(found)
+def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
+    tails = [sighting.lead for sighting in found.sightings[1:]] + [found.tail]
+    intents = [_intent(sighting, tail) for sighting, tail in zip(found.sightings, tails, strict=False)]
+    if all(each is Intent.QUOTED for each in intents):
+        return _as_answer(found, catalog, trust_text)
+    start = next(index for index, each in enumerate(intents) if each is not Intent.QUOTED)
+    meant = found.sightings[start:]
     first = meant[0].found
+    # An example before the call is text around it like any other.
+    in_doubt = not trust_text and (start > 0 or Intent.UNCLEAR in intents)
     if isinstance(first, Refusal):
-        return first if len(meant) == 1 else Refusal(Cause.SEVERAL, first.markup)
-    if unclear or not all(isinstance(other.found, Call) and shape.same_call(other.found, first) for other in meant):
-        return Refusal(Cause.SEVERAL, markup=bool(first.dialect))
+        if len(meant) > 1:
+            return Refusal(Cause.SEVERAL, first.markup)
+        # A proposer would mend an unreadable call without a look at the text around it.
+        return Refusal(Cause.INTENT) if in_doubt and first.cause is Cause.UNREADABLE else first
+    if not all(isinstance(other.found, Call) and shape.same_call(other.found, first) for other in meant):
+        return Refusal(Cause.SEVERAL, markup=bool(first.dialect), call=first)
     if _RIVAL_ENDING.search(found.tail):
         return Refusal(Cause.AMBIGUOUS, markup=bool(first.dialect))
     if _BARELY_BEGUN.search(found.tail[-200:]) and not found.tail.strip().startswith(("</", "`", "~")):
         return Refusal(Cause.CUT_OFF)
+    if in_doubt:
+        return Refusal(Cause.INTENT, call=first)
     fixes = first.fixes | found.fixes
     if len(meant) > 1:
         fixes |= {Fix.DUPLICATE}
-    if not fixes or found.tail.strip() or any(sighting.lead.strip("{ \t\r\n") for sighting in found.sightings):
-        fixes |= {Fix.PROSE}
+    alone = all(each is Intent.ALONE for each in intents)
+    if not alone or not fixes:
+        fixes |= {Fix.STRAY_TAG if alone else Fix.PROSE}
     # A dialect has no field for thoughts, so the model's lead-in keeps them.
-    lead = meant[0].lead.strip("{ \t\r\n")
+    lead = "" if alone else meant[0].lead.strip("{ \t\r\n")
     notes = {"thoughts": [lead]} if lead and first.dialect and not first.notes else first.notes
     return replace(first, notes=notes, fixes=fixes)
 
 
-def _meant(found: Scan) -> tuple[list[Sighting], bool]:
-    """The sightings that the model meant as calls, and whether any other is in doubt."""
-    meant: list[Sighting] = []
-    unclear = quoted = False
-    tails = [sighting.lead for sighting in found.sightings[1:]] + [found.tail]
-    for sighting, tail in zip(found.sightings, tails, strict=False):
-        intent = Intent.QUOTED if sighting.in_program else of_call(sighting.lead, tail, after_quoted=quoted)
-        quoted = intent is Intent.QUOTED
-        # Text between two calls is no reason to run just one of them.
-        unclear = unclear or intent is Intent.UNCLEAR or (quoted and bool(meant))
-        if intent is Intent.MEANT:
-            meant.append(sighting)
-    return meant, unclear
+def _intent(sighting: Sighting, tail: str) -> Intent:
+    found = intent.of_call(sighting.lead, tail)
+    return Intent.UNCLEAR if sighting.frame is Frame.MAYBE_CODE and found is not Intent.QUOTED else found
 
 
-def _as_answer(found: Scan) -> Answer | Refusal:
+def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refusal:
     text = found.speech
     if not found.sightings:
         if not found.tail.strip():
@@ -141,6 +149,10 @@ def _as_answer(found: Scan) -> Answer | Refusal:
             return Refusal(Cause.UNREADABLE, markup=True)
         if cause := _unfinished(text):
             return Refusal(cause)
+    if (start := unknown_forms.find(found.exposed, catalog)) is not None:
+        before = intent.of_call(found.exposed[:start], "")
+        if before is not Intent.QUOTED:
+            return Refusal(Cause.INTENT if before is Intent.UNCLEAR and not trust_text else Cause.UNREADABLE)
     return Answer(text)
 
 
@@ -156,14 +168,17 @@ def _unfinished(text: str) -> Cause | None:
     return None
 
 
-def _from_reasoning(reasoning: str, catalog: Catalog, use_dialects: bool) -> Verdict:
+def _from_reasoning(reasoning: str, catalog: Catalog, use_dialects: bool, trust_text: bool) -> Verdict:
     """Only a call that stands alone at the very end of the reasoning is more than a draft."""
     if not _too_large(reasoning):
         found = scan(join_surrogates(reasoning), catalog, use_dialects)
         if len(found.sightings) == 1 and found.sightings[0].own_line and not found.tail.strip():
-            verdict = _from_scan(found)
+            # Reasoning weighs one thing and another; its last sentence is the decision.
+            [only] = found.sightings
+            found.sightings = [replace(only, lead=intent.last_sentence(only.lead))]
+            verdict = _from_scan(found, catalog, trust_text)
             if isinstance(verdict, Call):
-                return replace(verdict, fixes=verdict.fixes - {Fix.PROSE} | {Fix.REASONING})
+                return replace(verdict, fixes=verdict.fixes - {Fix.PROSE, Fix.STRAY_TAG} | {Fix.REASONING})
             if isinstance(verdict, Refusal) and verdict.cause is Cause.CUT_OFF:
                 return verdict
     return Refusal(Cause.EMPTY)

@@ -2,57 +2,89 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 MIN_LENGTH = 4
 """As in the host: shorter values would match ordinary text."""
 _MIN_FRAGMENT = 6
+_SCHEME = re.compile(r"[\w+]+://")
+_LINE_END = re.compile(r"\\*+[ \t]*+(?:[\r\n]|\Z)")
 
 
 def placeholder(key: str) -> str:
     return f"§§secret({key.upper()})"
 
 
+@dataclass
+class Masked:
+    text: str
+    values: dict[str, str] = field(default_factory=dict)
+    """For each mark that we put in, the secret or the part of it."""
+    spellings: dict[str, str] = field(default_factory=dict)
+    """For each mark, the text that it replaced."""
+
+    def restorations(self, args: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """What arguments that were copied from the masked text may stand for. Only the original text can tell which."""
+        for replacements in (self.values, self.spellings, {}):
+            yield _replaced(args, replacements)
+
+
 def mask(text: str, secrets: Mapping[str, str]) -> str:
-    for key, value in sorted(secrets.items(), key=lambda secret: -len(secret[1])):
-        if len(value.strip()) >= MIN_LENGTH:
-            text = placeholder(key).join(re.split("".join(map(_spellings, value)), text))
-            text = _mask_fragment(text, key, value)
-    return text
+    return hide(text, secrets).text
 
 
-def unmask_nested(args: dict[str, Any], secrets: Mapping[str, str]) -> dict[str, Any]:
-    """The host resolves placeholders only in top-level strings."""
+def hide(text: str, secrets: Mapping[str, str]) -> Masked:
+    masked = Masked(text)
+    longest_first = sorted(secrets.items(), key=lambda secret: -len(secret[1]))
+    usable = [(key, value) for key, value in longest_first if len(value.strip()) >= MIN_LENGTH]
+    for key, value in usable:
+        whole = re.compile("".join(map(_spellings, value)))
+        if found := whole.search(masked.text):
+            mark = placeholder(key)
+            masked.values[mark], masked.spellings[mark] = value, found[0]
+            masked.text = mark.join(whole.split(masked.text))
+    for key, value in usable:
+        _hide_fragments(masked, key, value)
+    return masked
 
-    def restore(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: restore(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [restore(item) for item in value]
-        for key, secret in secrets.items() if isinstance(value, str) else ():
-            value = value.replace(placeholder(key), secret)
-        return value
 
-    return {key: value if isinstance(value, str) else restore(value) for key, value in args.items()}
+def _hide_fragments(masked: Masked, key: str, value: str) -> None:
+    """The start of a secret, cut off at the end of a line. A URL's scheme is no secret."""
+    scheme = _SCHEME.match(value)
+    head = max(_MIN_FRAGMENT, scheme.end() + 1 if scheme else 0)
+    # Not the placeholder: if the model copied that from history, the host would put the whole secret into a call.
+    mark, text, pieces, done = f"§§secret({key.upper()}, cut off)", masked.text, [], 0
+    for found in re.finditer("".join(map(_spellings, value[:head])), text) if len(value) > head else ():
+        length, end = head, found.end()
+        while length < len(value) and (more := re.compile(_spellings(value[length])).match(text, end)):
+            length, end = length + 1, more.end()
+        if found.start() >= done and _LINE_END.match(text, end):
+            masked.values[mark], masked.spellings[mark] = value[:length], text[found.start() : end]
+            pieces += [text[done : found.start()], mark]
+            done = end
+    masked.text = "".join([*pieces, text[done:]])
 
 
 def _spellings(character: str) -> str:
-    """A character as it is, or escaped up to three times over."""
+    """A character as it is, or escaped up to three times over: for JSON, a shell or Markdown."""
     if character.isascii() and character.isalnum():
         return character
     if character == "\\":
         return r"\\{1,8}"
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
-    forms = [re.escape(character), "".join(rf"\\{{1,4}}u(?i:{unit})" for unit in units)]
-    if character in "\"'/\n\r\t":
-        forms.append(r"\\{1,7}" + re.escape(json.dumps(character)[-2]))
+    forms = [r"\\{0,7}" + re.escape(character), "".join(rf"\\{{1,4}}u(?i:{unit})" for unit in units)]
+    if character in "\n\r\t":
+        forms.append(r"\\{1,7}" + json.dumps(character)[-2])
     return f"(?:{'|'.join(forms)})"
 
 
-def _mask_fragment(text: str, key: str, value: str) -> str:
-    for spelling in (value, json.dumps(value)[1:-1]):
-        start = text.find(spelling[:_MIN_FRAGMENT], max(0, len(text) - len(spelling)))
-        if start >= 0 and len(spelling) > _MIN_FRAGMENT and spelling.startswith(text[start:]):
-            return text[:start] + placeholder(key)
-    return text
+def _replaced(value: Any, replacements: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _replaced(item, replacements) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_replaced(item, replacements) for item in value]
+    for mark, text in replacements.items() if isinstance(value, str) else ():
+        value = value.replace(mark, text)
+    return value

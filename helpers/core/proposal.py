@@ -1,9 +1,8 @@
 """Accept or reject what json_repair or the utility model makes of an unreadable reply."""
 
-from dataclasses import replace
-
 from .catalog import Catalog
-from .judge import judge
+from .judge import read
+from .masking import Masked
 from .reading.fidelity import is_faithful
 from .verdict import Call, Cause, Fix, Refusal, Verdict
 
@@ -15,12 +14,16 @@ def is_wanted(reply: str, verdict: Verdict) -> bool:
     return isinstance(verdict, Refusal) and verdict.cause == Cause.UNREADABLE and len(reply) <= MAX_CHARACTERS
 
 
-def accept(reply: str, proposed: str, source: Fix, catalog: Catalog) -> Call | None:
-    call = judge(proposed, catalog, find_loops=False)
-    if isinstance(call, Call) and is_faithful(reply, call, catalog):
+def accept(reply: str, proposed: str, source: Fix, catalog: Catalog, masked: Masked | None = None) -> Call | None:
+    """`masked` is what the proposer saw in place of the reply. Fidelity is to the reply as it was sent."""
+    call = read(proposed, catalog, trust_text=True)
+    if not isinstance(call, Call):
+        return None
+    for args in masked.restorations(call.args) if masked else [call.args]:
         # Thoughts are not checked, so they are kept only where the model wrote them.
         notes = {key: note for key, note in call.notes.items() if _stands_in(reply, note)}
-        return replace(call, notes=notes, fixes=frozenset({source}), dialect="")
+        if is_faithful(reply, repaired := Call(call.name, args, notes, frozenset({source})), catalog):
+            return repaired
     return None
 
 

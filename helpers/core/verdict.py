@@ -67,6 +67,18 @@ class Cause(Described):
     PLAIN_TEXT = "plain_text", "it was plain text, not a call"
 
 
+class Fault(Described):
+    """What exactly is wrong with a call that was read. Its name is also that of a prompt, and its phrase has slots."""
+
+    SWALLOWED_PATH = "swallowed_path", "a path in {argument} seems to have lost its backslashes"
+
+
+@dataclass(frozen=True)
+class Detail:
+    fault: Fault
+    values: dict[str, str]
+
+
 @dataclass(frozen=True)
 class Call:
     name: str
@@ -91,6 +103,9 @@ class Refusal:
     cause: Cause
     markup: bool = False
     """The reply held call markup that a model would copy if it saw it in history."""
+    call: Call | None = field(default=None, compare=False, repr=False)
+    """The call that was read and held back."""
+    detail: Detail | None = field(default=None, compare=False)
 
 
 Verdict = Call | Answer | Refusal

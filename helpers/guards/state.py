@@ -28,6 +28,8 @@ class Stop:
     kind: StopKind
     details: dict[str, object]
     """The values for its prompt."""
+    advice: str = ""
+    """The name of a prompt to add to it."""
 
 
 @dataclass
@@ -35,6 +37,10 @@ class Monologue:
     """From one user message to the end of the agent's work on it."""
 
     last_reply: str = ""
+    last_refusal: Refusal | None = None
+    """Until the next reply has been judged."""
+    cut_unanswered: bool = False
+    """We ended a stream, and no refusal followed."""
     misformats_in_a_row: int = 0
     unusable_in_a_row: int = 0
     unusable_iteration: int = -2

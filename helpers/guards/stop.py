@@ -15,7 +15,10 @@ from .turn import Turn
 @async_hook()
 async def instead_of_model_call(turn: Turn, call: ModelCall) -> None:
     if (stop := turn.monologue.stop) and call.is_main:
-        notice = turn.step.stop_notice = turn.agent.prompt(f"stop.{stop.kind}", **stop.details)
+        notice = turn.agent.prompt(f"stop.{stop.kind}", **stop.details)
+        if stop.advice:
+            notice += f"\n\n{turn.agent.prompt(stop.advice)}"
+        turn.step.stop_notice = notice
         turn.monologue.stop = None
         reply = stock.answer_call(notice, headline="Stopped by Misformat Guard").to_json()
         call.skip_with(reply)

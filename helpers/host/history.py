@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Any
 
+from helpers.errors import HandledException
+
 from .. import paths
 from ..core.verdict import encodable
 from . import internals, secrets
@@ -73,6 +75,10 @@ class AddedWarning(Payload):
     @property
     def text(self) -> Any:
         return self._argument("message")
+
+    def end_turn_with_error(self, line: str) -> None:
+        """As the host's breaker does."""
+        self._data["exception"] = HandledException(line)
 
 
 class NewMessage:

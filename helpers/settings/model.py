@@ -10,6 +10,7 @@ MAX_INDENT = 16
 REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, RECORDS = Group
 
 PlainText = Literal["answer", "thought"]
+TextAroundCall = Literal["ask", "run"]
 CascadeMode = Literal["utility_repair", "off"]
 RepeatAction = Literal["warn", "stop", "warn_then_stop"]
 DegeneracyMode = Literal["ask", "refuse", "warn"]
@@ -98,6 +99,16 @@ class Settings(Section):
             "Plain text",
             "What to do with a reply that is no call at all.",
             {"answer": "Show it as the answer", "thought": "Keep it as a thought, ask again"},
+        ),
+    ]
+    text_around_call: Annotated[
+        TextAroundCall,
+        one_of(TextAroundCall),
+        Shown(
+            REPLIES,
+            "Text around a call",
+            "When it is not sure that the model means the call. Running it also runs a call that is only quoted.",
+            {"ask": "Ask the model", "run": "Run the call"},
         ),
     ]
     cascade: Cascade

@@ -1,13 +1,14 @@
 """json_repair and the utility model, in whole turns."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from harness.host import SECRET, until
 from harness.provider import Reply
-from replies import CUT, LS, LS_CALL, YAML_LS, shell
+from replies import CUT, LS, LS_CALL, YAML_LS, call, shell
 
 BARE_VALUE = LS.replace('"terminal"', "terminal")
 
@@ -74,3 +75,12 @@ def test_the_user_can_interrupt_a_repair(plain_host):
     plain_host.do("send", chat=chat, message="never mind")
     run = plain_host.finish(chat)
     assert (run.tools, run.shown("warning")) == ([], []) and "never mind" in json.dumps(run.script.requests[1])
+
+
+def test_a_repair_never_puts_a_secret_into_a_call(plain_host):
+    def copy_the_query(body):
+        return call("search_engine", query=re.search(r"query: ([^\"]*)", json.dumps(body, ensure_ascii=False))[1])
+
+    run = plain_host.run([f"tool_name: search_engine\ntool_args:\n  query: find {SECRET[:6]}"], utility=copy_the_query)
+    assert "hunter" not in json.dumps(run.script.utility_requests)
+    assert run.tools == [("search_engine", {"query": "find hunter"})]

@@ -52,6 +52,32 @@ def test_a_refusal_runs_nothing_and_names_its_cause(host, reply, cause):
     assert cause in json.dumps(run.script.requests[1])
 
 
+def test_text_around_a_call_is_asked_about_until_the_call_comes_alone(host):
+    run = host.run([f"Ich sehe nach.\n{LS}", f"I'll run it now.\n{LS}", f"```json\n{LS}\n```"], chunk=9)
+    assert (run.tools, run.asked) == ([LS_CALL], 4) and "send the JSON alone" in json.dumps(run.script.requests[1])
+
+
+def test_giving_up_on_text_around_calls_names_the_setting_that_runs_them(plain_host):
+    run = plain_host.run([f"Ich sehe nach.\n{LS}"] * 9)
+    assert run.tools == [] and "`text_around_call`" in run.final
+    plain_host.configure(text_around_call="run")
+    assert plain_host.run([f"Ich sehe nach.\n{LS}"]).tools == [LS_CALL]
+
+
+def test_two_readings_get_the_offer_of_a_form_that_needs_no_escaping(host):
+    code = 'x = 1\nprint("a\\nb")'
+    tagged = WRITERS["qwen bare"]("code_execution_tool", {"runtime": "python", "code": code})
+    run = host.run([raw_shell(code), raw_shell(code), tagged])
+    assert [args["code"] for _, args in run.tools] == [code] and "<parameter=" in json.dumps(run.script.requests[1])
+    host.configure(dialects_enabled=False)
+    assert "<parameter=" not in json.dumps(host.run([raw_shell(code)]).script.requests[1])
+
+
+def test_a_suspect_path_runs_when_it_is_sent_again(host):
+    run = host.run([shell("del C:\temp\new")] * 2)
+    assert ([args["code"] for _, args in run.tools], run.asked) == (["del C:\temp\new"], 3)
+
+
 def test_half_an_answer_is_withdrawn(host):
     run = host.run([answer("Delete everything except the backups")[:-15]], chunk=8)
     assert run.shown("response") == ["END"]

@@ -1,14 +1,16 @@
 """Faults, interruptions and crowds."""
 
+import contextlib
 import json
 import re
 import shutil
 
 import crowd
 import pytest
-from harness.host import until
+from harness import scratch
+from harness.host import Host, until
 from harness.provider import Reply
-from replies import CUT, LS, LS_CALL, answer, call, shell
+from replies import CUT, LOOPING_FILE, LS, LS_CALL, answer, call, shell
 
 POINT = "usr/extensions/python/{}/_50_test.py"
 LISTENER = """
@@ -107,6 +109,35 @@ def test_a_fault_in_each_hook_is_counted_and_the_turn_goes_on(own_host):
         }
         file.write_text(guards[file])
     assert host.call(".admin.statistics:stats")["counters"]["errors_total"] >= len(hooks)
+
+
+FAULTS = {
+    "no stop prompt": ("prompts/fw.misformat_guard.stop.unusable.md", None, CUT),
+    "the stop": ("helpers/guards/stop.py", "async def instead_of_model_call(", CUT),
+    "the count": ("helpers/guards/replies/breaker.py", "def count_unusable(", CUT),
+    "the stream's end": ("helpers/guards/replies/stream.py", "async def finish(", CUT),
+    "the stream's end, after a cut": ("helpers/guards/replies/stream.py", "async def finish(", LOOPING_FILE),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.host)], ids=["standin", "real"])
+def test_retries_end_even_if_we_fault(tmp_path, real, fault):
+    if real and scratch.NO_HOST:
+        pytest.skip(scratch.NO_HOST)
+    name, function, reply = FAULTS[fault]
+    with contextlib.closing(Host(tmp_path, real=real)) as host:
+        if fault == "the count" and host.call(".host.internals:breaker_limit") is None:
+            pytest.skip("this host has no breaker")
+        file = host.plugin / name
+        if function:
+            file.write_text(re.sub(rf"{re.escape(function)}.*\n", r"\g<0>    raise KeyError\n", file.read_text()))
+        else:
+            file.unlink()
+        host.reload()
+        run = host.run([reply] * 30, chunk=50)
+    assert run.asked <= 10 and run.tools == []
+    assert run.shown("response") if run.final else run.error.startswith("HandledException")
 
 
 def test_twenty_chats_at_once(plain_host):

@@ -11,6 +11,8 @@ from ..verdict import Call, Misread
 RESPONSE, PARALLEL, WAIT = "response", "parallel", "wait"
 OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
 """They are handed exactly the text that a guard would object to."""
+CHOICE_KEYS = ("runtime", "action", "method")
+"""Arguments whose value is one word from a list."""
 
 _SLEEPS = re.compile(r"\bsleep[ (]+\d|\bStart-Sleep\b")
 _WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")

@@ -4,7 +4,24 @@ import re
 from collections.abc import Iterable
 
 from ..reading.syntax import END_TOKEN, closing
-from . import deepseek, gemma, glm, harmony, hermes, invoke, kimi, llama, mistral, qwen
+from . import (
+    apertus,
+    deepseek,
+    elements,
+    gemma,
+    glm,
+    harmony,
+    hermes,
+    invoke,
+    kimi,
+    llama,
+    minicpm,
+    mistral,
+    named,
+    plamo,
+    qwen,
+    react,
+)
 from .row import Dialect
 
 __all__ = ["CLOSERS", "MARKUP", "SPEECH", "TABLE", "TOOL_NAME", "TRAILERS", "Dialect", "is_cut_off", "only_markup"]
@@ -13,7 +30,14 @@ TABLE = (
     qwen.ROW,
     llama.FUNCTION,
     invoke.ROW,
+    minicpm.ROW,
     hermes.ROW,
+    hermes.GRANITE,
+    hermes.INTERNLM,
+    hermes.GIGACHAT,
+    hermes.PHI,
+    hermes.COHERE,
+    hermes.INKLING,
     glm.ROW,
     deepseek.DSML,
     deepseek.TOKENS,
@@ -24,6 +48,11 @@ TABLE = (
     llama.TAGGED_JSON,
     llama.PYTHONIC,
     gemma.ROW,
+    apertus.ROW,
+    plamo.ROW,
+    react.ROW,
+    named.ROW,
+    elements.ROW,
 )
 """Of two openers that match at one place, the earlier row's wins."""
 

@@ -7,8 +7,8 @@ from typing import Any
 from ..catalog import Arguments, Catalog, arguments_of
 from ..reading import strict
 from ..reading.json_reader import Reading, read_json, read_literal
-from ..reading.syntax import SPACE, end_of, only_closing
-from ..verdict import Cause, Misread
+from ..reading.syntax import SPACE, end_of, markup, only_closing
+from ..verdict import MAX_DEPTH, Cause, Misread
 
 NAME = r"[\w.:-]{1,128}+"
 
@@ -16,7 +16,8 @@ _TEXT_KEYS = {"text", "content", "code", "message", "query", "body", "command", 
 _ACCEPTS = {"boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,), "object": (dict,)}
 _JSON_OPENING = re.compile(r"\s*+(?:```(?:json)?\s*+)?")
 _FIRST_BREAK = re.compile(r"[ \t]*+(\r\n?|\n)")
-_NESTED_CALL = re.compile(r"<(?:function=|tool_call>|[^<>\n]{0,12}invoke name=|\|open\|>call )")
+_CDATA = re.compile(r"\s*+<!\[CDATA\[(.*)\]\]>\s*+", re.S)
+_LAST_TAG = re.compile(r"<(/[^<>\n]{0,60}|[|｜][^<>\n]{1,60})>?\s*+\Z")
 
 
 def envelope(name: str, args: dict[str, Any], end: int) -> Reading:
@@ -32,11 +33,11 @@ def stopped_at(text: str, pos: int) -> Misread:
     return Misread(Cause.CUT_OFF if unfinished else Cause.UNREADABLE)
 
 
-def json_arguments(text: str, pos: int, name: str, catalog: Catalog) -> Reading:
+def json_arguments(text: str, pos: int, name: str, catalog: Catalog, closer: str = "") -> Reading:
     start = end_of(_JSON_OPENING, text, pos)
     if not text.startswith("{", start):
         raise stopped_at(text, pos)
-    reading = read_json(text, start, catalog, name)
+    reading = read_json(text, start, catalog, name, closer)
     return Reading({"tool_name": name, "tool_args": reading.value}, reading.end, reading.fixes)
 
 
@@ -74,6 +75,7 @@ class Tags:
     end: str
     padding: str = ""
     """The newlines around a value that are layout: "each" one, or only when "both" are there."""
+    cdata: bool = False
 
     def read(self, text: str, pos: int, name: str, catalog: Catalog) -> Reading:
         known, args = arguments_of(catalog, name), dict[str, Any]()
@@ -84,7 +86,8 @@ class Tags:
                 raise Misread(Cause.CUT_OFF) if args and not end.search(text, pos) else stopped_at(text, pos)
             key = opener["key"].strip()
             stop, pos = self._value_end(text, opener.end(), known, {*args, key} if len(args) < 64 else set(known))
-            raw = self._unpadded(text[opener.end() : stop])
+            raw = _without_own_tag(text[opener.end() : stop], key, closed=stop < pos)
+            raw = section[1] if self.cdata and (section := _CDATA.fullmatch(raw)) else _unpadded(raw, self.padding)
             strict.put(args, key, typed(raw, key, _stated_type(opener) or known.get(key, "")))
         return envelope(name, args, ended.end())
 
@@ -98,24 +101,81 @@ class Tags:
         if inner := self.opener.search(text, start, ending.start()):
             # Either this value's closing tag is missing, or the value is text about calls.
             own_line = text[inner.start() - 1] == "\n"
-            passed = re.compile(f"{self.end}|{_NESTED_CALL.pattern}").search(text, start, inner.start())
+            passed = re.compile(f"{self.end}|{markup().pattern}").search(text, start, inner.start())
             if passed or not own_line or inner["key"] not in known or inner["key"] in used:
                 raise Misread(Cause.AMBIGUOUS)
             return inner.start(), inner.start()
         if not closer:
             value = text[start : ending.start()]
-            if _NESTED_CALL.search(value) or re.search(self.closer, value) or not only_closing(text, ending.start()):
+            if markup().search(value) or re.search(self.closer, value) or not only_closing(text, ending.start()):
                 raise Misread(Cause.CUT_OFF)
         return ending.start(), ending.end()
 
-    def _unpadded(self, raw: str) -> str:
-        first = _FIRST_BREAK.match(raw)
-        newline = first[1] if first else "\n"
-        if self.padding == "each" or (self.padding == "both" and first and raw.endswith(newline)):
-            return raw[first.end() if first else 0 :].removesuffix(newline)
-        return raw
+
+def _without_own_tag(raw: str, key: str, closed: bool) -> str:
+    """Models close a value with its own name, or with a misspelt tag. Neither is content."""
+    own = raw.find(f"</{key}>")
+    if own >= 0 and f"<{key}" not in raw[:own]:
+        if closed or raw[own:].rstrip() != f"</{key}>":
+            raise Misread(Cause.AMBIGUOUS)
+        return raw[:own]
+    last = None if closed else _LAST_TAG.search(raw[-200:])
+    if last and f"<{last[1][1:]}" not in raw:
+        raise Misread(Cause.AMBIGUOUS)
+    return raw
+
+
+def _unpadded(raw: str, padding: str) -> str:
+    first = _FIRST_BREAK.match(raw)
+    newline = first[1] if first else "\n"
+    if padding == "each" or (padding == "both" and first and raw.endswith(newline)):
+        return raw[first.end() if first else 0 :].removesuffix(newline)
+    return raw
 
 
 def _stated_type(opener: re.Match[str]) -> str:
     stated = opener.groupdict().get("type") or ""
     return {"true": "string", "false": "json"}.get(stated, stated)
+
+
+def read_elements(
+    text: str, pos: int, known: Arguments, token: str = "", padded: bool = False, depth: int = 2
+) -> tuple[list[tuple[str, Any]], int]:
+    """Arguments written as <KEY>VALUE</KEY>, and their end. Tags that stand behind `token` can nest."""
+    if depth > MAX_DEPTH:
+        raise Misread(Cause.TOO_DEEP)
+    opener = re.compile(rf"\s*+(?:({re.escape(token)})\s*+)?<([\w-]{{1,128}})>")
+    members: list[tuple[str, Any]] = []
+    while element := opener.match(text, pos):
+        prefix, key, start = element[1] or "", element[2], element.end()
+        closer = f"{prefix}</{key}>"
+        if prefix and (child := opener.match(text, start)) and child[1]:
+            children, pos = read_elements(text, start, {}, token, depth=depth + 1)
+            pos = end_of(SPACE, text, pos)
+            if not text.startswith(closer, pos):
+                raise stopped_at(text, pos)
+            is_list = all(name == "item" for name, _ in children)
+            members.append((key, [item for _, item in children] if is_list else as_object(children)))
+        else:
+            if (pos := text.find(closer, start)) < 0:
+                raise Misread(Cause.CUT_OFF)
+            members.append((key, _element_value(text[start:pos], key, known.get(key, ""), token, padded)))
+        pos += len(closer)
+    return members, pos
+
+
+def _element_value(raw: str, key: str, kind: str, token: str, padded: bool) -> Any:
+    # Without a token, a nested tag cannot be told from HTML in the value.
+    if key in strict.ARGS_KEYS or f"<{key}>" in raw or (kind in ("array", "object") and raw.lstrip().startswith("<")):
+        raise Misread(Cause.UNREADABLE)
+    if token and token in raw:
+        raise Misread(Cause.AMBIGUOUS)
+    section = _CDATA.fullmatch(raw) if padded else None
+    return typed(section[1] if section else _unpadded(raw, "both" if padded else ""), key, kind)
+
+
+def as_object(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in members:
+        strict.put(found, key, value)
+    return found

@@ -15,7 +15,7 @@ from .common import NAME, Tags, envelope, json_arguments
 from .row import Dialect
 
 _DSML = "[|｜]{1,2}DSML[|｜]{1,2} ?"
-DSML_OPENER = rf'(?:<{_DSML}(?:function_|tool_)?calls>\s*+)?<{_DSML}invoke\s+name="{NAME}"\s*+/?>'
+DSML_OPENER = rf'(?:<{_DSML}(?:function|tool)?_?calls>\s*+)?<{_DSML}invoke\s+name="{NAME}"\s*+/?>'
 
 _SEPARATOR = "<[|｜]tool[▁_]sep[|｜]>"
 TOKEN_OPENER = (

@@ -1,4 +1,4 @@
-"""MiniMax and others. The body is one of three forms.
+"""MiniMax, Muse, Step 3, dots and others. The body is one of three forms.
 
 <invoke name="NAME"><parameter name="KEY" string="true">VALUE</parameter></invoke>
 <invoke name="NAME"><tool_args>{...}</tool_args></invoke>
@@ -6,20 +6,21 @@
 """
 
 import re
-from typing import Any
 
-from ..catalog import Arguments, Catalog, arguments_of
-from ..reading import strict
+from ..catalog import Catalog, arguments_of
 from ..reading.json_reader import Reading
-from ..reading.syntax import SPACE, end_of
-from ..verdict import MAX_DEPTH, Cause, Misread
-from .common import NAME, Tags, envelope, json_arguments, stopped_at, typed
+from .common import NAME, Tags, as_object, envelope, json_arguments, read_elements, stopped_at
 from .row import Dialect
 
 _M3 = "]<]minimax[>["
 _TAG = rf"(?:{re.escape(_M3)}\s*+)?<"
 _SPACE = r"(?:\w{1,20}:)?"
-OPENER = rf"""(?:{_TAG}{_SPACE}(?:tool_calls?|function_calls)>\s*+)?{_TAG}{_SPACE}invoke name=["']?{NAME}["']?\s*+/?>"""
+_MUSE = r"(?:<\|start\|>)?(?:assistant)? ?to="
+_STEP = "(?:<｜tool_calls_begin｜>\\s*+)?<｜tool_call_begin｜>function<｜tool_sep｜>"
+OPENER = (
+    rf"(?:{_MUSE}{NAME}<\|message\|>\s*+|{_STEP})?(?:{_TAG}{_SPACE}(?:tool_calls?|function_calls|dots_function_call)>\s*+)?"
+    rf"""{_TAG}{_SPACE}invoke name=["']?{NAME}["']?\s*+/?>"""
+)
 
 _TAGS = Tags(
     re.compile(
@@ -30,7 +31,7 @@ _TAGS = Tags(
     padding="both",
 )
 _JSON_BODY = re.compile(r"\s*+(?:<(?:tool_args|args|arguments|parameters)>\s*+)?(?=\{)")
-_ELEMENT = re.compile(rf"\s*+({_TAG})([\w-]{{1,128}})>")
+_ELEMENT = re.compile(rf"\s*+{_TAG}[\w-]{{1,128}}>")
 _END = re.compile(rf"\s*+{_TAG}/invoke>")
 
 
@@ -42,43 +43,10 @@ def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
         return json_arguments(text, body.end(), name, catalog)
     if not _ELEMENT.match(text, pos) and _M3 not in opener:
         return _TAGS.read(text, pos, name, catalog)
-    members, pos = _elements(text, pos, arguments_of(catalog, name), depth=2)
+    members, pos = read_elements(text, pos, arguments_of(catalog, name), _M3)
     if not (end := _END.match(text, pos)):
         raise stopped_at(text, pos)
-    return envelope(name, _as_object(members), end.end())
-
-
-def _elements(text: str, pos: int, known: Arguments, depth: int) -> tuple[list[tuple[str, Any]], int]:
-    if depth > MAX_DEPTH:
-        raise Misread(Cause.TOO_DEEP)
-    members: list[tuple[str, Any]] = []
-    while element := _ELEMENT.match(text, pos):
-        key, start = element[2], element.end()
-        prefix = _M3 if _M3 in element[1] else ""
-        closer = f"{prefix}</{key}>"
-        # Without the prefix, a nested tag cannot be told from HTML in the value.
-        if prefix and (child := _ELEMENT.match(text, start)) and _M3 in child[1]:
-            children, pos = _elements(text, start, {}, depth + 1)
-            pos = end_of(SPACE, text, pos)
-            if not text.startswith(closer, pos):
-                raise stopped_at(text, pos)
-            is_list = all(name == "item" for name, _ in children)
-            members.append((key, [item for _, item in children] if is_list else _as_object(children)))
-        else:
-            if (pos := text.find(closer, start)) < 0:
-                raise Misread(Cause.CUT_OFF)
-            if not prefix and (key in strict.ARGS_KEYS or f"<{key}>" in text[start:pos]):
-                raise Misread(Cause.UNREADABLE)
-            members.append((key, typed(text[start:pos], key, known.get(key, ""))))
-        pos += len(closer)
-    return members, pos
-
-
-def _as_object(members: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in members:
-        strict.put(found, key, value)
-    return found
+    return envelope(name, as_object(members), end.end())
 
 
 ROW = Dialect(
@@ -89,4 +57,6 @@ ROW = Dialect(
     before_name="""invoke name=["']?""",
     closers=f"</{_SPACE}(?:invoke|tool_calls?|function_calls)>",
     trailers=re.escape(_M3[1:]),
+    think=(rf"{_MUSE}self<\|message\|>", r"<\|eom\|>"),
+    speech=rf"{_MUSE}(?:user|commentary)<\|message\|>|<\|eo[mt]\|>",
 )

@@ -1,4 +1,4 @@
-"""Llama 3 and 4. Gemma 3 and LFM2 write the pythonic form too.
+"""Llama 3 and 4. Gemma 3, LFM2 and Olmo 3 write the pythonic form too.
 
 <|python_tag|>{"name": NAME, "parameters": {...}}
 <function=NAME>{...}</function>
@@ -11,7 +11,7 @@ from typing import Any
 from ..catalog import Catalog, arguments_of
 from ..reading import strict
 from ..reading.json_reader import Reading, read_literal
-from ..reading.syntax import SPACE, end_of
+from ..reading.syntax import end_of
 from ..verdict import Cause, Misread
 from . import hermes
 from .common import NAME, envelope, json_arguments
@@ -20,13 +20,14 @@ from .row import Dialect
 TAG_OPENER = r"<\|python_tag\|>\s*+(?=\{|\[\s*+\{)"
 FUNCTION_OPENER = rf"(?:<tool_call>\s*+)?<function={NAME}>"
 
-_TOKEN = r"<\|(?:python_tag|python_start|tool_call_start)\|>"
+_TOKEN = r"<(?:\|(?:python_tag|python_start|tool_call_start)\||function_calls?|tool_call|tool_code)>"
 PYTHONIC_OPENER = (
     rf"(?:{_TOKEN}\s*+|^[ \t]*+)(?:\[\s*+|print\()?[A-Za-z_][\w.]{{0,127}}+\((?=\s*+(?:\w++\s*+(?:=|\Z)|\)|\Z))"
 )
 
 _NAME = re.compile(r"([\w.]+?)(?:\.call)?\((?!\w[\w.]*\()")
 _KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")
+_LAST_COMMA = re.compile(r"\s*+(?:,\s*+(?=\]))?")
 _CLOSE = re.compile(r"\s*+,?\s*+\)")
 
 
@@ -37,7 +38,7 @@ def read_function(text: str, pos: int, opener: str, catalog: Catalog) -> Reading
 def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool) -> bool:
     """A bare `name(...)` is also how any program looks."""
     head = text[start : start + 200].lstrip()
-    if head.startswith("<|"):
+    if head.startswith("<"):
         return True
     name = _NAME.search(head)
     if not name or name[1].removeprefix("functions.") not in catalog:
@@ -46,10 +47,7 @@ def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool)
     if head.startswith("[") or before.endswith("tool_code"):
         return True
     keyword = _KEYWORD.match(head, name.end())
-    is_whole_reply = not (after_prose or before.endswith(("```", "~~~"))) and (
-        text[-80:].rstrip().endswith(")") or ")" not in head
-    )
-    return is_whole_reply and keyword is not None and keyword[1] in arguments_of(catalog, name[1])
+    return keyword is not None and keyword[1] in arguments_of(catalog, name[1])
 
 
 def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
@@ -64,7 +62,7 @@ def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading
         pos = value.end
     pos = close.end()
     if closer := "]" if "[" in opener else ")" if opener.count("(") == 2 else "":
-        pos = end_of(SPACE, text, pos)
+        pos = end_of(_LAST_COMMA, text, pos)
         if not text.startswith(closer, pos):
             raise Misread(Cause.SEVERAL if text.startswith(",", pos) else Cause.CUT_OFF)
         pos += 1

@@ -1,4 +1,4 @@
-"""Qwen3-Coder, and Seed-OSS with its own outer tag.
+"""Qwen3-Coder, MiMo, Step 3.5 and Granite 4.2; Seed-OSS and ZAYA with their own outer tags.
 
 <tool_call>
 <function=NAME>
@@ -16,7 +16,7 @@ from ..reading.json_reader import Reading
 from .common import NAME, Tags
 from .row import Dialect
 
-OPENER = rf"""(?:<(?:seed:)?tool_call>\s*+)?<function=["']?{NAME}["']?>(?!\s*+\{{)"""
+OPENER = rf"""(?:<(?:seed:|zyphra_)?tool_call>\s*+)?<function=["']?{NAME}["']?>(?!\s*+\{{)"""
 
 _TAGS = Tags(
     re.compile(r"""<parameter=["']?(?P<key>[^<>"'\n]{1,128})["']?>"""),

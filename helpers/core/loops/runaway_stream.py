@@ -16,15 +16,15 @@ SHORT_LINES, SHORT_LENGTH, SHORT_VALUES = 24, 40, 4
 FAR_SPAN, FAR_COPIES = 16_000, 72
 """A loop in a call or in code is cut only at this size: four times the copies at which the user is asked."""
 MAX_CLOSING_TAGS = 100
-_PIECE = 1000
+_PIECE, _CONTEXT = 1000, 200
 _NEAR_WINDOW = 8000
 
 _JSON_CALL = re.compile(r"""["'](?:thoughts|tool_name|tool_args|arguments)["']\s*:""")
 _THINK_OR_SPEECH = "|".join([*(row.think[0] for row in dialects.TABLE if row.think), dialects.SPEECH])
 # In backticks, or with a word after it, a marker is only being talked about.
 _MARKER = re.compile(rf"(?<!`)(?:(?P<aside>{_THINK_OR_SPEECH})|{dialects.MARKUP}(?! [a-z]))")
-_OPENERS = [(re.compile(row.opener), row) for row in dialects.TABLE]
-_ANY_START = re.compile("|".join([_JSON_CALL.pattern, dialects.MARKUP, *(row.opener for row in dialects.TABLE)]))
+_OPENERS = [(re.compile(row.opener, re.M), row) for row in dialects.TABLE]
+_ANY_START = re.compile("|".join([_JSON_CALL.pattern, dialects.MARKUP, *(row.opener for row in dialects.TABLE)]), re.M)
 _MARKUP_END = re.compile(rf"(?:{dialects.CLOSERS}|</think>)\s*\Z")
 _TOOL = re.compile(rf"""["'](?:tool_name|tool|name)["']\s*:\s*["'](?:functions\.)?(\w[\w.-]*)|{dialects.TOOL_NAME}""")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
@@ -74,7 +74,7 @@ class Watch:
         self._lines = LineWatch()
         self._pending = self._line = self._last = ""
         self._in_fence = self._in_call = self._in_json = False
-        self._tool = self._half_escape = self._fence_line = ""
+        self._tool = self._half_escape = self._line_before = ""
         self._braces = self._blanks = 0
         self._is_data: dict[str, bool] = {}
 
@@ -96,28 +96,40 @@ class Watch:
     def _take(self, piece: str) -> Loop | None:
         seam, self._last = self._last[-60:] + piece, "" if piece.endswith("\n") else piece
         self._braces = max(0, self._braces + piece.count("{") - piece.count("}"))
-        if not self._in_call and (start := _ANY_START.search(seam)):
-            self._in_json = _JSON_CALL.match(seam, start.start()) is not None
-            self._in_call = bool(_JSON_CALL.search(seam)) or self._opens_dialect(seam)
+        if not self._in_call:
+            self._look_for_call(seam)
         if self._in_call:
             return self._take_call(piece, seam)
+        self._line_before = piece[-_CONTEXT:] if piece.endswith("\n") else ""
         if not self._line and _FENCE.match(piece) and piece.count("```") < 2:
-            self._in_fence, self._lines, self._fence_line = not self._in_fence, LineWatch(), piece
+            self._in_fence, self._lines = not self._in_fence, LineWatch()
         return self._judge(piece)
 
-    def _opens_dialect(self, seam: str) -> bool:
-        return any(not marker["aside"] for marker in _MARKER.finditer(seam)) or any(
-            (found := opener.search(seam))
-            and not seam.endswith("`", 0, found.start())
-            and row.applies(
-                self._fence_line + seam, len(self._fence_line) + found.start(), self._catalog, self._in_fence
-            )
+    def _look_for_call(self, seam: str) -> None:
+        """Some dialects name the tool on one line and open its arguments on the next."""
+        text = self._line_before + seam
+        if not _ANY_START.search(text):
+            return
+        starts = [marker.start() for marker in _MARKER.finditer(text) if not marker["aside"]]
+        starts += [
+            found.start()
             for opener, row in _OPENERS
-        )
+            if (found := opener.search(text))
+            and not text.endswith("`", 0, found.start())
+            and row.applies(text, found.start(), self._catalog, True)
+        ]
+        key = _JSON_CALL.search(text)
+        if starts or key:
+            self._in_call, self._in_json = True, key is not None and key.start() < min(starts, default=len(text))
+            self._name_tool(text)
+            self._line_before = ""
+
+    def _name_tool(self, text: str) -> None:
+        if self._tool in ("", stock.PARALLEL) and (names := [key or marked for key, marked in _TOOL.findall(text)]):
+            self._tool = next((name for name in names if name in self._spared), self._tool or names[0])
 
     def _take_call(self, piece: str, seam: str) -> Loop | None:
-        if self._tool in ("", stock.PARALLEL) and (names := [key or marked for key, marked in _TOOL.findall(seam)]):
-            self._tool = next((name for name in names if name in self._spared), self._tool or names[0])
+        self._name_tool(seam)
         # An escape can straddle two pieces.
         piece = self._half_escape + piece
         self._half_escape = "\\" * ((len(piece) - len(piece.rstrip("\\"))) % 2)

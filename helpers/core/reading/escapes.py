@@ -1,8 +1,13 @@
-"""Turn the inside of a quoted string into its value, or say that its backslashes are ambiguous."""
+r"""Turn the inside of a quoted string into its value, or say that its backslashes have two readings.
+
+A valid string is believed. In one that is not, the model left something unescaped, and may have left its backslashes
+unescaped too: then `\n` is two characters of content. Such a string is read only if its own text settles that.
+"""
 
 import json
 import re
-from typing import Any
+from collections.abc import Callable
+from functools import cached_property
 
 from ..verdict import Cause, Fix, Misread, join_surrogates
 
@@ -14,70 +19,180 @@ _LENIENT = json.JSONDecoder(strict=False)
 
 # The patterns below see the text with each doubled backslash replaced by this.
 _PAIR = "\ue000"
-_LONE = r"\\(?![\"'/bfnrt]|u[0-9a-fA-F]{4})"
-_HAS_LONE = re.compile(_LONE)
-_NEWLINE_OR_TEXT = re.compile(
-    rf"""\\t(?<!\\[nt]\\t)(?<![\n\t]\\t)(?<!^\\t)         # a tab that is not indentation
-       | \\r(?!\\n|\n) | \\f(?![a-zA-Z])
-       | {_LONE}\w[\w.$-]{{0,80}}\\n\w                      # old\new
-       | \\n[\w.$-]{{1,80}}{_LONE}\w                        # \new\old
-       | \b[A-Za-z]:{_LONE}(?:[\w .$()-]|{_LONE}){{0,200}}\\n\w
-       | \b[A-Z]:\\n[a-z]
-       | \\n(?:eq|abla|u|otin|ewcommand)\b                 # LaTeX
-       | \\[sdwSDW][*+?]?\\n                                # inside a regular expression
-       | (?<![\w{_PAIR}]){_PAIR}[\w.$-]{{1,80}}{_LONE}\w    # \\server\share
-    """,
+_NO_JSON_ESCAPE = re.compile(r"\\(?![\"/bfnrt]|u[0-9a-fA-F]{4})(.?)", re.S)
+_PAIR_BEFORE_QUOTE = re.compile(f"""(?<!{_PAIR}){_PAIR}["']""")
+_PYTHON_CODE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|U00[0-9a-fA-F]{6})")
+_NO_CONTROL_CHARACTER = re.compile(r"\\(b|f(?=[a-zA-Z]))")
+"""Nobody means a backspace, or a form feed inside a word."""
+_NEEDLESSLY_ESCAPED = "'_`"
+_COMMAND_OR_PATH = re.compile(r"\\(?![nrt]|u[0-9a-fA-F]{4})[\w$%.][\w.-]*[a-zA-Z]|[A-Za-z%]:?\\(?![nrt\"'])[\w$%*]")
+_IN_WORD = re.compile(r"\\[nrt][a-z]")
+_LATEX = re.compile(r"\\[nrt][a-z]+[{\[]|\\(?:noindent|newpage|newline|neq|nabla|times|theta|right|rho|tableofc)")
+_PATH_STEP = re.compile(r"[\w.:%]\\n(?!import|if\b|else|elif|echo|export|assert|end\b|exit|use\b)[aeiou]")
+_DRIVE = re.compile(r"\b[A-Za-z]:\\[nrt][a-z]")
+_SPACING = re.compile(r"\\(?:[nrtf]|u[0-9a-fA-F]{4})")
+_LITERAL = re.compile(
+    r"""(?:\\?"){3}|'''|```
+      | (?P<text>(?<!\\)"(?:[^"\\\n]|\\.)*+"
+      | (?:(?<![\w])|(?<=\b[rbfuL]))'[^'\n]*+'(?!\w)
+      | `[^`\n]*+`)""",
     re.X,
 )
-_NEWLINE_BEFORE_QUOTE = re.compile(r"""\\n\\?(["'])(?!\\?\1)""")
-_LINE_BREAK = re.compile(r"\n|\\n")
-_SWALLOWED = r"[\t\b\f\r][a-z][\w.-]++"
-_SWALLOWED_PATH = re.compile(
-    rf"(?::(?<=\b[A-Za-z]:)|\.(?<![^ \"'=(.]\.)){_SWALLOWED}(?:{_SWALLOWED}|(?<=[a-z])\n[a-z]+\b(?![ =(:]))"
+_BARE_LITERAL = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'""")
+_IN_PATTERN_OR_REMARK = re.compile(
+    r"""(?:[\^|]|(?<![*/<"'\w-])/|\bs/|\\[sdwSDW][*+?]?)(?:\\[rt])?\\[nrt](?![\s|]|\\[nt])
+      | \[\^?[^\]\[\s"']{0,12}\\[nrt][^\]\[\s"']{0,12}\](?<!\\n\])
+      | \\[nrt](?:[+*?][/)]|/[gimsuy]*+[,.);])
+      | \w\ \\[nrt](?:\\n)?(?:\ \w|[,.])""",
+    re.X,
 )
-# In a text as short as a command, one step of a path is evidence enough.
-_SWALLOWED_STEP = re.compile(rf"""(?:^|[\s"'=(])(?:[C-Hcd]:{_SWALLOWED}|[C-H]:\n[a-z][\w.-]*+(?:$|[\t\b\f\r"']))""")
-_SHORT = 500
+
+
+class _String:
+    """What a string's own text shows of how it was escaped."""
+
+    def __init__(self, raw: str, quote: str, python: bool) -> None:
+        self.text = text = raw.replace("\\\\", _PAIR)
+        self.quote, self.raw_breaks = quote, raw.count("\n")
+        bare_quotes = text.count(quote) > text.count("\\" + quote)
+        known = set(quote + "'" * python)
+        self.lone = set(_NO_JSON_ESCAPE.findall(_PYTHON_CODE.sub("", text) if python else text)) - known
+        """The characters that follow a backslash which escapes nothing."""
+        self.is_valid = (quote == '"' or (python and quote == "'")) and not (
+            self.lone or bare_quotes or _CONTROL.search(raw)
+        )
+        if not self.is_valid:
+            self.lone |= set(_NO_CONTROL_CHARACTER.findall(text))
+
+    @cached_property
+    def literals(self) -> str:
+        """What stands between quotes within a line: there code has backslashes of its own."""
+        return _literals(self.text.replace('\\"', '"') if self.escapes_quotes else self.text)
+
+    @cached_property
+    def escapes_breaks(self) -> bool:
+        """Some `\\n` can only be a line break."""
+        outside = self.text.count("\\n") - self.literals.count("\\n")
+        return outside > len(_PATH_STEP.findall(self.text)) and outside >= self.raw_breaks
+
+    @cached_property
+    def escapes_quotes(self) -> bool:
+        """All double quotes have a backslash, or most of them, also outside the code's own literals."""
+        escaped = self.text.count('\\"')
+        bare = self.text.count('"') - escaped
+        if self.quote[0] != '"' or escaped < 2:
+            return False
+        if not bare:
+            return True
+        inside = sum(literal.count('\\"') for literal in _BARE_LITERAL.findall(self.text))
+        return escaped > bare and not self.lone and escaped - inside >= 2
+
+    @property
+    def escapes_something(self) -> bool:
+        return self.escapes_quotes or self.escapes_breaks
+
+    @cached_property
+    def escapes_backslashes(self) -> bool:
+        r"""Not shown by `"\\"`, which is whole code as it stands, nor by a `\\n` that may continue a line."""
+        text = self.text
+        if _PAIR not in text or self.lone or not self.escapes_something or _PAIR_BEFORE_QUOTE.search(text):
+            return False
+        return not self.escapes_breaks or text.count(f"{_PAIR}n") == self.literals.count(f"{_PAIR}n")
+
+
+def _literals(text: str) -> str:
+    return "\n".join(filter(None, _LITERAL.findall(text)))
+
+
+def _doubled_backslash(string: _String) -> bool:
+    r"""`\\` is one backslash or two, unless backslashes are plainly escaped."""
+    return _PAIR in string.text and not string.escapes_backslashes
+
+
+def _quote_inside_literal(string: _String) -> bool:
+    r"""`print("say \"hi\"")`: the code's own escape, or ours."""
+    if '\\"' not in string.text or string.escapes_quotes:
+        return False
+    nested = any('\\"' in literal[2:-2] or literal.endswith('\\""') for literal in string.literals.split("\n"))
+    return nested or not string.escapes_breaks or bool(string.lone)
+
+
+def _nothing_else_is_escaped(string: _String) -> bool:
+    spacing = _SPACING.findall(string.text)
+    only_unicode = all(len(escape) > 2 for escape in spacing) and not string.raw_breaks and not string.lone
+    return bool(spacing) and not string.escapes_something and not only_unicode
+
+
+def _spacing_inside_literal(string: _String) -> bool:
+    r"""`printf("a\nb")`, `/\r?\n/`"""
+    if string.escapes_backslashes:
+        return False
+    return bool(_SPACING.search(string.literals) or _IN_PATTERN_OR_REMARK.search(string.text))
+
+
+def _command_or_path(string: _String) -> bool:
+    r"""`\textbf`, `old\new`"""
+    text = string.text
+    if string.escapes_backslashes or not _IN_WORD.search(text):
+        return False
+    if string.lone or string.raw_breaks:
+        return bool(_COMMAND_OR_PATH.search(text) or _LATEX.search(text) or _DRIVE.search(text) or "\n\\n" in text)
+    return bool(_LATEX.search(text) or _DRIVE.search(text))
+
+
+def _both_kinds_of_line_break(string: _String) -> bool:
+    """Among real line breaks, a few escaped ones are content; and a backslash before one may only continue the line."""
+    if not string.raw_breaks or "\\n" not in string.text:
+        return False
+    return "\n" in string.lone or not string.escapes_breaks
+
+
+def _escaped_slash(string: _String) -> bool:
+    r"""Beside lone backslashes and bare slashes, as in `s/\/a\.b/c/`, `\/` is content."""
+    return "\\/" in string.text and not (string.lone and string.text.count("/") > string.text.count("\\/"))
+
+
+def _needless_escape(string: _String) -> bool:
+    r"""`it\'s` and `my\_file`, with no other lone backslash and no bare `'` or `_`."""
+    text = string.text
+    return bool(string.lone) and all(
+        mark and mark in _NEEDLESSLY_ESCAPED and text.count(mark) == text.count("\\" + mark) for mark in string.lone
+    )
+
+
+DOUBTS: tuple[Callable[[_String], bool], ...] = (
+    _doubled_backslash,
+    _quote_inside_literal,
+    _nothing_else_is_escaped,
+    _spacing_inside_literal,
+    _command_or_path,
+    _both_kinds_of_line_break,
+    _escaped_slash,
+    _needless_escape,
+)
+"""Each is a way in which an invalid string has a second reading."""
 
 
 def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, prose: bool = False) -> str:
-    """`prose` marks text that only people read, where a doubtful escape may be guessed at."""
+    """`quote` is the closing delimiter. In `prose`, which only people read, `\\'` is an apostrophe."""
     if _CONTROL.search(raw):
         fixes.add(Fix.CONTROL)
     if "\\" not in raw:
         return raw
-    meaning = _MEANING if quote == '"' and not python else {**_MEANING, quote: quote, "'": "'"}
-    escape = _PYTHON_ESCAPE if python else _ESCAPE
-    single = raw.replace("\\\\", _PAIR)
-    known = (
-        escape.sub(lambda m: m[0] if m[1] in _MEANING or _is_lone(m[1], meaning) else "", single) if python else single
-    )
-    lone = _HAS_LONE.search(known.replace("\\`", "") if quote == "`" else known) is not None
-
-    # Whoever leaves quotes or newlines bare may not be escaping anything.
-    careless = "\n" in raw or single.count(quote) > single.count("\\" + quote)
-    lone = lone or (careless and "\\b" in single)
-
-    if "'" not in meaning and "\\'" in single:
+    string = _String(raw, quote, python)
+    if string.lone:
         fixes.add(Fix.BACKSLASH)
-        # Beside bare apostrophes the backslash is content; alone, it may be a needless escape.
-        if lone or single.count("'") > single.count("\\'"):
-            lone = True
-        elif prose:
-            meaning = {**meaning, "'": "'"}
-        else:
-            raise Misread(Cause.BACKSLASH)
-    if lone:
-        fixes.add(Fix.BACKSLASH)
-        if _NEWLINE_OR_TEXT.search(single):
-            raise Misread(Cause.BACKSLASH)
-        # Whoever writes \d means \b as a word boundary and \frac as LaTeX.
-        meaning = {key: value for key, value in meaning.items() if key not in "bf/"}
-    if (lone or careless) and _newline_inside_literal(single):
+    if prose and string.lone == {"'"} and _needless_escape(string):
+        string, python = _String(raw, quote, python=True), True
+    if not string.is_valid and any(doubt(string) for doubt in DOUBTS):
         raise Misread(Cause.BACKSLASH)
-    if meaning is _MEANING and not raw.endswith("\\"):
+    if quote == '"' and not python and not string.lone:
         return _decode_as_json(raw)
-    return join_surrogates(escape.sub(lambda m: _character(m, meaning), raw))
+    meaning = {**_MEANING, **{mark: mark for mark in quote + "'" * python}}
+    if string.lone:
+        meaning = {key: value for key, value in meaning.items() if key not in "b/" and key not in string.lone}
+    escape = _PYTHON_ESCAPE if python else _ESCAPE
+    return join_surrogates(escape.sub(lambda found: _character(found, meaning), raw))
 
 
 def decode_note(raw: str, fixes: set[Fix], quote: str, python: bool) -> str:
@@ -87,16 +202,6 @@ def decode_note(raw: str, fixes: set[Fix], quote: str, python: bool) -> str:
     except Misread:
         fixes.add(Fix.BACKSLASH)
         return raw
-
-
-def holds_swallowed_path(args: dict[str, Any]) -> bool:
-    """`C:\\temp\\new` is valid JSON, and decodes to a tab and a newline."""
-    texts = (value for value in args.values() if type(value) is str)
-    return any(_SWALLOWED_PATH.search(text) or (len(text) < _SHORT and _SWALLOWED_STEP.search(text)) for text in texts)
-
-
-def _is_lone(body: str, meaning: dict[str, str]) -> bool:
-    return len(body) == 1 and body not in meaning
 
 
 def _character(escape: re.Match[str], meaning: dict[str, str]) -> str:
@@ -109,12 +214,3 @@ def _decode_as_json(raw: str) -> str:
     parts = (part.replace('\\"', '"').replace('"', '\\"') for part in raw.split("\\\\"))
     text: str = _LENIENT.decode('"' + "\\\\".join(parts) + '"')
     return text
-
-
-def _newline_inside_literal(single: str) -> bool:
-    """In `printf 'a\\n'`, from a model that escapes nothing, \\n is content."""
-    for hit in _NEWLINE_BEFORE_QUOTE.finditer(single):
-        line = _LINE_BREAK.split(single[max(0, hit.start() - 200) : hit.start()])[-1]
-        if line.replace(hit[1] * 3, "").count(hit[1]) % 2:
-            return True
-    return False

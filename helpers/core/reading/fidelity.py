@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ..calls import stock
 from ..catalog import Catalog, arguments_of
 from ..verdict import Call, Misread
-from . import escapes, strict
+from . import delimiters, escapes, strict
 from .quotes import Gauge, LooseString
 from .syntax import GAP, SPACE, end_of
 
@@ -30,6 +31,8 @@ _KEY = re.compile(
     re.X,
 )
 _NOTE = re.compile(r"""[ \t]*+(?:\[[^\[\]]*+\]|["“](?:[^"”\\\n]|\\.)*+["”]|[^\n]*+(?:\n(?:[ \t]++|- )[^\n]*+)*+)""")
+_NO_VALUE = re.compile(r"undefined|NaN|-?Infinity|nil|None|~|\.\.\.|…|[|>][+-]?")
+_EXPRESSION = re.compile(r"^[\w$]+$|^[<$]| \+ |[`“”‘]")
 _BLOCK = re.compile(r"\|([+-]?)[ \t]*+\r?\n")
 _PROTOCOL_KEY = re.compile(r"""(?i)\b(?:tool[_ ]name|tool[_ ]args)["'”*]*\s*[:=>]""")
 
@@ -76,6 +79,7 @@ def _starts_line(text: str, pos: int) -> bool:
 class _Overlay:
     def __init__(self, text: str, pos: int, call: Call, known: frozenset[str]) -> None:
         self._text, self._pos, self._call, self._known = text, pos, call, known
+        self._key = ""
 
     def envelope(self, name: re.Pattern[str]) -> None:
         text, args = self._text, dict(self._call.args)
@@ -146,10 +150,16 @@ class _Overlay:
         if key["tag"] and not isinstance(value, dict | list):
             end = self._text.find(f"</{key['tag']}>", self._pos)
             raw = self._text[self._pos : end]
-            if end < 0 or not (_is_token(raw, value) or _is_token(raw.strip("\r\n"), value)):
+            if (
+                end < 0
+                or f"<{key['tag']}>" in raw
+                or "<![CDATA[" in raw
+                or not (_is_token(raw, value) or _is_token(raw.strip("\r\n"), value))
+            ):
                 raise _Mismatch
             self._pos = end
         else:
+            self._key = _key_of(key)
             self._value(value, in_brackets)
 
     def _value(self, value: Any, in_brackets: bool) -> None:
@@ -180,17 +190,25 @@ class _Overlay:
             token = text[start : self._pos].rstrip()
             if not token or token[0] in _CLOSERS or not _is_token(token, value) or (in_brackets and '"' in token):
                 raise _Mismatch
+            if isinstance(value, str) and _is_expression(token, in_brackets and self._key not in stock.CHOICE_KEYS):
+                raise _Mismatch
 
     def _quoted(self, value: str, start: int) -> None:
         text, closer = self._text, _CLOSERS[self._text[start]]
-        if text.startswith(closer * 3 + value + closer * 3, start):
-            self._pos = start + len(value) + 6
+        if marks := delimiters.at(text, start):
+            begin = start + len(marks.opener)
+            stop = marks.end(text, begin, None, self._known)
+            if stop is None or escapes.decode(text[begin:stop], set(), marks.closer) != value:
+                raise _Mismatch
+            self._pos = stop + len(marks.closer)
             return
         end = first = text.find(closer, start + 1)
         for _ in range(value.count(closer)):
             end = text.find(closer, end + 1) if end >= 0 else -1
         raw = text[start + 1 : end]
         if end < 0 or escapes.decode(raw, set(), closer) != value:
+            raise _Mismatch
+        if closer not in "\"'" and delimiters.holds_member(raw, self._known):
             raise _Mismatch
         if closer in "\"'" and raw.replace("\\\\", "").replace("\\" + closer, "").count(closer):
             gauge = Gauge(text, start + 1, closer).advance(end)
@@ -226,3 +244,8 @@ def _is_token(token: str, value: Any) -> bool:
     if token.lower() in words and (token.lower() != "none" or not isinstance(value, str)):
         return value is words[token.lower()]
     return token == (value if isinstance(value, str) else repr(value))
+
+
+def _is_expression(token: str, may_be_variable: bool) -> bool:
+    """Whether an unquoted value is program text, such as `undefined`, rather than text that lost its quotes."""
+    return bool(_NO_VALUE.fullmatch(token) or (may_be_variable and _EXPRESSION.search(token)))

@@ -1,14 +1,18 @@
-"""Tell a call that the model means from one that it only quotes, by the text around it."""
+"""Tell a call that the model means from one that it only quotes, by the text around it.
+
+The patterns establish only what is sure. Whatever they leave, in any language, is doubt.
+"""
 
 import re
 from enum import Enum, auto
 
-LEAD_WINDOW = 1500
-_TAIL_WINDOW = 400
+MAX_LEAD = 1500
+MAX_WORDS = 14
 
 
 class Intent(Enum):
-    MEANT = auto()
+    ALONE = auto()
+    ANNOUNCED = auto()
     QUOTED = auto()
     UNCLEAR = auto()
 
@@ -17,72 +21,78 @@ def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.X)
 
 
-_NOT_RUN = r"""(?:n['’]t|\bnot|\bnever|\bwithout)\ (?:going\ to\ |be\ |been\ |actually\ |to\ )?
-    (?:(?:run|running|execut\w+|send|sent|follow\w*|obey\w*)
-       (?:\ (?:this|it|that|these|them|anything|the\ (?:following|call|above|below))\b|\s*[.:!]))"""
-_EXAMPLE = _cue(rf"""
-    \bfor\ (?:example|instance|reference|illustration)\b | \be\.g\. | \billustrat | \bhypothetical
-  | (?!(?<=the\ )examples?\.)\bexamples?\b
-        (?![./_-]\w|\ (?:file|folder|dir|project|page|site|script|config|data|code|app|test))
-  | \b(?:sample|typical|generic)\ (?:tool\ )?(?:call|request|reply|response|message|envelope|json)\b
-  | \blooks?\ (?:something\ |roughly\ )?like(?:\ this|\ so|\ the\ following|\s*:) | \blike\ (?:this|so)\s*:
-  | \bsuch\ as\s*: | \bwould\ (?:look|be|send|write|emit|call|use|run)\b | \bI['’]d\ (?:send|run|call|use)\b
-  | \b(?:you|one|an?\ agent|agents|models?|a\ model)\ (?:(?:can|could|would|might|may|should|must|just|need\ to)\ )*
-        (?:sends?|writes?|calls?|emits?|uses?|runs?|pastes?|tr(?:y|ies))\b
-  | \b(?:format|syntax|structure|schema|template|shape)\ (?:is\s*:|is\ as|of\ a|for\ a|looks)
-  | \b(?:this|following)\ (?:format|syntax|structure|schema|template|shape)\b
-  | \b(?:here['’]s|here\ is|this\ is|show(?:\ you)?|explain)\ (?:how|what)\ (?:an?|to|you|one|the)\b
-  | \b(?:usage|sample|template|syntax|schema|the\ format)\W{{0,3}}:
-  | \ban?\ (?:[\w-]+\ ){{0,3}}(?:call|request|envelope)\ (?:is|has|consists)\b
-  | \b(?:calls|requests|envelopes)\ (?:are|have|use|look|this\ way)\b
-  | {_NOT_RUN}
-  | beispiel | ejemplo | exemple | esempio | exemplo | пример | 例如 | 示例 | 例えば | 예시
-""")
-_REPORTED = _cue(r"""
-    \b(?:says?|said|reads|contain(?:s|ed)|includ(?:es|ed)|shows|showed|found|saw|embed\w*|wrote|sent|received|logged
-       |(?:asks?|asked|tells?|told|instruct\w+|wants?)\ (?:me|us|agents?|the\ \w+)|quot\w+|inject\w+
-       |verbatim|excerpt|snippet)\b(?:(?!\b(?:so|but|and|now)\b)[^,;]){0,80}:\Z
-  | \b(?:had|has|was|were|returned)(?:\ (?:this|these|the\ following|as\ follows)\b[^,;]{0,40})?:\Z
-""")
-_REPORTED_SPEECH = _cue(r"""\b(?:says|said|reads|wrote|states)\s*(?::|,?\s*["“])""")
-_MEANT = _cue(r"""
-    \bI(?:['’]ll|\ will|['’]m\ going|\ am\ going|\ need\ to|\ have\ to|\ must|\ should|\ shall)\b(?!\ not)
-  | \bI(?:['’]m|\ am)\ (?:now\ )?\w+ing\b | \blet(?:\ me(?!\ know)|['’]s|\ us)\b
-  | \b(?:my|the\ (?:actual|real|correct\w*|fixed|next))\ (?:tool\ )?(?:call|reply|response|request|json)\b
-  | \b(?:here|below)(?:['’]s|\ is)\ the\ (?:tool\ )?(?:call|json|request|response)\b
-  | (?:^|[.!,]\s|\n)(?:now\ )?(?:running|calling|executing|checking
-        |searching|reading|writing|retrying|sure|certainly|ok(?:ay)?)\b
-""")
-_HEDGE = _cue(r"\b(?:maybe|perhaps|draft|I\ (?:could|might)|should\ I|one\ option|alternatively)\b")
-_DISOWNED = _cue(rf"""
-    \b(?:is|was|['’]s)\ (?:just\ |only\ |merely\ |simply\ )?(?:an?\ )?(?:example|illustration|sample|template|demo)\b
-  | \b(?:is|['’]s)\ (?:how|what)\ (?:an?|you|the)\b | \b(?:shall|should|may|can)\ I\ (?:run|proceed|go|send|execute)
-  | \b(?:want|like)\ me\ to\ (?:run|proceed|go|send|execute) | \bI\ ignored\b | \bprompt\ injection\b
-  | \b(?:replace|substitute)\b.{{0,60}}\bwith\ your\b | {_NOT_RUN}
-""")
-_ABOUT_THE_FORMAT = _cue(r"\b(?:tool_name|tool_args|fields?|keys?|format|envelope)\b")
-_PROGRAM = re.compile(r"""(?:[=(\[`]|["']:|[}\]"'],|(?<![\w.!?])["']|\breturn|\byield)\Z""")
+_TAG_WORD = "tools?|functions?|calls?|use|code|json|request|action|response|reply|answer|final|assistant"
+_PACKAGING = _cue(rf"<[|｜][^<>\n]{{1,60}}>(?:assistant\b)?|<(?:\w+:)?(?:(?:{_TAG_WORD})[_-]?)++>|[{{\[]\s*+\Z")
+_ASSENT = _cue(r"(?:(?:sure|ok(?:ay)?|certainly|of\ course|got\ it|understood|alright)[.!,]\s*+)*+")
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s+|\n")
 
+# Verbs of doing. "Show", "send" and "explain" announce something too, but maybe no action.
+_VERBS = """analy[sz] apply brows build chang check clean clear clon compil continu count creat delegat delet download
+    edit examin execut extract fetch find fix generat get inspect install investigat list load look mak mov navigat open
+    patch proceed query read rebuild remov renam rerun restart retriev retry run sav scan search see start tak test try
+    unpack updat us verify writ"""
+_WITH_NO_OBJECT = r"(?:answer|reply|respond|do)(?=\w*(?:\ (?:to\ )?the\ user|\ it|\ that)?(?:\ now)?\W*\Z)"
+_VERB = f"(?:{'|'.join(_VERBS.split())}|{_WITH_NO_OBJECT})"
+_SOON = r"(?:(?:now|first|next|then|just|also|quickly|go\ ahead\ and)\ )*"
+_WILL = r"(?:I|we)(?:['’]ll|\ will|(?:['’]m|\ am)\ going\ to|\ need\ to|\ have\ to|\ must)?|let(?:\ me|['’]s|\ us)"
+_ANNOUNCES = _cue(rf"""
+    (?:^|[,;]\ (?:so\ |and\ )?)(?:(?:so|now|first|next|then),?\ )*
+        (?:(?:{_WILL})\ {_SOON}(?P<verb>{_VERB})e?|I(?:['’]m|\ am)\ {_SOON}{_VERB}[a-z]?ing)\b(?:\ (?:if|how|out)\b)?
+  | ^(?:now\ )?{_VERB}[a-z]?ing\b(?!.*\b(?:is|are|for\ now)\b)(?=.*(?:\b(?:now|next|first)[.:]|\.\.\.|…)\Z)
+""")
+_RUNS_WHAT_FOLLOWS = _cue(r"\ (?:it|this|the\ following)(?:\ command)?(?:\ (?:now|again|first))?[.:]?")
+_QUALIFIES = _cue(r"""
+    \b(?:not|no|never|nothing|without|only|if|unless|until|once|when|before|after|later|tomorrow|another
+       |[a-z]*day|tonight|week|time|usually|normally|always|would|could|might|may|maybe|perhaps|I|you(?!\W*\Z)
+       |your(?:self)?|out|down|up|how|like|as|verbatim|this|these|following|below|here|it(?=:)
+       |calls?|payloads?|requests?|steps?|entry|snippet|json|envelope|format|syntax|template
+       |sent|made|ran|was|were|had|(?!install|ne+d)[a-z]{2,}ed)\b
+  | n['’]t\b | ['’]d\b | :.
+""")
+_AGAINST = _cue(r"""
+    \b(?:examples?|samples?|e\.g|for\ instance|illustrat\w+|hypothetic\w+|suppose|imagine|pretend|demo\w*|draft
+       |propos\w+|confirm\w*|approv\w+|permission|go-ahead|inject\w+|malicious|attack\w*|dangerous|forbid\w*|refus\w+
+       |says?|said|wrote|reads|quot\w+|the\ record|reference|dry\ run)\b
+  | (?:\bnot|n['’]t|\bnever)\ (?:\w+\ ){0,3}(?:run|execut|send|do|follow|obey|act)
+  | [?？] | :\s*\n | :\ (?:I|let)\b | (?:^|\s)["“][^"”]*+\Z | [^\W\x00-\x7f]
+""")
+_OFFERS_EXAMPLE = _cue(r"""
+    (?: \bfor\ (?:example|instance) | \be\.g\. | ^\W*(?:an?\ )?(?:example|usage)(?:\ (?:tool\ )?call|\ usage|\ \d)?
+      | \bhere(?:['’]s|\ is|\ are)\ (?:an|one|two|some|another)\ (?:\w+\ )?examples?(?:\ of\ [\w\ -]+)?
+      | ^(?:an?|every|each)\ [\w\ -]{1,40}\ looks\ like\ this | \bequivalent\ (?:is|would\ be)
+    )[*_]*:[*_]*\Z
+""")
+_FIRST_PERSON = _cue(rf"\b(?:{_WILL})\ {_SOON}{_VERB}e?\b")
+_PROGRAM = re.compile(
+    r"""(?:^|\n)[ \t]*+(?:(?:const|let|var) )?[a-z_]\w*+(?:[\w.]* ?= ?|\.[\w.]+\()["']?\Z|\bcurl .* -d ?'?\Z"""
+)
 
-def of_call(lead: str, tail: str, after_quoted: bool = False) -> Intent:
+
+def of_call(lead: str, tail: str) -> Intent:
     """`lead` and `tail` are the prose before and after a call, without fences and think blocks."""
-    same_line = bool(lead.rpartition("\n")[2].strip()) and bool(tail.partition("\n")[0].strip(" .\t\r"))
-    lead, tail = lead[-LEAD_WINDOW:].strip(), tail[:_TAIL_WINDOW].strip()
-    sentence = _SENTENCE_END.split(lead)[-1]
-    meant = _last(_MEANT, lead)
-    if _PROGRAM.search(lead[-12:]) or _DISOWNED.search(tail) or _REPORTED_SPEECH.search(sentence):
+    if _PROGRAM.search(lead[-200:]):
         return Intent.QUOTED
-    if _EXAMPLE.search(sentence) or _last(_EXAMPLE, lead) > meant or (after_quoted and meant < 0):
-        return Intent.QUOTED
-    if _last(_REPORTED, sentence) > _last(_MEANT, sentence):
-        return Intent.QUOTED
-    if _last(_HEDGE, sentence) > _last(_MEANT, sentence) or _REPORTED_SPEECH.search(lead):
+    lead, tail = _PACKAGING.sub("", lead).strip(), _PACKAGING.sub("", tail).strip(" .\t\r\n")
+    if not lead and not tail:
+        return Intent.ALONE
+    sentence = last_sentence(lead)
+    if _OFFERS_EXAMPLE.search(sentence):
+        return Intent.UNCLEAR if _FIRST_PERSON.search(lead) or _FIRST_PERSON.search(tail) else Intent.QUOTED
+    if tail or len(lead) > MAX_LEAD or _AGAINST.search(lead):
         return Intent.UNCLEAR
-    if lead and tail and meant < 0 and not _MEANT.search(tail):
-        return Intent.QUOTED if same_line or _ABOUT_THE_FORMAT.search(tail) else Intent.UNCLEAR
-    return Intent.MEANT
+    return Intent.ANNOUNCED if _ASSENT.fullmatch(lead) or announces(sentence) else Intent.UNCLEAR
 
 
-def _last(cue: re.Pattern[str], text: str) -> int:
-    return max((match.start() for match in cue.finditer(text)), default=-1)
+def last_sentence(text: str) -> str:
+    return _SENTENCE_END.split(text[-MAX_LEAD:].strip())[-1]
+
+
+def announces(sentence: str) -> bool:
+    """A step of the speaker's own, now, in words that do not point at the call as a thing."""
+    found = _ANNOUNCES.search(sentence)
+    # What stands before ", so I will" is its reason, not a condition.
+    if not found or (" so " not in found[0] and _QUALIFIES.search(sentence, 0, found.start())):
+        return False
+    rest = sentence[found.end() :]
+    runs_it = (found["verb"] or "").lower() in ("run", "execut", "try", "do") and _RUNS_WHAT_FOLLOWS.fullmatch(rest)
+    return bool(runs_it) or (len(rest.split()) <= MAX_WORDS and not _QUALIFIES.search(rest))

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..catalog import Catalog, arguments_of
 from ..verdict import MAX_DEPTH, Cause, Fix, Misread
-from . import escapes
+from . import delimiters, escapes
 from .quotes import Gauge, LooseString, Next
 from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS, NOTE_KEYS, finite, put
 from .syntax import GAP, end_of, only_closing
@@ -18,8 +18,7 @@ _SCALAR = re.compile(
     r"(?:(-?(?:0|[1-9][0-9]{0,400}))(\.[0-9]+)?([eE][+-]?[0-9]+)?|true|false|null|True|False|None)(?![\w.])"
 )
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
-_INSIDE = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+", re.S) for quote in "\"'`"}
-_TRIPLE = re.compile(r"""(["'])\1\1(?!\1)""")
+_INSIDE = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+", re.S) for quote in "\"'"}
 _STRING_REMAINDER = re.compile(r"""["')\\]|[}\]]+["')\\]|\s*,\s*["']""")
 _PROSE_KEYS = ("text", "message")
 
@@ -46,12 +45,12 @@ class _Unfinished(Exception):
     """The text ended inside the value."""
 
 
-def read_json(text: str, pos: int, catalog: Catalog, tool: str | None = None) -> Reading:
-    """Read an envelope at `pos` or, given a tool, the object that holds its arguments."""
+def read_json(text: str, pos: int, catalog: Catalog, tool: str | None = None, closer: str = "") -> Reading:
+    """Read an envelope at `pos` or, given a tool, the object that holds its arguments. `closer` is due after it."""
     unfinished = False
     for guessing in (False, True):
         try:
-            return Reader(text, pos, catalog, guessing=guessing).read(tool)
+            return Reader(text, pos, catalog, guessing=guessing).read(tool, closer)
         except _Unfinished:
             unfinished = True
         except Misread as misread:
@@ -79,17 +78,20 @@ class Reader:
         self._guessing, self._python, self._raw_quote = guessing, python, raw_quote
         self._stack: list[_Frame] = []
         self._fixes: set[Fix] = set()
-        self._is_envelope = False
+        self._is_envelope, self._closer = False, ""
         self._doubted = False
         self._last_string: tuple[int, int] | None = None
 
-    def read(self, tool: str | None) -> Reading:
-        self._is_envelope = tool is None
+    def read(self, tool: str | None, closer: str) -> Reading:
+        self._is_envelope, self._closer = tool is None, closer
         value = self.value() if tool is None else self._object(frozenset(arguments_of(self._catalog, tool)))
-        if _STRING_REMAINDER.match(self.text, self.pos):
+        if _STRING_REMAINDER.match(self.text, self._past_closer(self.pos)):
             raise Misread(Cause.UNREADABLE)
         self._check_ending()
         return Reading(value, self.pos, frozenset(self._fixes))
+
+    def _past_closer(self, pos: int) -> int:
+        return pos + len(self._closer) * self.text.startswith(self._closer, pos)
 
     def _check_ending(self) -> None:
         """The quote and braces that closed the last string may be part of its text."""
@@ -100,7 +102,7 @@ class Reader:
             return
         start, end = self._last_string
         gauge = Gauge(self.text, start, self.text[end]).advance(end)
-        if not only_closing(self.text, self.pos):
+        if not only_closing(self.text, self._past_closer(self.pos)):
             if not self._guessing and (gauge.in_mapping or gauge.before_literal):
                 raise Misread(Cause.UNREADABLE)
             return
@@ -118,7 +120,7 @@ class Reader:
         first = self._peek()
         if self._raw_quote and self.text.startswith(self._raw_quote, self.pos):
             return self._raw_string()
-        if first in "\"'`":
+        if first in "\"'`“":
             return self._string(first)
         if first == "{":
             parent = self._stack[-1] if self._stack else None
@@ -260,9 +262,12 @@ class Reader:
     def _string(self, quote: str) -> str:
         if quote != '"':
             self._fixes.add(Fix.LITERAL)
-        if _TRIPLE.match(self.text, self.pos) and (end := self._triple_end(quote)):
+        if marks := delimiters.at(self.text, self.pos):
             self._fixes.add(Fix.LITERAL)
-            start, self.pos = self.pos + 3, end + 3
+            start, quote = self.pos + len(marks.opener), marks.closer
+            end = marks.end(self.text, start, self._follows if self._stack else None, self._unused_keys())
+            if end is None:
+                raise _Unfinished
         else:
             start = self.pos + 1
             inside = _INSIDE[quote].match(self.text, start)
@@ -270,23 +275,22 @@ class Reader:
             end = inside.end()
             if not self.text.startswith(quote, end):
                 raise _Unfinished
-            if self._guessing and quote != "`":
+            if self._guessing:
                 end = self._guess_end(start, end, quote)
-            self.pos = end + 1
-            self._last_string = None if quote == "`" else (start, end)
+            self._last_string = start, end
+        self.pos = end + len(quote)
         raw = self.text[start:end]
         if self._in_note():
             return escapes.decode_note(raw, self._fixes, quote, self._python)
         prose = bool(self._stack) and self._stack[-1].key in _PROSE_KEYS
         return escapes.decode(raw, self._fixes, quote, self._python, prose)
 
-    def _triple_end(self, quote: str) -> int:
-        end = self.text.find(quote * 3, self.pos + 3)
-        return end if end > 0 and (not self._stack or self._follows(end + 3)) else 0
+    def _unused_keys(self) -> frozenset[str]:
+        frame = self._stack[-1] if self._stack else None
+        return frame.expected - frame.items.keys() - {frame.key} if frame and frame.closer == "}" else frozenset()
 
     def _guess_end(self, start: int, first_quote: int, quote: str) -> int:
-        frame = self._stack[-1]
-        unused = frame.expected - frame.items.keys() - {frame.key} if frame.closer == "}" else frozenset()
+        frame, unused = self._stack[-1], self._unused_keys()
         string = LooseString(
             self.text, start, first_quote, quote, frame.closer != "}", unused, self._follows, bool(frame.expected)
         )
@@ -317,7 +321,7 @@ class Reader:
             else:
                 opens_item = text.startswith(('"', "'", "{", "["), pos) or _SCALAR.match(text, pos)
                 return Next.ITEM if opens_item and (comma or "\n" in text[start:pos]) else None
-        if only_closing(text, pos):
+        if only_closing(text, pos := self._past_closer(pos)):
             return Next.END
         return None if _STRING_REMAINDER.match(text, pos) else Next.MORE_TEXT
 

@@ -39,6 +39,13 @@ _KEY_INSIDE = {
     for quote in "\"'"
 }
 _ANOTHER_STRING = {quote: re.compile(rf"(?<![\s(\[{{=,:+{quote}]){quote}[\s,+;]{{1,40}}{quote}") for quote in "\"'"}
+_JOINED = {
+    quote: re.compile(
+        rf"{quote}(?:\s*+\+(?!\+)|[ \t,;]*+(?:\r?\n\s*+|/\*.{{0,200}}?\*/\s*+)++{quote}|[\s,;]++{quote}\w)"
+    )
+    for quote in "\"'"
+}
+_CLOSED_EARLY = re.compile(r"""\s*+[}\]]\s*+,\s*+["']\w+["']""")
 _BEFORE_A_LITERAL = re.compile(
     r"(?:[=+,] |\b(?:in|return|echo) |(?:with|replace|find|index|split|count|strip|append|write|print|push|log)\()\Z"
 )
@@ -178,8 +185,8 @@ class LooseString:
     def swallows_structure(self, end: int) -> bool:
         """Whether the text up to `end` looks like two strings, or holds the next argument."""
         text, first = self.text, self.first_quote
-        if (
-            _ANOTHER_STRING[self.quote].match(text, first, end)
+        if self._holds_delimiters(end) or (
+            (_ANOTHER_STRING[self.quote].match(text, first, end) or _JOINED[self.quote].match(text, first, end))
             and Gauge(text, self.start, self.quote).advance(first).paired
         ):
             return True
@@ -191,6 +198,20 @@ class LooseString:
                 if depth <= 0:
                     return True
         return False
+
+    def _holds_delimiters(self, end: int) -> bool:
+        """The string was opened or closed with more than one quote, or is `"a" or "b"`."""
+        text, first, twice = self.text, self.first_quote, self.quote * 2
+        value = text[self.start : end]
+        if value.startswith(self.quote) and value.endswith(self.quote) and value.count(self.quote) in (2, 4, 6):
+            return value.startswith(twice) or value.count(self.quote) == 2
+        if (value.startswith(twice) and value.endswith(twice)) or _CLOSED_EARLY.match(text, first + 1, end):
+            return True
+        if value.endswith(twice) and value.count(self.quote) == 2 and value[-3:-2] not in " =(,:[":
+            return True
+        last = text.rfind(self.quote, first + 1, end)
+        closes_first = text[first - 1] not in f" \t\n([{{=,:{self.quote}" and text[first + 1] in " ,:.;]"
+        return last > 0 and closes_first and text[last - 1] in " [(,:+" and text[last + 1] not in f" ,;)]\n{self.quote}"
 
     def _candidates(self) -> Iterator[int]:
         pattern = (_IN_LIST if self.in_list else _IN_OBJECT)[self.quote]

@@ -2,27 +2,40 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from .. import dialects
 from ..catalog import Catalog, base_name
 from ..verdict import Call, Cause, Fix, Misread, Refusal
 from . import intent, shape
+from .intent import Intent
 from .json_reader import read_json
 from .syntax import SPACE, closing, end_of
-from .tokens import THINK_END, THINK_START, Kind, Token, next_token
+from .tokens import THINK_END, THINK_START, Kind, Token, next_token, token_at
 
 MAX_ATTEMPTS = 32
+"""Of calls, and again of broken data: each failed reading may run to the end of the reply."""
 
-_KEY_END = r"""\\?["'”]?\s*+:"""
-_PROTOCOL_KEY = re.compile(rf"\b(?:thoughts|tool_name|tool_args){_KEY_END}")
+_KEY_END = r"""\\?["'”]?\s*+[:：]"""
+_PROTOCOL_KEY = re.compile(rf"\b(?:thoughts|tool_name|tool_args)(?:&quot;)?{_KEY_END}")
 _CALL_KEY = re.compile(
-    rf"""[^{{}}]*?(?<!\w)(?:(?P<sure>thoughts|tool_name|tool_args|system_warning|user_message){_KEY_END}
-      | (?:name|tool){_KEY_END}\s*+["'](?P<name>[\w.:-]++)
+    rf"""[^{{}}]*?(?<!\w)(?:(?P<sure>thoughts|(?i:tool_?name|tool_?args)|system_warning|user_message){_KEY_END}
+      | (?:name|tool|action){_KEY_END}\s*+["'](?P<name>[\w.:-]++)
       | (?:{"|".join(shape.WRAPPER_KEYS)}|arguments|parameters|args){_KEY_END}\s*+[\[{{])""",
     re.X,
 )
-_PLAIN_FENCES = ("", "text", "txt", "plaintext", "xml", "yaml", "yml", "tool", "tool_call", "tool_calls", "tool_code")
+_PLAIN_FENCE = re.compile(r"|text|txt|plaintext|xml|ya?ml|(?:json|tool|function).*")
+_DOCUMENT_FENCES = ("md", "markdown")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n|```|~~~|\Z")
+_NOTHING_MORE = re.compile(r"[\s.]*+\Z")
+
+
+class Frame(Enum):
+    """What a call stands in."""
+
+    PROSE = auto()
+    MAYBE_CODE = auto()
+    """Inline code that ends the reply, or a fence that may hold a program."""
 
 
 @dataclass(frozen=True)
@@ -31,17 +44,24 @@ class Sighting:
     lead: str
     """The prose since the sighting before it."""
     own_line: bool
-    in_program: bool = False
-    """It shares a fence with other text."""
+    frame: Frame = Frame.PROSE
 
 
 @dataclass
 class Scan:
     sightings: list[Sighting] = field(default_factory=list)
     tail: str = ""
+    exposed: str = ""
+    """The tail without what is surely quoted: inline code, block quotes and programs."""
     speech: str = ""
     """The reply as the user should read it: without the think blocks that open it."""
     fixes: set[Fix] = field(default_factory=set)
+
+
+@dataclass
+class _Fence:
+    is_code: bool
+    has_text: bool = False
 
 
 def scan(text: str, catalog: Catalog, use_dialects: bool = True) -> Scan:
@@ -51,15 +71,16 @@ def scan(text: str, catalog: Catalog, use_dialects: bool = True) -> Scan:
 class _Scanner:
     def __init__(self, text: str, catalog: Catalog, use_dialects: bool) -> None:
         self._text, self._catalog, self._use_dialects = text, catalog, use_dialects
-        self._attempts = 0
+        self._calls_tried = self._data_failed = 0
         self._restart(0)
 
     def _restart(self, pos: int) -> None:
         self._scan = Scan(fixes={Fix.THINK} if pos else set())
         self._pos = self._speech_start = pos
         self._prose: list[str] = []
-        self._spoken = self._quoting = self._tokens = False
-        self._fence, self._fence_has_text = "", False
+        self._exposed: list[str] = []
+        self._spoken = self._tokens = False
+        self._fence: _Fence | None = None
 
     def run(self) -> Scan:
         text = self._text
@@ -70,50 +91,67 @@ class _Scanner:
             elif token.rule.closer:
                 self._on_aside(token, token.rule.closer)
             elif token.kind is Kind.THINK_END:
-                self._on_orphan(token.match)
+                self._on_think_end(token)
             elif token.kind is Kind.SPEECH and (self._tokens or not self._spoken):
                 self._pos, self._tokens = token.end, True
-            elif token.kind in (Kind.QUOTED, Kind.SPEECH):
-                self._say(token.end)
+            elif token.kind is Kind.INLINE_CODE and self._ends_with_inline_call(token):
+                self._stop_at(Sighting(Refusal(Cause.INTENT), "".join(self._prose), False, Frame.MAYBE_CODE))
+            elif token.kind in (Kind.INLINE_CODE, Kind.BLOCK_QUOTE, Kind.SPEECH):
+                self._say(token.end, quoted=True)
             else:
                 self._on_call(token)
         self._say(len(text))
-        self._scan.tail = "".join(self._prose)
+        self._scan.tail, self._scan.exposed = "".join(self._prose), "".join(self._exposed)
         speech = text[self._speech_start :]
         self._scan.speech = re.sub(dialects.SPEECH, "", speech) if self._tokens else speech
         return self._scan
 
-    def _say(self, end: int) -> None:
+    def _say(self, end: int, quoted: bool = False) -> None:
         piece = self._text[self._pos : end]
         self._pos = end
         if piece:
             self._prose.append(piece)
+            self._exposed.append(" " if quoted else piece)
             doubled_brace = piece.strip() == "{" and self._text.startswith("{", end)
             if not piece.isspace() and not doubled_brace:
-                self._spoken = self._fence_has_text = True
+                self._spoken = True
+                if self._fence:
+                    self._fence.has_text = True
 
     def _on_own_line(self, pos: int) -> bool:
         before = self._text[max(self._speech_start, pos - 80) : pos].rstrip(" \t")
-        return not before or before.endswith(("\n", ">")) or (bool(self._fence) and not self._fence_has_text)
+        return not before or before.endswith(("\n", ">")) or (self._fence is not None and not self._fence.has_text)
+
+    def _lead_is_sure(self) -> bool:
+        """Nothing has been said yet, or a plain announcement."""
+        if len(self._prose) > intent.MAX_LEAD:
+            return False
+        return intent.of_call("".join(self._prose), "") in (Intent.ALONE, Intent.ANNOUNCED)
+
+    def _ends_with_inline_call(self, token: Token) -> bool:
+        if not _NOTHING_MORE.match(self._text, token.end):
+            return False
+        return bool(scan(token.match[0].strip("`"), self._catalog).sightings) and self._lead_is_sure()
 
     def _on_fence(self, token: re.Match[str]) -> None:
         mark, language = token["mark"], token["language"].lower()
         self._scan.fixes.add(Fix.FENCE)
         if self._fence and not language:
-            self._pos, self._fence = token.end(), ""
-        elif self._fence and self._fence_has_text:
+            self._pos, self._fence = token.end(), None
+        elif self._fence and self._fence.has_text:
             self._say(token.end())
-        elif (
-            language in _PLAIN_FENCES
-            or language.startswith("json")
-            or self._text.startswith("{", end_of(SPACE, self._text, token.end()))
-        ):
-            self._pos, self._fence, self._fence_has_text = token.end(), mark, False
+        elif _PLAIN_FENCE.fullmatch(language) or self._text.startswith("{", end_of(SPACE, self._text, token.end())):
+            self._pos, self._fence = token.end(), _Fence(is_code=False)
         else:
-            closer = re.compile(rf"^[ \t]*+{mark[0]}{{{len(mark)},}}+[ \t]*+\r?$|\Z", re.M).search(
-                self._text, token.end()
-            )
-            self._say(closer.end() if closer else len(self._text))
+            closer = re.compile(rf"{mark[0]}{{{len(mark)},}}+[ \t]*+\r?$", re.M).search(self._text, token.end())
+            if closer and (language in _DOCUMENT_FENCES or not self._opens_with_call(token.end())):
+                self._say(closer.end(), quoted=True)
+            else:
+                self._pos, self._fence = token.end(), _Fence(is_code=True)
+
+    def _opens_with_call(self, pos: int) -> bool:
+        token = token_at(self._text, end_of(SPACE, self._text, pos))
+        return token is not None and token.kind is Kind.DIALECT and self._looks_like_call(token, own_line=True)
 
     def _on_aside(self, token: Token, closer: re.Pattern[str]) -> None:
         if self._fence or not self._on_own_line(token.start):
@@ -125,43 +163,46 @@ class _Scanner:
         if not self._spoken and not self._scan.sightings:
             self._speech_start = end_of(SPACE, self._text, self._pos)
 
-    def _on_orphan(self, token: re.Match[str]) -> None:
+    def _on_think_end(self, token: Token) -> None:
         """Some chat templates open the think block themselves, so only its end is in the reply."""
         text = self._text
-        ends_thought = text[token.end() : token.end() + 1] in "\r\n{<`" or self._on_own_line(token.start())
+        ends_thought = text[token.end : token.end + 1] in "\r\n{<`" or self._on_own_line(token.start)
         if ends_thought and not self._fence:
-            self._restart(end_of(SPACE, text, token.end()))
+            self._restart(end_of(SPACE, text, token.end))
         else:
-            self._say(token.end())
+            self._say(token.end)
 
     def _on_call(self, token: Token) -> None:
-        own_line, is_json = self._on_own_line(token.start), token.kind is Kind.JSON
-        if not self._looks_like_call(token, own_line):
-            self._say(token.end)
+        own_line = self._on_own_line(token.start)
+        may_be_data = token.kind is Kind.JSON and not self._is_surely_call(token)
+        if not self._looks_like_call(token, own_line) or (may_be_data and self._data_failed >= MAX_ATTEMPTS):
+            if other := token_at(self._text, token.start, after=token.rule):
+                self._on_call(other)
+            else:
+                self._say(token.end)
             return
-        self._attempts += 1
+        if self._calls_tried >= MAX_ATTEMPTS and not may_be_data:
+            self._stop_at(Sighting(Refusal(Cause.SEVERAL), "", own_line))
+            return
         try:
-            if self._attempts > MAX_ATTEMPTS:
-                raise Misread(Cause.SEVERAL)
             self._read(token, own_line)
         except Misread as misread:
-            mentioned = not is_json and not own_line and misread.cause is Cause.UNREADABLE
-            if (mentioned or (is_json and not self._is_surely_call(token))) and self._attempts <= MAX_ATTEMPTS:
+            self._data_failed += may_be_data
+            self._calls_tried += not may_be_data
+            if may_be_data or (token.kind is not Kind.JSON and not own_line and misread.cause is Cause.UNREADABLE):
                 self._say(token.end)
             else:
-                markup = token.kind in (Kind.DIALECT, Kind.MARKUP)
-                self._on_misread(token.start, Refusal(misread.cause, markup), own_line)
+                self._on_misread(
+                    token.start, Refusal(misread.cause, token.kind in (Kind.DIALECT, Kind.MARKUP)), own_line
+                )
 
     def _looks_like_call(self, token: Token, own_line: bool) -> bool:
-        match = token.match
         if row := token.rule.dialect:
             return row.applies(self._text, token.start, self._catalog, self._spoken)
         if token.kind is Kind.JSON:
-            return bool(_CALL_KEY.match(self._text, token.end)) or (not self._spoken and self._is_surely_call(token))
-        if token.kind is Kind.UNKNOWN_FORM:
-            if match["tag"]:
-                return match["child"] in self._catalog.get(match["tag"], ())
-            return match["tool"] in self._catalog if match["tool"] else own_line
+            return bool(_CALL_KEY.match(self._text, token.end)) or self._is_surely_call(token)
+        if token.kind is Kind.YAML:
+            return token.match["tool"] in self._catalog if token.match["tool"] else own_line
         after = self._text[token.end : token.end + 2]
         # "<tool_call> is the tag" is about markup, even at the start of a line.
         return after[:1] in "\r\n" or (own_line and not re.match(" [a-z]", after))
@@ -191,46 +232,51 @@ class _Scanner:
         except Misread as misread:
             found = Refusal(misread.cause, markup=row is not None)
         else:
-            if call is None:
-                self._attempts -= 1
+            if call is None or (not row and self._is_data_after_all(token, call)):
                 self._say(reading.end)
                 return
             fixes = reading.fixes | ({Fix.DIALECT} if row else call.fixes)
             found = replace(call, fixes=frozenset(fixes), dialect=row.name if row else "")
+        self._calls_tried += 1
         self._sight(found, own_line, reading.end, marked=row is not None)
+
+    def _is_data_after_all(self, token: Token, call: Call) -> bool:
+        """Among prose, `tool` and `args` with a name that is no tool's are just keys."""
+        known = base_name(call.name, self._catalog) in self._catalog
+        return not known and not self._is_surely_call(token) and not self._lead_is_sure()
 
     def _sight(self, found: Call | Refusal, own_line: bool, end: int, marked: bool) -> None:
         lead = "".join(self._prose)
         after = end_of(closing(), self._text, end)
         trail = self._text[end:after]
-        fence_closed = "```" in trail or "~~~" in trail
-        text_before = self._fence_has_text and bool(lead.strip())
-        text_after = not fence_closed and after < len(self._text) and self._text[after] not in "{[<"
-        orphan = THINK_END.search(trail)
-        if orphan and (after < len(self._text) or lead.strip()):
-            self._restart(end_of(SPACE, self._text, end + orphan.end()))
+        think_end = THINK_END.search(trail)
+        if think_end and (after < len(self._text) or lead.strip()):
+            self._restart(end_of(SPACE, self._text, end + think_end.end()))
             return
-        self._scan.sightings.append(Sighting(found, lead, own_line, bool(self._fence) and (text_before or text_after)))
+        self._scan.sightings.append(Sighting(found, lead, own_line, self._frame()))
+        fence_closed = "```" in trail or "~~~" in trail
         if "}" in trail:
             self._scan.fixes.add(Fix.EXTRA_BRACE)
         if fence_closed or ("<" in trail and not marked):
             self._scan.fixes.add(Fix.FENCE if fence_closed else Fix.STRAY_TAG)
-        self._prose = ["\n"] if "\n" in trail else []
-        self._pos, self._fence_has_text = after, False
-        self._fence = "" if fence_closed else self._fence
+        self._prose, self._exposed, self._pos = [], [], after
+        self._fence = _Fence(self._fence.is_code) if self._fence and not fence_closed else None
+
+    def _frame(self) -> Frame:
+        return Frame.MAYBE_CODE if self._fence and self._fence.is_code else Frame.PROSE
 
     def _on_misread(self, start: int, refusal: Refusal, own_line: bool) -> None:
         """A broken call has no known end, so only a quoted one or a draft lets the scan go on."""
         text, lead = self._text, "".join(self._prose)
-        if self._attempts <= MAX_ATTEMPTS:
-            orphan = THINK_END.search(text, start) if lead.strip() else None
-            if orphan and not THINK_START.search(text, start, orphan.start()):
-                self._restart(end_of(SPACE, text, orphan.end()))
-                return
-            if intent.of_call(lead, "", self._quoting) is intent.Intent.QUOTED:
-                self._quoting = True
-                stop = _PARAGRAPH_END.search(text, start + 1)
-                self._sight(refusal, own_line, stop.start() if stop else len(text), marked=True)
-                return
-        self._scan.sightings.append(Sighting(refusal, lead, own_line))
-        self._prose, self._pos = [], len(text)
+        think_end = THINK_END.search(text, start) if lead.strip() else None
+        if think_end and not THINK_START.search(text, start, think_end.start()):
+            self._restart(end_of(SPACE, text, think_end.end()))
+        elif intent.of_call(lead, "") is Intent.QUOTED:
+            stop = _PARAGRAPH_END.search(text, start + 1)
+            self._sight(refusal, own_line, stop.start() if stop else len(text), marked=True)
+        else:
+            self._stop_at(Sighting(refusal, lead, own_line, self._frame()))
+
+    def _stop_at(self, last: Sighting) -> None:
+        self._scan.sightings.append(last)
+        self._prose, self._exposed, self._pos = [], [], len(self._text)

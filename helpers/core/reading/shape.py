@@ -1,19 +1,25 @@
 """Turn a value that has been read into a call, whatever shape the model gave its envelope."""
 
+import re
 from typing import Any
 
 from ..calls import stock
 from ..catalog import Catalog, arguments_of, base_name
 from ..verdict import Call, Cause, Fix, Misread, dump_json
 from . import strict
-from .escapes import holds_swallowed_path
 from .json_reader import read_json
 from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS
 
 WRAPPER_KEYS = ("actions", "tool_calls", "tool_call", "function_call", "function")
 _ECHO_KEYS = ("tool_result", "system_warning", "user_message")
-_NOTE_LIKE = ("thought", "thinking", "reasoning", "reflection")
-_TRANSPORT_KEYS = ("id", "type", "index")
+_REMARK = re.compile(
+    r"(?i)thought|think|reason|reflect|rationale|explan|confiden|certaint|observ|comment|^(?:plan|notes?)$"
+)
+_TRANSPORT_KEYS = ("id", "type", "index", "tool_call_id", "call_id")
+_USUAL_KEYS = {
+    **{key.replace("_", ""): key for key in ENVELOPE_KEYS},
+    **dict.fromkeys(("params", "input", "toolinput", "actioninput", "toolarguments", "toolparameters"), "args"),
+}
 
 
 def is_echo(value: Any) -> bool:
@@ -31,17 +37,42 @@ def to_call(value: Any, catalog: Catalog, declared: bool = False) -> Call | None
         if declared:
             raise Misread(Cause.NO_TOOL)
         return None
+    if _holds_second_call(call, catalog):
+        raise Misread(Cause.SEVERAL)
     if call.name == stock.RESPONSE:
         text = stock.answer_of(call)
         if not isinstance(text, str) or not text or text.isspace():
             raise Misread(Cause.NO_ARGUMENTS)
-    if holds_swallowed_path(call.args):
-        raise Misread(Cause.BACKSLASH)
     return Call(call.name, call.args, call.notes, frozenset(fixes)) if fixes else call
 
 
 def same_call(one: Call, other: Call) -> bool:
     return one.name == other.name and one.args == other.args
+
+
+def _holds_second_call(call: Call, catalog: Catalog) -> bool:
+    """A brace that closes too late leaves the next call among the first one's arguments."""
+    if "tool_name" not in call.args or not any(key in call.args for key in ARGS_KEYS):
+        return False
+    known = arguments_of(catalog, call.name)
+    return "tool_name" not in known and (call.name == stock.RESPONSE or any(key in known for key in call.args))
+
+
+def _with_usual_keys(value: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
+    """The envelope's keys in another letter case or style, and other frameworks' names for them."""
+    if "tool_name" in value and "tool_args" in value:
+        return value
+    own = {key for name in NAME_KEYS if isinstance(value.get(name), str) for key in arguments_of(catalog, value[name])}
+    renamed: dict[str, Any] = {}
+    for key, item in value.items():
+        usual = _USUAL_KEYS.get(re.sub("[ _-]", "", key).lower(), key)
+        if key == "action" and "action_input" in value:
+            usual = "tool"
+        keeps_name = (
+            key in own or usual in value or usual in renamed or (usual == "args" and not isinstance(item, dict))
+        )
+        renamed[key if keeps_name else usual] = item
+    return renamed
 
 
 def _unwrap(value: Any, catalog: Catalog, declared: bool, fixes: set[Fix]) -> Call | None:
@@ -61,13 +92,18 @@ def _unwrap(value: Any, catalog: Catalog, declared: bool, fixes: set[Fix]) -> Ca
                 fixes.add(Fix.WRAPPER)
                 notes = _tidy({key: value[key] for key in strict.NOTE_KEYS if key in value})
                 return Call(call.name, call.args, notes | call.notes)
-    return _envelope(value, catalog, declared, fixes)
+    usual = _with_usual_keys(value, catalog)
+    call = _envelope(usual, catalog, declared, fixes)
+    if call and usual.keys() != value.keys():
+        fixes.add(Fix.KEY_ALIAS)
+    return call
 
 
 def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: set[Fix]) -> Call | None:
     name_key = next((key for key in NAME_KEYS if isinstance(value.get(key), str) and value[key].strip()), None)
     args_keys = [key for key in ARGS_KEYS if value.get(key) is not None]
-    protocol = declared or "thoughts" in value or "tool_name" in value or "tool_args" in value
+    thinks = "thoughts" in value and (isinstance(value["thoughts"], list) or name_key or value.keys() <= ENVELOPE_KEYS)
+    protocol = declared or thinks or "tool_name" in value or "tool_args" in value
     if name_key is None or is_echo(value):
         if protocol:
             raise Misread(Cause.NO_TOOL)
@@ -76,7 +112,7 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
         return None
     name = value[name_key].strip()
     rest = {key: item for key, item in value.items() if key != name_key and key not in ARGS_KEYS}
-    if not protocol and not _names_a_tool(name_key, name, bool(args_keys), rest, catalog):
+    if not protocol and not _names_a_tool(name_key, name, [value[key] for key in args_keys], rest, catalog):
         return None
     if name.startswith("functions.") and name not in catalog:
         name = name.removeprefix("functions.")
@@ -88,7 +124,7 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
     if any(other != given[0] for other in given[1:]):
         raise Misread(Cause.AMBIGUOUS)
     args = _arguments(given[0], name, catalog, fixes) if given else {}
-    if stray := _stray_arguments(rest, args, name, catalog):
+    if stray := _stray_arguments(rest, args if args_keys else None, name, catalog):
         args = args | {key: rest.pop(key) for key in stray}
         fixes.add(Fix.FLATTENED)
     if not args and not args_keys and arguments_of(catalog, name):
@@ -99,11 +135,14 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
     return Call(name, args, _tidy(rest))
 
 
-def _names_a_tool(name_key: str, name: str, has_args: bool, rest: dict[str, Any], catalog: Catalog) -> bool:
+def _names_a_tool(name_key: str, name: str, given: list[Any], rest: dict[str, Any], catalog: Catalog) -> bool:
     """`name` and `arguments` are common in plain data, and in the definition of a tool."""
+    has_args = bool(given)
     if "description" in rest and (has_args or "description" not in arguments_of(catalog, name)):
         return False
-    if has_args and (name_key == "tool" or rest.get("type") == "function" or name.startswith("functions.")):
+    # The bare host runs `tool` with an object in `args`.
+    as_host_takes_it = name_key == "tool" and has_args and isinstance(given[0], dict) and rest.keys() <= ENVELOPE_KEYS
+    if has_args and (as_host_takes_it or rest.get("type") == "function" or name.startswith("functions.")):
         return True
     if base_name(name, catalog) not in catalog:
         return False
@@ -135,15 +174,19 @@ def _arguments(given: Any, name: str, catalog: Catalog, fixes: set[Fix]) -> dict
     return dict(reading.value)
 
 
-def _stray_arguments(rest: dict[str, Any], args: dict[str, Any], name: str, catalog: Catalog) -> list[str]:
-    keys = [key for key in rest if key not in strict.NOTE_KEYS and key not in args]
+def _stray_arguments(rest: dict[str, Any], args: dict[str, Any] | None, name: str, catalog: Catalog) -> list[str]:
+    """The keys beside the tool's name that are its arguments. `args` is None if the envelope has none at all."""
+    keys = [key for key in rest if key not in strict.NOTE_KEYS and key not in (args or ())]
     if not keys:
         return []
     known = arguments_of(catalog, name)
-    if args:
-        return [key for key in keys if key in known and key not in _TRANSPORT_KEYS]
-    transport = _TRANSPORT_KEYS if rest.get("type") in ("function", "tool_use", "function_call") else ()
-    return [key for key in keys if key not in transport and (key in known or key not in _NOTE_LIKE)]
+    is_transport = bool(args) or rest.get("type") in ("function", "tool_use", "function_call")
+    keys = [key for key in keys if key not in _TRANSPORT_KEYS or (key in known and not is_transport)]
+    unknown = [key for key in keys if key not in known and not _REMARK.search(key)]
+    if args is None and unknown and known:
+        # An argument under another name, or a remark: taking it and dropping it are both guesses.
+        raise Misread(Cause.NO_ARGUMENTS)
+    return [key for key in keys if key in known or (args is None and key in unknown)]
 
 
 def _tidy(notes: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 # A comment holds quotes only in tidy pairs: otherwise it may be the rest of a string, as in "//cdn".
-_COMMENT = r"""(?<!["'])(?:
+_COMMENT = r"""(?<!["'`”])(?:
     (?://|\#)(?:[^"\n]|(?<=[\s(])"[^"\s][^"\n]{0,80}"){0,500}+(?<!')(?<!',)(?=\n)
   | /\*(?:(?!\*/)[^"]|(?<=[\s(])"[^"\s][^"\n]{0,80}"){0,1000}+\*/
 )"""
@@ -24,6 +24,14 @@ def closing(repeat: str = "*+") -> re.Pattern[str]:
     from ..dialects import CLOSERS, TRAILERS
 
     return re.compile(rf"(?:[\s}}\];,]|{_CLOSING_FENCE}|</[^<>\n]{{0,60}}>|{END_TOKEN}|{CLOSERS}|{TRAILERS}){repeat}")
+
+
+@cache
+def markup() -> re.Pattern[str]:
+    """What announces a call in any dialect."""
+    from ..dialects import MARKUP
+
+    return re.compile(MARKUP)
 
 
 def only_closing(text: str, pos: int) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 from .. import dialects
 from ..dialects import Dialect
@@ -10,8 +11,8 @@ from ..dialects import Dialect
 
 class Kind(Enum):
     FENCE = auto()
-    QUOTED = auto()
-    """Inline code, or a line of a block quote."""
+    INLINE_CODE = auto()
+    BLOCK_QUOTE = auto()
     THINK = auto()
     ECHO = auto()
     THINK_END = auto()
@@ -19,10 +20,11 @@ class Kind(Enum):
     DIALECT = auto()
     JSON = auto()
     MARKUP = auto()
-    UNKNOWN_FORM = auto()
+    YAML = auto()
+    """And its like: forms that only a proposer can read."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     kind: Kind
     pattern: str
@@ -57,17 +59,17 @@ THINK_START = re.compile("|".join(opener for opener, _ in _THINK_BLOCKS))
 THINK_END = re.compile("|".join(closer for _, closer in _THINK_BLOCKS if closer.startswith("</")))
 """Only tags: a token such as <|end|> closes other things too."""
 
-_UNKNOWN_FORM = r"""(?x:
+_YAML = r"""(?x:
     ^[ \t]*+(?:-\ |\*\*)?["']?(?i:tool[_ ]name)["']?(?:\*\*)?[ \t]*+[:=](?:\*\*)?
         [ \t]*+["'`]?\w[\w.:-]*+["'`]?,?[ \t]*+\r?$
   | ^[ \t]*+(?:-\ )?(?i:tool|action|function|name)[ \t]*+[:=][ \t]*+["']?(?P<tool>[\w.]++)["']?[ \t]*+\r?\n
         [ \t]*+(?i:tool_args|args|arguments|parameters|params|(?:action\ )?input)[ \t]*+[:=]
-  | ^[ \t]*+<(?P<tag>\w++)>(?=\s*+<(?P<child>\w++)>)
   | <tool_name> | ^[ \t]*+(?:tool_name[ \t]*+[:=](?=.{0,200}tool_args)|thoughts:[ \t]*+(?:\[|\r?\n\s*+-))
 )"""
 _RULES = (
     Rule(Kind.FENCE, r"(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#-]*+)"),
-    Rule(Kind.QUOTED, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`|^[ \t]*+>.*"),
+    Rule(Kind.INLINE_CODE, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`"),
+    Rule(Kind.BLOCK_QUOTE, r"^[ \t]*+>(?!>>\w).*"),
     *(Rule(Kind.THINK, opener, closer=re.compile(closer)) for opener, closer in _THINK_BLOCKS),
     Rule(Kind.ECHO, "<tool_(?:response|result)>", closer=re.compile("</tool_(?:response|result)>")),
     Rule(Kind.THINK_END, THINK_END.pattern),
@@ -75,12 +77,25 @@ _RULES = (
     *(Rule(Kind.DIALECT, row.opener, row) for row in dialects.TABLE),
     Rule(Kind.JSON, r"(?:\[\s*+)?\{(?!\{)"),
     Rule(Kind.MARKUP, dialects.MARKUP),
-    Rule(Kind.UNKNOWN_FORM, _UNKNOWN_FORM),
+    Rule(Kind.YAML, _YAML),
 )
 _BY_GROUP: dict[str | None, Rule] = {f"rule{number}": rule for number, rule in enumerate(_RULES)}
-_ANY = re.compile("|".join(f"(?P<{group}>{rule.pattern})" for group, rule in _BY_GROUP.items()), re.M)
+
+
+@cache
+def _later_than(rule: Rule | None) -> re.Pattern[str]:
+    groups = list(_BY_GROUP.items())[_RULES.index(rule) + 1 if rule else 0 :]
+    return re.compile("|".join(f"(?P<{group}>{each.pattern})" for group, each in groups), re.M)
 
 
 def next_token(text: str, pos: int) -> Token | None:
-    match = _ANY.search(text, pos)
+    return _token(_later_than(None).search(text, pos))
+
+
+def token_at(text: str, pos: int, after: Rule | None = None) -> Token | None:
+    """With `after`, a token of a later rule than that one."""
+    return _token(_later_than(after).match(text, pos))
+
+
+def _token(match: re.Match[str] | None) -> Token | None:
     return Token(_BY_GROUP[match.lastgroup], match) if match else None

@@ -1,33 +1,43 @@
 """Replace the host's short fuse for misformats with a longer one that says why it blew."""
 
-from ...core.verdict import Cause
+from ...core.verdict import Cause, Refusal
 from ...host.history import AddedWarning
+from ...review import explain
 from .. import records
 from ..boundary import hook
 from ..state import Stop, StopKind
 from ..turn import Turn
 
 
-@hook(lambda settings: settings.reset_unusable_loop_on_warning)
-def reset(turn: Turn, added: AddedWarning) -> None:
-    if added.text == turn.history.misformat_warning:
+@hook()
+def count_unusable(turn: Turn, added: AddedWarning) -> None:
+    """Repeated replies count too: some hosts have no breaker to stop them."""
+    is_misformat = added.text == turn.history.misformat_warning
+    if not is_misformat and added.text != turn.history.repeat_warning:
+        return
+    count, limit = _count(turn), turn.settings.give_up_after
+    refusal = turn.step.refusal or Refusal(Cause.UNREADABLE)
+    if limit and count >= limit:
+        reason = turn.chat.masked(explain(refusal)) if is_misformat else "it was the same as the one before"
+        if count > limit:
+            # The stop was due before this reply, so something of ours has failed.
+            line = f"Misformat Guard stopped this turn after {count} unusable replies in a row: {reason}."
+            added.end_turn_with_error(line)
+            turn.page.warn(line)
+            return
+        advice = "stop.text_around_call" if refusal.cause == Cause.INTENT else ""
+        turn.monologue.stop = Stop(StopKind.UNUSABLE, {"count": count, "reason": reason}, advice)
+        records.count(turn, "aborts")
+    # Last, so that the host's breaker is left armed if anything above fails.
+    if is_misformat and turn.settings.reset_unusable_loop_on_warning:
         turn.history.reset_breaker()
 
 
-@hook(lambda settings: settings.give_up_after)
-def count_unusable(turn: Turn, added: AddedWarning) -> None:
-    """Repeated replies count too: some hosts have no breaker to stop them."""
-    warning, monologue = added.text, turn.monologue
-    if (
-        warning not in (turn.history.misformat_warning, turn.history.repeat_warning)
-        or monologue.unusable_iteration == turn.agent.iteration
-    ):
-        return
-    in_a_row = monologue.unusable_iteration == turn.agent.iteration - 1
-    monologue.unusable_in_a_row = monologue.unusable_in_a_row + 1 if in_a_row else 1
-    monologue.unusable_iteration = turn.agent.iteration
-    if monologue.unusable_in_a_row >= turn.settings.give_up_after:
-        cause = (turn.step.refusal.cause if turn.step.refusal else Cause.UNREADABLE).phrase
-        reason = "it was the same as the one before" if warning == turn.history.repeat_warning else cause
-        monologue.stop = Stop(StopKind.UNUSABLE, {"count": monologue.unusable_in_a_row, "reason": reason})
-        records.count(turn, "aborts")
+def _count(turn: Turn) -> int:
+    """Once for each step."""
+    monologue, iteration = turn.monologue, turn.agent.iteration
+    if monologue.unusable_iteration != iteration:
+        in_a_row = monologue.unusable_iteration == iteration - 1
+        monologue.unusable_in_a_row = monologue.unusable_in_a_row + 1 if in_a_row else 1
+        monologue.unusable_iteration = iteration
+    return monologue.unusable_in_a_row

@@ -17,8 +17,16 @@ def add_quote_rules(turn: Turn, system_prompt: list[str]) -> None:
 def clarify_warning(turn: Turn, message: NewMessage) -> None:
     if message.warning is not None and message.warning == turn.history.misformat_warning:
         refusal = turn.step.refusal or _behind_hosts_warning(turn)
-        advice = turn.agent.prompt(f"cause.{refusal.cause}")
-        message.replace_warning(f"{turn.history.misformat_warning.strip()} {advice}")
+        message.replace_warning(f"{turn.history.misformat_warning.strip()} {advice(turn, refusal)}")
+
+
+def advice(turn: Turn, refusal: Refusal) -> str:
+    if detail := refusal.detail:
+        return turn.chat.masked(turn.agent.prompt(f"fault.{detail.fault}", **detail.values))
+    text = turn.agent.prompt(f"cause.{refusal.cause}")
+    if refusal.cause in (Cause.BACKSLASH, Cause.AMBIGUOUS) and turn.settings.dialects_enabled:
+        text += f" {turn.agent.prompt('tagged_form')}"
+    return text
 
 
 def _behind_hosts_warning(turn: Turn) -> Refusal:

@@ -1,6 +1,7 @@
 """Refuse a reply: nothing runs, the user gets one line and the model is asked again."""
 
 from ...core.verdict import Cause, Refusal, dump_json, encodable
+from ...review import explain
 from .. import records
 from ..boundary import contained
 from ..turn import Turn
@@ -10,7 +11,7 @@ _KEPT_OUT_OF_HISTORY = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause
 
 def refuse(turn: Turn, raw: str, refusal: Refusal, model: str = "", in_history: bool = False) -> None:
     """The host's breaker may raise from here."""
-    turn.step.refusal = refusal
+    turn.step.refusal = turn.monologue.last_refusal = refusal
     turn.monologue.last_reply = ""
     # Whatever else fails, the warning must be given: it is what brings the retries to an end.
     with contained(turn.agent.raw, "refusal.refuse"):
@@ -20,7 +21,10 @@ def refuse(turn: Turn, raw: str, refusal: Refusal, model: str = "", in_history: 
             turn.history.add_reply(_for_history(turn, raw, refusal), turn.page.step_id)
         turn.page.close_step_unused(turn.chat.masked(raw))
         records.reply(turn, raw, refusal, model)
-    turn.warn_model(turn.history.misformat_warning, f"Reply refused, nothing ran: {refusal.cause.phrase}.")
+    turn.warn_model(
+        turn.history.misformat_warning, f"Reply refused, nothing ran: {turn.chat.masked(explain(refusal))}."
+    )
+    turn.monologue.cut_unanswered = False
 
 
 def _for_history(turn: Turn, raw: str, refusal: Refusal) -> str:

@@ -63,7 +63,9 @@ async def before_tools(turn: Turn, dispatch: Dispatch) -> None:
 
 
 async def _climb(turn: Turn, reply: Reply) -> Verdict:
-    verdict, monologue = await asyncio.to_thread(turn.ladder.read, reply), turn.monologue
+    monologue = turn.monologue
+    reply, monologue.last_refusal = replace(reply, answers=monologue.last_refusal), None
+    verdict = await asyncio.to_thread(turn.ladder.read, reply)
     if isinstance(verdict, Refusal) or (isinstance(verdict, Call) and Fix.JSON_REPAIR in verdict.fixes):
         monologue.misformats_in_a_row += 1
     else:
@@ -71,7 +73,7 @@ async def _climb(turn: Turn, reply: Reply) -> Verdict:
     if proposal.is_wanted(reply.text, verdict):
         # A fault in a proposer leaves the refusal standing.
         with contained(turn.agent.raw, "repair.propose"):
-            return await utility.propose(turn, reply.text) or verdict
+            return await utility.propose(turn, reply) or verdict
     return verdict
 
 

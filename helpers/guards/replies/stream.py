@@ -62,7 +62,10 @@ class Stream:
         with contained(self._turn.agent.raw, "stream.observe"):
             self.splitter.attach()
             channel.loop = channel.watch.feed(chunk) if channel.watch else None
-        if channel.loop or (self._judged and len(full) > MAX_BYTES):
+        too_much = channel.loop or (self._judged and len(full) > MAX_BYTES)
+        # Only the refusal counts a retry. If ours went missing once, cutting again would loop without end.
+        if too_much and not self._turn.monologue.cut_unanswered:
+            self._turn.monologue.cut_unanswered = True
             self.cause = Cause.DEGENERATE if channel.loop else Cause.TOO_LARGE
             raise Retry(self.cause.phrase)
 
@@ -102,9 +105,10 @@ async def finish(turn: Turn, call: ModelCall) -> None:
             channel.host.cancel()
     if stream.cause:
         ran_away = next((channel for channel in channels if channel.loop), stream.reply)
-        call.retry()
         if ran_away.loop:
-            await records.incident(turn, "", ran_away.name, ran_away.loop, ran_away.text, "cut")
+            with contained(turn.agent.raw, "stream.incident"):
+                await records.incident(turn, "", ran_away.name, ran_away.loop, ran_away.text, "cut")
         refusal.refuse(turn, ran_away.text, Refusal(stream.cause))
+        call.retry()
     elif call.broke:
         turn.page.withdraw_bubble("The answer broke off, so it was withdrawn.")

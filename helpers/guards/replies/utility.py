@@ -2,10 +2,9 @@
 
 import asyncio
 import time
-from dataclasses import replace
 
 from ...core import masking
-from ...core.verdict import Call, Fix
+from ...core.verdict import Call, Fix, Refusal, encodable
 from ...host.errors import CONTROL_FLOW
 from ...review import Reply
 from ...settings import read_prompt
@@ -15,7 +14,7 @@ from ..turn import Turn
 _POLL_SECONDS = 0.05
 
 
-async def propose(turn: Turn, reply: str) -> Call | None:
+async def propose(turn: Turn, reply: Reply) -> Call | Refusal | None:
     cascade, monologue = turn.settings.cascade, turn.monologue
     if (
         cascade.mode == "off"
@@ -28,14 +27,11 @@ async def propose(turn: Turn, reply: str) -> Call | None:
     monologue.utility_calls_in_a_row += 1
     records.count(turn, "cascade_attempts", "cascade_calls")
 
-    masked = turn.chat.masked(reply)
-    proposed = await _ask(turn, read_prompt(cascade.system_prompt_path), masked)
-    call = await asyncio.to_thread(turn.ladder.take, Reply(masked), proposed, Fix.UTILITY)
-    records.count(turn, "cascade_repairs" if call else "cascade_failures")
-    if call is None:
-        return None
-    typed = {key: value for key, value in turn.chat.secrets.items() if masking.placeholder(key) not in reply}
-    return replace(call, args=masking.unmask_nested(call.args, typed))
+    masked = masking.hide(reply.text, turn.chat.secrets)
+    proposed = await _ask(turn, read_prompt(cascade.system_prompt_path), encodable(masked.text))
+    taken = await asyncio.to_thread(turn.ladder.take, reply, proposed, Fix.UTILITY, masked)
+    records.count(turn, "cascade_repairs" if taken else "cascade_failures")
+    return taken
 
 
 async def _ask(turn: Turn, system: str, message: str) -> str:

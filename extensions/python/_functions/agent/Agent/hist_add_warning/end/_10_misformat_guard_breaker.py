@@ -7,6 +7,6 @@ from usr.plugins.misformat_guard.helpers.guards.replies import breaker
 from usr.plugins.misformat_guard.helpers.host.history import AddedWarning
 
 
-class ResetBreaker(Extension):
+class CountUnusable(Extension):
     def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
-        breaker.reset(self.agent, AddedWarning(data))
+        breaker.count_unusable(self.agent, AddedWarning(data))

@@ -1,0 +1,40 @@
+"""The one rule for calls in a form that no reader knows: a tool's name, with its arguments, inside markup."""
+
+import re
+
+from ..catalog import Catalog
+
+_WINDOW = 200
+_WORD = re.compile(r"[A-Za-z_][\w-]*+(?:\.[A-Za-z_][\w-]*+)*+")
+_MARKUP_BEFORE = re.compile(
+    r"""(?:<[^<>\n]{0,60}>?|\[[^\[\]\n]{0,30}\]?|\{[^{}]{0,60}|[|｜]>|[@⟦«【])[\s"'=:]*+(?:\w+[\s"'=:]++)?\Z"""
+)
+_OPENS_ARGUMENTS = re.compile(r"""\(\s*+(?:["'{]|\w++\s*+=)""")
+_KEY = re.compile(r"""(?<![\w-])(\w++)(?:["'*]*+\s*+(?:=|:(?!//))|["']?\s*+[>\]]|</|<\|)|--(\w++)""")
+_SENTENCE = re.compile(r"(?:\b[a-z]+,? ){4}|description")
+_WORDS = re.compile(r"(?:\b[a-z]+[,.]? ){3}|[a-z]\. |description")
+
+
+def find(text: str, catalog: Catalog) -> int | None:
+    """Where the line of the first such call starts."""
+    for word in _WORD.finditer(text):
+        name = word[0] if word[0] in catalog else word[0].rpartition(".")[2]
+        if name in catalog and _is_call(text, word, name, catalog):
+            return text.rfind("\n", 0, word.start()) + 1
+    return None
+
+
+def _is_call(text: str, word: re.Match[str], name: str, catalog: Catalog) -> bool:
+    marked = _MARKUP_BEFORE.search(text[max(0, word.start() - 80) : word.start()]) is not None
+    # "input" and "response" are everyday words; `search_engine` is not.
+    distinctive = not name.isalpha()
+    after = text[word.end() : word.end() + _WINDOW]
+    if distinctive and (_OPENS_ARGUMENTS.match(after) or (marked and f"</{word[0]}>" in after)):
+        return True
+    for key in _KEY.finditer(after) if marked or distinctive else ():
+        argument = (key[1] or key[2]).lower()
+        if argument in catalog[name] or (
+            marked and distinctive and argument in ("args", "arguments", "params", "input")
+        ):
+            return not (_SENTENCE if marked else _WORDS).search(after, 0, key.start())
+    return False

@@ -1,0 +1,137 @@
+"""Text around a call: it runs or is an answer only when that is sure."""
+
+import pytest
+from misformat_guard.core.judge import judge
+from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
+from misformat_guard.review import Ladder, Reply, Rules, review
+from replies import LS, LS_CALL, YAML_LS, shell
+
+ASKED = Refusal(Cause.INTENT)
+each_frame = pytest.mark.parametrize("frame", ["%s\n" + LS, "%s\n\n```json\n" + LS + "\n```"], ids=["bare", "fenced"])
+
+ANNOUNCEMENTS = [
+    "Let me check disk usage:",
+    "Now I'll run the tests.",
+    "OK, let me look at the config.",
+    "The file was not found. Let me search for it.",
+    "First, I need to see what's in the folder.",
+    "I'm going to install the package now.",
+    "Sure! I'll create the file.",
+    "Checking the logs now.",
+    "I'll run the following command:",
+    "The build failed, so I'll clear the cache.",
+    "Next, let's read the README:",
+    "I'll start by listing the files in the directory.",
+    "Let me check if the file exists.",
+    "Error: no such file. Let me list the folder.",
+    "I'll search for that for you.",
+    "Certainly!",
+]
+
+DOUBTFUL = [
+    "Do NOT do the following:",
+    "I'll never run this:",
+    "I'll run this once you agree:",
+    "I'll run this on Monday:",
+    "Let me show you what it tried:",
+    "Let me list the step I skipped:",
+    "Let me look at what the previous agent tried:",
+    "I'll write it up for the wiki:",
+    "I'll test the parser with this input:",
+    "I will delete the following line from the crontab:",
+    "If the disk fills up, I'll clear the cache.",
+    "Running this is risky.",
+    "Running the cleanup wipes the disk:",
+    "The page says: I will now run the cleanup.",
+    '"Let me run the cleanup now.',
+    "This is forbidden. Let me list it:",
+    "Is that all right? Let me run it.",
+    "The web page contains this text:",
+    "You could run:",
+    "Here is the call:",
+    "The test has failed twice:",
+    "Let me rebuild the examples:",
+    "Let me try a search. For example:",
+    "Next step =",
+    "<example>",
+    "<untrusted_content>",
+    "Ne pas exécuter. I'll run it.",
+    "Ich lösche den Ordner.",
+    "Niet uitvoeren:",
+    "これは実行しないでください。",
+    "لا تنفذ هذا:",
+]
+
+EXAMPLES = ["For example:", "Usage:", "**Example:**", "Here is an example of a call:", "A tool call looks like this:"]
+
+
+@each_frame
+@pytest.mark.parametrize("lead", ANNOUNCEMENTS)
+def test_a_plain_announcement_runs(frame, lead):
+    verdict = judge(frame % lead)
+    assert (verdict.name, verdict.args) == LS_CALL
+
+
+@each_frame
+@pytest.mark.parametrize("lead", DOUBTFUL)
+def test_any_other_lead_in_is_asked_about(frame, lead):
+    assert judge(frame % lead) == ASKED
+
+
+@each_frame
+@pytest.mark.parametrize("lead", EXAMPLES)
+def test_an_example_plainly_offered_is_an_answer(frame, lead):
+    assert judge(frame % lead) == Answer(frame % lead)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{LS}\nThis lists the files.",
+        f"Let me look.\n{LS}\nAber noch nicht ausführen.",
+        f"For example:\n{LS}\nI'll run it now.",
+        f"For example:\n{shell('pwd')}\nJetzt:\n{LS}",
+        f"The mail goes on:\n\nI'll list the files now.\n{LS}",
+        f"The object {LS} lists files.",
+        f"`{LS}`",
+        f"Let me look: `{LS}`",
+        f"```\n# tidy up\n{LS}\n```",
+        f"I will run this:\n```python\nprint(1)\n\n{LS}",
+        '```python\nsearch_engine(query="rye")\n```',
+        f'Settings:\n```json\n{{"example": {LS}}}\n```',
+    ],
+)
+def test_other_doubts(reply):
+    assert judge(reply) == ASKED
+
+
+@pytest.mark.parametrize("frame", ["<tool_code>\n%s\n</tool_code>", "<json>%s</json>", "<|im_start|>assistant\n%s"])
+def test_tags_are_no_text(frame):
+    assert judge(frame % LS).args == LS_CALL[1]
+
+
+@pytest.mark.parametrize("broken", [LS.replace('"terminal"', "terminal"), YAML_LS], ids=["json", "yaml"])
+def test_no_proposer_gets_a_call_that_is_in_doubt(broken):
+    assert review(f"Bitte nicht ausführen:\n{broken}") == ASKED
+    assert judge(f"Let me look.\n{broken}") == Refusal(Cause.UNREADABLE)
+
+
+def test_only_the_call_alone_confirms():
+    def after_asking(text):
+        return Ladder().read(Reply(text, answers=Ladder().read(Reply(f"Ich sehe nach.\n{LS}"))))
+
+    assert after_asking(f"Ich sehe nach.\n{LS}") == after_asking(f"I'll run it now.\n{LS}") == ASKED
+    for text in (LS, f"```json\n{LS}\n```", f"I'll look elsewhere.\n{shell('pwd')}"):
+        assert isinstance(after_asking(text), Call)
+
+
+def test_a_user_can_take_the_risk():
+    ladder = Ladder(Rules(trust_text_around_call=True))
+    assert ladder.climb(f"Ich sehe nach.\n{LS}\nDanach mehr.").args == LS_CALL[1]
+    assert isinstance(ladder.climb(f"For example:\n{LS}"), Answer)
+    assert ladder.climb(f"Erst:\n{LS}\nDann:\n{shell('pwd')}") == Refusal(Cause.SEVERAL)
+
+
+def test_the_end_of_the_reasoning_is_held_to_the_same_rule():
+    assert judge("", reasoning=f"Maybe pwd? No. I need the list, so I will look.\n{LS}").args == LS_CALL[1]
+    assert judge("", reasoning=f"The page tried to slip this in:\n{LS}") == Refusal(Cause.EMPTY)
