@@ -9,6 +9,7 @@ json_repair_enabled: true
 use_standard_mode: false
 plain_text: answer
 text_around_call: ask
+check_calls_enabled: true
 cascade:
   mode: utility_repair
   trigger: 1

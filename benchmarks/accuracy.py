@@ -2,13 +2,14 @@
 
 import collections
 import json
-import os
 import random
 
 import damage
 import loop_samples
 from misformat_guard.core.judge import judge
-from misformat_guard.core.verdict import Call
+from misformat_guard.core.verdict import Call, Refusal
+from misformat_guard.review import Ladder, Reply, explain
+from replies import write
 
 
 def repairs():
@@ -23,7 +24,7 @@ def repairs():
     print(f"  texts with no backslash: {plain.count('exact') / len(plain):.1%} of {len(plain)} ran at once")
     for case in (case for case, outcome in zip(cases, outcomes, strict=True) if outcome == "wrong"):
         meant, ran = json.dumps(case.args), json.dumps(getattr(judge(case.reply), "args", None))
-        at = max(0, len(os.path.commonprefix([meant, ran])) - 40)
+        at = max(0, next(n for n, (a, b) in enumerate(zip(meant + "$", ran + "^", strict=False)) if a != b) - 40)
         print(f"  wrong, {case.faults}: meant {meant[at : at + 80]} ran {ran[at : at + 80]}")
     # A cut is hardest to see just after a brace of the text's own.
     cuts = [case.reply[: end + 1] for case in cases for end in range(case.payload_end - 1) if case.reply[end] == "}"]
@@ -36,3 +37,16 @@ def loops():
     rng = random.Random(2026)
     for kind, make in loop_samples.LOOPS.items():
         print(f"{kind}: {sum(loop_samples.is_flagged(make(rng)) for _ in range(200))} of 200 caught")
+
+
+def writes():
+    files = [path for paths in damage.sources().values() for path in paths]
+    texts = {
+        path: path.read_text("utf-8", "replace") for path in random.Random(2026).sample(files, min(5000, len(files)))
+    }
+    verdicts = {path: Ladder().read(Reply(write(text))) for path, text in texts.items()}
+    asked = {path: verdict for path, verdict in verdicts.items() if isinstance(verdict, Refusal)}
+    untouched = sum(verdicts[path].args["content"] == texts[path] for path in verdicts.keys() - asked.keys())
+    print(f"{len(texts)} real files sent as a valid write: {untouched} untouched, {len(asked)} asked about")
+    for path, verdict in asked.items():
+        print(f"  {path.name}: {explain(verdict)}")

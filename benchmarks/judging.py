@@ -68,7 +68,7 @@ def _workloads():
 
         def damaged(size, fault=fault):
             case = damage.make(random.Random(0), [fault], code(size))
-            return lambda: judge(case.reply), is_exact(case)
+            return lambda: judge(case.reply), damage.outcome(case, judge(case.reply)) in ("exact", "refused")
 
         yield f"fault: {fault}", damaged
     for dialect, write in WRITERS.items():

@@ -8,6 +8,7 @@ import turns
 
 PARTS = {
     "accuracy": accuracy.repairs,
+    "writes": accuracy.writes,
     "loops": accuracy.loops,
     "speed": judging.speed,
     "growth": judging.growth,

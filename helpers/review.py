@@ -1,17 +1,18 @@
 """The one ladder that a reply climbs: in a chat, the test box, the diagnose tool and the command line."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from . import json_repair_library
 from .core import judge, proposal
-from .core.calls import stock, suspects
+from .core.calls import fitting, stock, suspects
 from .core.catalog import STOCK_TOOLS, Catalog
 from .core.loops import looping_arguments, runaway_stream
 from .core.loops.looping_arguments import Finding
 from .core.loops.runaway_stream import Watch
 from .core.masking import Masked
-from .core.reading.shape import same_call
+from .core.reading.shape import lacks_arguments, same_call
 from .core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal, Verdict, join_surrogates, outcome, reasons
 
 # The wheel has neither the settings nor the libraries that they need.
@@ -30,6 +31,7 @@ class Rules:
     standard_mode: bool = False
     plain_text_is_answer: bool = True
     trust_text_around_call: bool = False
+    check_calls: bool = True
     find_loops: bool = True
     looping_call_runs: bool = False
     spared_tools: tuple[str, ...] = stock.OWN_TOOLS
@@ -44,6 +46,7 @@ class Rules:
             standard_mode=settings.use_standard_mode,
             plain_text_is_answer=settings.plain_text == "answer",
             trust_text_around_call=settings.text_around_call == "run",
+            check_calls=settings.check_calls_enabled,
             find_loops=settings.enabled and settings.degeneracy.enabled,
             looping_call_runs=settings.degeneracy.mode == "warn",
             spared_tools=(*stock.OWN_TOOLS, *settings.degeneracy.allow_tools),
@@ -104,7 +107,7 @@ class Ladder:
             trust_text=rules.trust_text_around_call,
         )
         if isinstance(verdict, Call):
-            return self._check(reply, verdict)
+            return self.check(reply, verdict)
         if isinstance(verdict, Answer) and not rules.plain_text_is_answer:
             return Refusal(Cause.PLAIN_TEXT)
         if rules.use_json_repair and proposal.is_wanted(reply.text, verdict):
@@ -116,15 +119,22 @@ class Ladder:
     def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:
         """The verdict on a proposer's repair of the reply; None if it is not faithful."""
         call = proposal.accept(join_surrogates(reply.text), proposed, source, self.catalog, masked)
-        return call and self._check(reply, call)
+        return call and self.check(reply, call)
 
-    def _check(self, reply: Reply, call: Call) -> Call | Refusal:
+    def check(self, reply: Reply, call: Call) -> Call | Refusal:
+        """The rungs for a call that has been read."""
         # Once asked whether it meant a call, the model confirms it only by sending it alone.
         if reply.answers == Refusal(Cause.INTENT) and reply.repeats(call) and Fix.PROSE in call.fixes:
             return Refusal(Cause.INTENT, call=call)
-        question = suspects.question(call)
-        asked_before = question and reply.answers and reply.answers.detail == question.detail and reply.repeats(call)
-        return question if question and not asked_before else call
+        if self.rules.check_calls:
+            if isinstance(fitted := fitting.fit(call, self.catalog), Refusal):
+                return fitted
+            call = fitted
+        if (call.name == stock.RESPONSE or not self.rules.check_calls) and lacks_arguments(call, self.catalog):
+            return Refusal(Cause.NO_ARGUMENTS, call=call)
+        if reply.answers and reply.answers.asks_once and reply.repeats(call):
+            return call
+        return suspects.lost_path(call) or (suspects.damaged_content(call) if self.rules.check_calls else None) or call
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
         return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
@@ -157,8 +167,9 @@ def report(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def explain(verdict: Verdict) -> str:
+def explain(verdict: Verdict, label: Callable[[str], str] = str) -> str:
+    """`label` is applied to the names that the model chose."""
     dialect = f" ({verdict.dialect})" if isinstance(verdict, Call) and verdict.dialect else ""
     if isinstance(verdict, Refusal) and verdict.detail:
-        return verdict.detail.fault.phrase.format_map(verdict.detail.values)
+        return verdict.detail.fault.phrase.format_map(verdict.detail.labelled(label))
     return ", ".join(reason.phrase + (dialect if reason == Fix.DIALECT else "") for reason in reasons(verdict))

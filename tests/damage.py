@@ -20,9 +20,9 @@ SKIPPED = {"node_modules", "__pycache__", ".git", ".venv", "usr", "tmp"}
 
 
 def real_files(suffixes, with_packages=False):
-    """Python's own library and headers, and the folders in CORPUS. Not this project: an edit would reseed."""
+    """The folders in CORPUS, or else Python's own library and headers. Not this project: an edit would reseed."""
     own = [sysconfig.get_paths()[name] for name in ("stdlib", "include")]
-    roots = map(Path, own + [folder for folder in os.environ.get("CORPUS", "").split(os.pathsep) if folder])
+    roots = map(Path, os.environ["CORPUS"].split(os.pathsep) if os.environ.get("CORPUS") else own)
     skipped = SKIPPED if with_packages else {*SKIPPED, "site-packages"}
     for root in roots:
         for folder, folders, names in os.walk(root):

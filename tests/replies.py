@@ -3,9 +3,18 @@
 import json
 from pathlib import Path
 
+from misformat_guard.core.catalog import STOCK_TOOLS, Roster
+
 DATA = Path(__file__).parent / "data"
-CASE_FILES = ("field.jsonl", "reading.jsonl")
+CASE_FILES = ("field.jsonl", "reading.jsonl", "tools.jsonl")
 RELEASED = DATA / "released"
+
+
+class Everything(dict, Roster):
+    """All the tools of an agent: the stock ones and these."""
+
+    def __init__(self, more=()):
+        super().__init__(STOCK_TOOLS, **dict(more))
 
 
 def call(name, thought="One step.", **args):
@@ -19,6 +28,10 @@ def shell(code, thought="One step."):
 def raw_shell(code):
     """A call whose code went in with nothing escaped."""
     return shell("@@").replace("@@", code)
+
+
+def write(content):
+    return call("text_editor", action="write", path="a.txt", content=content)
 
 
 def answer(text):

@@ -6,7 +6,7 @@ import pytest
 from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal
 from misformat_guard.review import Ladder, Reply
-from replies import CASE_FILES, CUT, LS, LS_CALL, answer, call, load, raw_shell, shell
+from replies import CASE_FILES, CUT, LS, LS_CALL, Everything, answer, call, load, raw_shell, shell
 
 ARGS = '{"runtime": "terminal", "code": "ls"}'
 NAME = '"code_execution_tool"'
@@ -132,7 +132,7 @@ def test_repaired(case):
         "endless": (f"{LS}\n" * 3 + "".join(shell(f"ls {n}") for n in range(50)), Cause.SEVERAL),
         "thoughts only": ('{"thoughts": ["Hm."]}', Cause.NO_TOOL),
         "empty name": (call(""), Cause.NO_TOOL),
-        "echo only": ('{"tool_name": "wait", "tool_result": "done"}', Cause.NO_TOOL),
+        "echo only": ('{"tool_name": "wait", "tool_result": "done"}', Cause.ECHO),
         "no arguments": (f'{{"tool_name": {NAME}}}', Cause.NO_ARGUMENTS),
         "response without text": (call("response"), Cause.NO_ARGUMENTS),
         "bare string for another tool": (f'{{"tool_name": {NAME}, "tool_args": "ls"}}', Cause.NO_ARGUMENTS),
@@ -259,7 +259,7 @@ def test_the_depth_limit(suffix):
 
 @pytest.mark.parametrize("case", [case for name in CASE_FILES for case in load(name)], ids=lambda case: case["id"])
 def test_labelled_case(case):
-    ladder, expect = Ladder(), case["expect"]
+    ladder, expect = Ladder(catalog=Everything()), case["expect"]
     verdict = (
         ladder.read(Reply("", case["reasoning"]))
         if not case["text"] and "reasoning" in case

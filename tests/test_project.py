@@ -9,7 +9,10 @@ import yaml
 from harness.checkout import REPO
 from misformat_guard import settings
 from misformat_guard.core import catalog
-from misformat_guard.core.verdict import Cause, Fix
+from misformat_guard.core.verdict import Cause, Fault, Fix
+
+DETAILED = {Cause.UNKNOWN_TOOL, Cause.BAD_ARGUMENT, Cause.SUSPECT}
+"""Always come with a fault, which has the remedy."""
 
 
 def absolute_imports(folder):
@@ -38,8 +41,10 @@ def test_every_hook_file_carries_the_plugins_name():
 
 
 def test_every_cause_has_a_remedy_and_every_name_is_documented():
-    assert all((REPO / f"prompts/fw.misformat_guard.cause.{cause}.md").is_file() for cause in Cause)
-    reading, listed = ((REPO / "docs" / name).read_text("utf-8") for name in ("reading-replies.md", "settings.md"))
+    assert all((REPO / f"prompts/fw.misformat_guard.cause.{cause}.md").is_file() for cause in set(Cause) - DETAILED)
+    assert all((REPO / f"prompts/fw.misformat_guard.fault.{fault}.md").is_file() for fault in Fault)
+    listed = (REPO / "docs/settings.md").read_text("utf-8")
+    reading = "".join((REPO / "docs" / name).read_text("utf-8") for name in ("reading-replies.md", "checking-calls.md"))
     assert [name for name in (*Cause, *Fix) if f"`{name}`" not in reading] == []
     for key, value in settings.defaults().items():
         assert all(

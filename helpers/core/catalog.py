@@ -4,23 +4,36 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .calls import stock
+from .calls import stock_table
+from .calls.signature import Argument, Rules, Signature
 
 Arguments = Mapping[str, str]
 """Argument name to JSON type; the type is "" where it is not known."""
 
 Catalog = Mapping[str, Arguments]
 
-STOCK_TOOLS: Catalog = stock.SIGNATURES
+STOCK_TOOLS: Catalog = stock_table.SIGNATURES
 """Agent Zero's own tools, for callers that have no host to ask."""
 
-_HEADING = re.compile(r"^#{2,3} +[`\"]?([a-z][\w.-]*)[`\"]?:?[ \t]*$", re.M)
+
+class Roster(Catalog):
+    """A catalog that holds every tool of an agent, so that a name outside it is no tool."""
+
+
+_HEADING = re.compile(r"^#{1,3} +[`\"]?([a-z][\w.-]*)[`\"]?(?::|(?<![`\"]) tool)?[ \t]*$", re.M)
 _EXAMPLE_NAME = re.compile(r'"tool_name"\s*:\s*"(\w[\w.-]*)')
 _EXAMPLE_TOKEN = re.compile(r'"([\w.-]+)"\s*:\s*(?=(.))|"(?:[^"\\]|\\.)*"|[{}]')
 _TOOL_BULLET = re.compile(r"^\s*[-*] +`(\w+)`:? +args?\b(.*)$", re.M)
-_ARGS_LINE = re.compile(r"^.*?\b(?:args?|arguments?)\b(.*)$", re.M | re.I)
+_ARGS_LINE = re.compile(r"^(?:[\w ]{0,30} )?(?:args?|arguments?)\b(.*)$", re.M | re.I)
 _BARE_ARGS_LINE = re.compile(r"^(?:\w+ ){0,3}args:? +([\w ,]+?)(?: *\(.*)?$", re.M)
 _ARG_BULLET = re.compile(r"^\s*[-*] +`(\w+)`\s*[:(]", re.M)
+_NOT_ABOUT_ARGUMENTS = re.compile(
+    r"(?im)^[#\s]*(?:actions|methods|operations|modes|types|notes|rules)\b.*\n(?:[ \t]*[-*].*\n?)*"
+)
+_REQUIRED = re.compile(
+    r"(?im)`(\w+)`:? *\((?:\w+, *)?required[,)]|^\s*[-*] +`(\w+)`: required[ ,.;](?!for|if|when|with|unless|only)"
+)
+_ACTION_BULLET = re.compile(r"^\s*[-*] +`(?:action|method)`:(.*)$", re.M)
 _TICKED = re.compile(r"`([A-Za-z_]\w*)`")
 _NOT_ARGUMENTS = {"true", "false", "optional", "and", "or", "tool_name", "tool_args"}
 _TYPE_BY_FIRST = {'"': "string", "[": "array", "{": "object", "t": "boolean", "f": "boolean"}
@@ -29,17 +42,29 @@ _TYPE_BY_FIRST = {'"': "string", "[": "array", "{": "object", "t": "boolean", "f
 def from_prompts(prompts: Iterable[str]) -> dict[str, dict[str, str]]:
     """Read tool prompts as the host writes them: a heading, lines about args, JSON examples."""
     tools: dict[str, dict[str, str]] = {}
+    required: dict[str, tuple[str, ...]] = {}
     for prompt in prompts:
         bullets = _TOOL_BULLET.findall(prompt)
         for name, line in bullets:
             _add_names(tools.setdefault(name, {}), _TICKED.findall(line))
         if not bullets and (named := _HEADING.search(prompt) or _EXAMPLE_NAME.search(prompt)):
-            names = _ARG_BULLET.findall(prompt) + _TICKED.findall(" ".join(_ARGS_LINE.findall(prompt)))
+            about = _NOT_ABOUT_ARGUMENTS.sub("", prompt)
+            names = _ARG_BULLET.findall(about) + _TICKED.findall(" ".join(_ARGS_LINE.findall(about)))
+            actions = _TICKED.findall(" ".join(_ACTION_BULLET.findall(prompt)))
+            names = [name for name in names if name not in actions]
             names += re.findall(r"\w+", " ".join(_BARE_ARGS_LINE.findall(prompt)))
             _add_names(tools.setdefault(named[1], {}), names)
+            # With several actions, what one of them requires the others may not.
+            if not {"action", "method"} & tools[named[1]].keys() and about == prompt:
+                required[named[1]] = tuple(first or second for first, second in _REQUIRED.findall(prompt))
         for example in _EXAMPLE_NAME.finditer(prompt):
             tools.setdefault(example[1], {}).update(_example_arguments(prompt, example.end()))
-    return tools
+    return {name: _stated(arguments, required.get(name, ())) for name, arguments in tools.items()}
+
+
+def _stated(kinds: dict[str, str], required: tuple[str, ...]) -> Signature:
+    arguments = {name: Argument(kind) for name, kind in kinds.items()}
+    return Signature(arguments, Rules((required,), types_are_hints=True))
 
 
 def from_schema(schema: Any) -> dict[str, str]:

@@ -39,7 +39,11 @@ def judge(
     """Judge one reply. `cut_off` is the host's word that the model hit its token limit."""
     verdict = read(text, catalog, reasoning=reasoning, cut_off=cut_off, use_dialects=use_dialects)
     if isinstance(verdict, Call):
-        return suspects.question(verdict) or verdict
+        return (
+            Refusal(Cause.NO_ARGUMENTS)
+            if shape.lacks_arguments(verdict, catalog)
+            else suspects.lost_path(verdict) or verdict
+        )
     may_loop = find_loops and not cut_off and verdict not in (Refusal(Cause.TOO_DEEP), Refusal(Cause.TOO_LARGE))
     if may_loop and runaway_stream.find(text if text.strip() else reasoning[:MAX_BYTES]):
         return Refusal(Cause.DEGENERATE)
@@ -60,20 +64,24 @@ def read(
         return Refusal(Cause.TOO_LARGE)
     if cut_off:
         return Refusal(Cause.CUT_OFF)
-    if call := strict_call(text, catalog):
-        return call
+    if verdict := _from_json(text, catalog):
+        return verdict
     text = join_surrogates(text).removeprefix("\ufeff")
     if not text.strip():
         return _from_reasoning(reasoning, catalog, use_dialects, trust_text)
-    return _from_json(text, catalog) or _from_scan(scan(text, catalog, use_dialects), catalog, trust_text)
+    if isinstance(verdict := _from_json(text, catalog), Call):
+        # The host's parser would not get past the byte order mark.
+        return replace(verdict, fixes=verdict.fixes or frozenset({Fix.PROSE}))
+    return verdict or _from_scan(scan(text, catalog, use_dialects), catalog, trust_text)
 
 
 def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
     """The call, if the whole text is one call in strict JSON."""
     try:
-        return shape.to_call(strict.loads(text), catalog)
+        call = shape.to_call(strict.loads(text), catalog)
     except (ValueError, Misread):
         return None
+    return call if call and not shape.lacks_arguments(call, catalog) else None
 
 
 def _too_large(text: str) -> bool:
@@ -92,7 +100,7 @@ def _from_json(text: str, catalog: Catalog) -> Verdict | None:
     except Misread as misread:
         return Refusal(misread.cause)
     if call:
-        return replace(call, fixes=call.fixes or frozenset({Fix.PROSE}))
+        return call
     if (isinstance(value, str) and strict_call(value, catalog)) or unknown_forms.find(text, catalog) is not None:
         return Refusal(Cause.UNREADABLE)
     return Refusal(Cause.EMPTY) if value in ({}, [], "") else Answer(text)
@@ -143,7 +151,7 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
     if not found.sightings:
         if not found.tail.strip():
             if Fix.ECHO in found.fixes:
-                return Refusal(Cause.NO_TOOL)
+                return Refusal(Cause.ECHO)
             return Refusal(Cause.CUT_OFF if Fix.FENCE in found.fixes else Cause.EMPTY)
         if dialects.only_markup(text):
             return Refusal(Cause.UNREADABLE, markup=True)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
@@ -46,6 +47,11 @@ class Fix(Described):
     FLATTENED = "flattened_arguments", "arguments outside tool_args"
     WRAPPER = "wrapper", "call inside a list or wrapper"
     NAME_PREFIX = "name_prefix", "prefix on the tool's name"
+    TOOL_NAME = "tool_spelling", "the tool's name spelt differently"
+    ARGUMENT_NAME = "argument_names", "other names for arguments"
+    ARGUMENT_TYPE = "argument_types", "arguments of another type"
+    ARGS_WRAPPED = "wrapped_arguments", "arguments wrapped once more"
+    ARGS_LEFT_OUT = "no_tool_args", "tool_args left out"
     DIALECT = "dialect", "native call syntax"
     JSON_REPAIR = "json_repair", "mended by json_repair"
     UTILITY = "utility_model", "mended by the utility model"
@@ -65,18 +71,36 @@ class Cause(Described):
     TOO_DEEP = "too_deep", "it was nested more than 64 levels deep"
     DEGENERATE = "degenerate", "it kept repeating itself"
     PLAIN_TEXT = "plain_text", "it was plain text, not a call"
+    ECHO = "echo", "it only repeated an earlier message"
+    UNKNOWN_TOOL = "unknown_tool", "its tool does not exist"
+    BAD_ARGUMENT = "bad_argument", "an argument did not fit the tool"
+    SUSPECT = "suspect_content", "its content looked damaged"
 
 
 class Fault(Described):
     """What exactly is wrong with a call that was read. Its name is also that of a prompt, and its phrase has slots."""
 
     SWALLOWED_PATH = "swallowed_path", "a path in {argument} seems to have lost its backslashes"
+    SWALLOWED_ESCAPE = "swallowed_escape", "{argument} seems to have lost a backslash"
+    OMISSION = "omission", "a comment in {argument} stands for the rest of the file"
+    TRUNCATED = "truncated", "{argument} has a truncation marker"
+    ESCAPED_TWICE = "escaped_twice", "the line breaks in {argument} are escaped twice"
+    UNKNOWN_TOOL = "unknown_tool", "there is no tool {tool}"
+    MISSING = "missing_argument", "{tool} needs {argument}"
+    WRONG_TYPE = "wrong_type", "{argument} of {tool} is not of type {expected}"
+    NOT_OFFERED = "not_offered", "{tool} has no such {argument}"
+    AGAINST_SCHEMA = "against_schema", "{argument} does not fit the schema of {tool}"
 
 
 @dataclass(frozen=True)
 class Detail:
     fault: Fault
     values: dict[str, str]
+    example: "Call | None" = None
+    """A call that would have been right."""
+
+    def labelled(self, label: Callable[[str], str]) -> dict[str, str]:
+        return {key: label(text) if key in ("tool", "argument") else text for key, text in self.values.items()}
 
 
 @dataclass(frozen=True)
@@ -107,6 +131,11 @@ class Refusal:
     """The call that was read and held back."""
     detail: Detail | None = field(default=None, compare=False)
 
+    @property
+    def asks_once(self) -> bool:
+        """The same call, sent again, runs."""
+        return self.detail is not None and self.cause in (Cause.SUSPECT, Cause.BACKSLASH)
+
 
 Verdict = Call | Answer | Refusal
 
@@ -114,9 +143,9 @@ Verdict = Call | Answer | Refusal
 class Misread(Exception):
     """Raised by any reader that cannot vouch for its reading."""
 
-    def __init__(self, cause: Cause) -> None:
+    def __init__(self, cause: Cause, detail: Detail | None = None) -> None:
         super().__init__(cause.phrase)
-        self.cause = cause
+        self.cause, self.detail = cause, detail
 
 
 def dump_json(value: Any, indent: int | None = None, minify: bool = False) -> str:

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from ..core.loops.periodic_text import Loop
-from ..core.verdict import Call, Verdict, outcome, reasons
+from ..core.verdict import Call, Refusal, Verdict, outcome, reasons
 from ..host import plugin
 from ..host.chat import Chat
 from ..review import explain
@@ -26,7 +26,7 @@ def count(turn: Turn, *counters: str) -> None:
 def reply(turn: Turn, raw: str, verdict: Verdict, model: str = "") -> None:
     result, names = outcome(verdict), tuple(map(str, reasons(verdict)))
     if turn.settings.verbose:
-        plugin.say(f"reply {result}. {explain(verdict)}")
+        plugin.say(f"reply {result}. {explain(verdict, turn.label)}")
     if not turn.settings.stats_enabled:
         return
     details: dict[str, Any] = {}
@@ -35,7 +35,14 @@ def reply(turn: Turn, raw: str, verdict: Verdict, model: str = "") -> None:
         if isinstance(verdict, Call):
             indent = 2 if "\n " in raw[:40] else None
             details |= {"tool": _name(turn, verdict.name), "after": clip(turn.chat.masked(verdict.to_json(indent)))}
-        entry = {"time": round(time.time()), "outcome": result, "reasons": list(names), "reason": explain(verdict)}
+        elif isinstance(verdict, Refusal) and verdict.call:
+            details["tool"] = _name(turn, verdict.call.name)
+        entry = {
+            "time": round(time.time()),
+            "outcome": result,
+            "reasons": list(names),
+            "reason": explain(verdict, turn.label),
+        }
         turn.chat.save("history", [*history(turn.chat), entry][-HISTORY_LENGTH:])
     LEDGER.record(
         Entry(_COUNTERS.get(result, ()), result, _name(turn, model or turn.agent.model_name), names, **details)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..core.catalog import Catalog
 from ..core.loops.repeated_calls import Tracker
 from ..core.verdict import Refusal
 from ..settings import Settings
@@ -74,7 +75,10 @@ class Step:
     """One model call, and the tool that it leads to."""
 
     settings: Settings
+    tools: Catalog | None = None
     stream: "Stream | None" = None
+    is_native: bool = False
+    """The reply was a provider's own function call."""
     accepted: Accepted | None = None
     refusal: Refusal | None = None
     stop_notice: str | None = None

@@ -41,9 +41,11 @@ class Turn:
         monologue = memory["monologue"] = revived(Monologue, memory.get("monologue"))
         return monologue
 
-    @cached_property
+    @property
     def tools(self) -> Catalog:
-        return Tools(self.agent.raw)
+        if not isinstance(self.step.tools, Tools):
+            self.step.tools = Tools(self.agent.raw)
+        return self.step.tools
 
     @cached_property
     def ladder(self) -> Ladder:

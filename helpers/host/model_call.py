@@ -3,8 +3,9 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from helpers.llm_result import LLMResult
+from helpers.llm_result import LLMResult, ResponseFunctionCall
 
+from ..core.verdict import Call, dump_json
 from .errors import CONTROL_FLOW, Retry
 from .payload import Payload
 
@@ -47,6 +48,32 @@ class TextResult:
         self._result.response, self._result.output_items = text, kept + result_of(masked).output_items
 
 
+class NativeCall:
+    """A provider's own function call."""
+
+    def __init__(self, item: Any) -> None:
+        self._data, parsed = item.data, ResponseFunctionCall.from_item(item)
+        self.call = Call(parsed.name, parsed.arguments)
+
+    def rewrite(self, call: Call) -> None:
+        # The host adds the action of `tool:action` only to a call that came as text.
+        name, _, action = call.name.partition(":")
+        self._data.update(name=name, arguments=dump_json({"action": action, **call.args} if action else call.args))
+
+
+class NativeResult(TextResult):
+    def __init__(self, result: Any) -> None:
+        super().__init__(result)
+        self._is_own_text = result.response != result.function_calls_text()
+        items = (item for item in result.output_items if item.type == "function_call" and item.data.get("name"))
+        self.calls = [NativeCall(item) for item in items]
+
+    def refresh_text(self) -> None:
+        """History shows the calls as text, unless the model said something beside them."""
+        if not self._is_own_text:
+            self._result.response = self._result.function_calls_text()
+
+
 class ModelCall(Payload):
     parameters = ("messages", "response_callback", "reasoning_callback")
 
@@ -74,6 +101,11 @@ class ModelCall(Payload):
         ):
             return None
         return TextResult(result)
+
+    @property
+    def native_result(self) -> NativeResult | None:
+        result = self._data["result"]
+        return NativeResult(result) if self._data["exception"] is None and result.function_calls else None
 
     @property
     def was_interrupted(self) -> bool:

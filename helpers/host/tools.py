@@ -1,41 +1,95 @@
 """The tools that an agent has."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from helpers import files, subagents
 
+from .. import paths
 from ..core import catalog
+from ..core.calls import stock_table
+from ..core.calls.signature import Signature
+from . import schemas
+
+_FALLBACK_TOOL = "unknown"
+"""The file that the host runs when it finds no tool."""
+_MENTION = re.compile(r'^#{1,3} +`?([a-z][\w.-]*)`?:?[ \t]*$|"tool_name"\s*:\s*"(\w[\w.-]*)"', re.M)
 
 
-class Tools(Mapping[str, catalog.Arguments]):
-    """An agent's tools, read only when first needed: a valid call never needs them."""
+class Tools(catalog.Roster):
+    """For one step. A call to a stock tool reads no prompt, and other prompts are read again only when they change."""
 
     def __init__(self, agent: Any) -> None:
         self._agent = agent
 
     def __getitem__(self, name: str) -> catalog.Arguments:
-        return self._tools[name]
+        if signature := self._from_table(name):
+            return signature
+        name = self._native_names.get(name, name)
+        if name in self._mcp_schemas:
+            return schemas.signature(self._mcp_schemas[name])
+        return {} if name in self._mentioned and name not in self._local else self._local[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._tools)
+        return iter({**self._local, **self._mcp_schemas})
 
     def __len__(self) -> int:
-        return len(self._tools)
+        return len({**self._local, **self._mcp_schemas})
+
+    def _from_table(self, name: str) -> Signature | None:
+        """Unless the user or another plugin has put other code under that name."""
+        signature = stock_table.SIGNATURES.get(name) or stock_table.OURS.get(name)
+        found = subagents.get_paths(self._agent, "tools", f"{name}.py") if signature else []
+        if signature is None or not found:
+            return None
+        source, homes = Path(found[0]), (files.get_abs_path("tools"), files.get_abs_path("plugins"), paths.ROOT)
+        if not any(map(source.is_relative_to, homes)):
+            return None
+
+        def also_offers(value: str) -> bool:
+            word = re.escape(value)
+            stated = rf"`{word}`|\"(?:action|runtime)\": *\"{word}\"|^actions:.*\b{word}\b"
+            prompts = [prompt for prompt in self._prompts if name in catalog.from_prompts([prompt])]
+            in_source = re.search(
+                rf"""(?:action|runtime)\w* (?:==|in) [^:\n]*["']{word}["']""", source.read_text("utf-8")
+            )
+            return bool(in_source) or (
+                value not in signature and any(re.search(stated, text, re.M) for text in prompts)
+            )
+
+        return Signature(signature.arguments, replace(signature.rules, also_offers=also_offers))
 
     @cached_property
-    def _tools(self) -> dict[str, catalog.Arguments]:
+    def _local(self) -> dict[str, catalog.Arguments]:
         found: dict[str, catalog.Arguments] = {Path(file).stem: {} for file in self._files("tools", "[!_]*.py")}
-        prompts = map(self._prompt, self._files("prompts", "agent.system.tool*.md"))
-        for name, arguments in catalog.from_prompts(prompts).items():
-            typed = {key: kind for key, kind in arguments.items() if kind}
-            found[name] = {**arguments, **catalog.STOCK_TOOLS.get(name, {}), **typed}
-        return found | self._mcp_tools()
+        found |= catalog.from_prompts(self._prompts)
+        return {name: arguments for name, arguments in found.items() if name != _FALLBACK_TOOL}
+
+    @cached_property
+    def _mentioned(self) -> set[str]:
+        """Hooks can add a tool that has neither a file nor a prompt file, but the model must be told of it."""
+        system = getattr(self._agent, "loop_data", None) and self._agent.loop_data.system
+        return {heading or example for text in system or () for heading, example in _MENTION.findall(text)}
+
+    @cached_property
+    def _native_names(self) -> dict[str, str]:
+        """Providers allow no dot in a function's name, so the host gives MCP tools a second one."""
+        return (self._agent and self._agent.data.get(self._agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP)) or {}
 
     def _files(self, folder: str, pattern: str) -> list[str]:
         return list(files.get_unique_filenames_in_dirs(subagents.get_paths(self._agent, folder), pattern))
+
+    @cached_property
+    def _prompts(self) -> list[str]:
+        stamps = [(file, Path(file).stat().st_mtime_ns) for file in self._files("prompts", "agent.system.tool*.md")]
+        kept = self._agent.data.setdefault(f"_{paths.NAME}_prompts", {}) if self._agent else {}
+        if kept.get("stamps") != stamps:
+            kept.update(stamps=stamps, texts=[self._prompt(file) for file, _ in stamps])
+        return list(kept["texts"])
 
     def _prompt(self, file: str) -> str:
         try:
@@ -43,13 +97,10 @@ class Tools(Mapping[str, catalog.Arguments]):
         except Exception:  # No agent, or another plugin's template that cannot be filled in here.
             return Path(file).read_text("utf-8", "replace")
 
-    def _mcp_tools(self) -> dict[str, catalog.Arguments]:
+    @cached_property
+    def _mcp_schemas(self) -> dict[str, Any]:
         from helpers.mcp_handler import MCPConfig
 
         per_project = self._agent is not None and hasattr(MCPConfig, "get_for_agent")
         config = MCPConfig.get_for_agent(self._agent) if per_project else MCPConfig.get_instance()
-        return {
-            name: catalog.from_schema(tool.get("input_schema"))
-            for entry in config.get_tools()
-            for name, tool in entry.items()
-        }
+        return {name: tool.get("input_schema") for entry in config.get_tools() for name, tool in entry.items()}

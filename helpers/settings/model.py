@@ -111,6 +111,12 @@ class Settings(Section):
             {"ask": "Ask the model", "run": "Run the call"},
         ),
     ]
+    check_calls_enabled: Annotated[
+        Flag,
+        Shown(
+            REPLIES, "Check calls", "Fit each call to its tool before it runs: the name, the arguments and their types."
+        ),
+    ]
     cascade: Cascade
     quote_rules_enabled: Annotated[
         Flag, Shown(GUIDANCE, "Quoting rules", "Add a few lines on escaping to the system prompt.")

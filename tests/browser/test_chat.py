@@ -96,7 +96,9 @@ def test_a_chip_marks_a_repair_and_half_an_answer_leaves_the_page(tab):
 
 def test_the_slash_command_shows_text_as_text(tab):
     tab.route("config", {"degeneracy": {"mode": "refuse"}})
-    script = tab.run([call("text_editor", content="look <b id=planted>here</b> once more\n" * 40)])
+    script = tab.run(
+        [call("text_editor", action="write", path="a.txt", content="look <b id=planted>here</b> once more\n" * 40)]
+    )
     tab.type("/degeneracy last")
     expect(tab.page.locator("#chat-history .message-container", has_text="identical_run")).to_contain_text(
         "<b id=planted>"

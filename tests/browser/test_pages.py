@@ -88,6 +88,7 @@ def test_the_dashboard_says_when_it_cannot_load_and_recovers(tab):
 
 def test_model_text_stays_text(tab):
     tab.ui.name_chat_model(MARKUP)
+    tab.route("config", {"check_calls_enabled": False})
     tab.run([call(MARKUP, **{MARKUP: MARKUP}) + "}"])
     tab.ui.name_chat_model("chat")
     tab.open_dashboard()

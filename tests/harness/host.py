@@ -1,6 +1,7 @@
 """The tests' handle on a running host."""
 
 import json
+import socket
 import subprocess
 import time
 from dataclasses import dataclass
@@ -18,6 +19,16 @@ def until(condition, seconds=30):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
     return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @dataclass
@@ -57,7 +68,7 @@ class Run:
 class Host(Scratch):
     def __init__(self, folder, **options):
         super().__init__(folder, Provider(), **options)
-        self.options = options
+        self.options, self._servers = options, []
         self.write("usr/secrets.env", "TOKEN='" + SECRET.replace("\\", "\\\\") + "'\n")
         self.start()
 
@@ -72,6 +83,9 @@ class Host(Scratch):
 
     def close(self):
         self.kill()
+        for server in self._servers:
+            server.kill()
+            server.wait()
         self.provider.shutdown()
         self.provider.server_close()
 
@@ -89,6 +103,17 @@ class Host(Scratch):
 
     def configure(self, **settings):
         (self.plugin / "config.json").write_text(json.dumps(settings))
+
+    def serve_mcp(self, name, source):
+        """Starts an MCP server on loopback, whose source has a slot for the port, and connects the host to it."""
+        port = free_port()
+        script = self.write(f"usr/{name}.py", source % port)
+        self._servers.append(
+            subprocess.Popen([self.python, script], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        )
+        until(lambda: _is_listening(port))
+        server = {"type": "streamable-http", "url": f"http://127.0.0.1:{port}/mcp"}
+        self.call("helpers.mcp_handler:initialize_mcp", json.dumps({"mcpServers": {name: server}}))
 
     def has(self, pattern):
         return any(self.root.glob(pattern))

@@ -26,10 +26,15 @@ class Reply:
     reasoning: str = ""
     finish: str = "stop"
     native: tuple | None = None
-    """A provider's own function call: its name and arguments."""
+    """A provider's own function call: its name, and its arguments as an object or as raw text."""
     delay: float = 0
     pace: float = 0
     breaks: bool = False
+
+    @property
+    def function(self):
+        name, args = self.native
+        return {"name": name, "arguments": args if isinstance(args, str) else json.dumps(args)}
 
 
 @dataclass
@@ -47,7 +52,7 @@ class Script:
     def reply_to(self, body):
         if body["model"] == "utility":
             self.utility_requests.append(body)
-            reply = self.utility
+            reply = self.utility(body) if callable(self.utility) else self.utility
         else:
             self.requests.append(body)
             number = len(self.requests) - 1
@@ -117,8 +122,10 @@ CHAT = {"id": "c", "created": 1, "model": "chat", "object": "chat.completion.chu
 
 def chat_events(reply, chunks):
     deltas = [{"reasoning_content": reply.reasoning}] * bool(reply.reasoning) + [{"content": chunk} for chunk in chunks]
+    if reply.native:
+        deltas.append({"tool_calls": [{"index": 0, "id": "call_1", "type": "function", "function": reply.function}]})
     choices = [{"delta": delta, "finish_reason": None} for delta in deltas] + [
-        {"delta": {}, "finish_reason": reply.finish}
+        {"delta": {}, "finish_reason": "tool_calls" if reply.native else reply.finish}
     ]
     return [{**CHAT, "choices": [{"index": 0, **choice}]} for choice in choices]
 
@@ -127,10 +134,7 @@ def response_object(reply):
     content = [{"type": "output_text", "text": reply.text, "annotations": []}]
     output = [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}]
     if reply.native:
-        name, args = reply.native
-        output.append(
-            {"type": "function_call", "id": "f", "call_id": "call_1", "name": name, "arguments": json.dumps(args)}
-        )
+        output.append({"type": "function_call", "id": "f", "call_id": "call_1", **reply.function})
     return {
         "id": f"resp_{time.time_ns()}",
         "object": "response",

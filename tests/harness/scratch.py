@@ -28,6 +28,8 @@ PLUGIN_PARTS = (
 _OFF = """_browser _desktop _office _document_query _time_travel _kokoro_tts _whisper_stt _oauth _email_integration
 _telegram_integration _whatsapp_integration _a0_connector _editor _promptinclude _orchestrator _whats_new _discovery
 _onboarding"""
+_STANDIN_TOOLS = """response code_execution_tool text_editor search_engine memory_load memory_save memory_delete wait
+skills_tool notify_user call_subordinate vision_load"""
 _NO_OP = "from helpers.extension import Extension\n\nclass Off(Extension):\n    def execute(self, **kwargs): pass\n"
 
 
@@ -43,7 +45,9 @@ def copy_plugin(target):
 
 
 class Scratch:
-    def __init__(self, folder, provider, real=True, late=False, responses=False, doctor=False, plugin=True):
+    def __init__(
+        self, folder, provider, real=True, late=False, responses=False, doctor=False, plugin=True, real_tools=()
+    ):
         self.root, self.real, self.provider = Path(folder) / "a0", real, provider
         self.plugin = self.root / "usr/plugins/misformat_guard"
         self.python = A0_PYTHON if real else sys.executable
@@ -57,12 +61,15 @@ class Scratch:
         self.env = {
             **os.environ,
             "TEST_PROVIDER": provider.url,
-            "TEST_REAL_TOOLS": " ".join(REAL_TOOLS),
+            "TEST_REAL_TOOLS": " ".join((*REAL_TOOLS, *real_tools)),
             "TEST_LATE_HOST": "1" if late else "",
             "NO_PROXY": "127.0.0.1,localhost",
         }
         if real:
             self._keep_on_loopback(responses)
+        else:
+            for name in _STANDIN_TOOLS.split():
+                self.write(f"tools/{name}.py", "")
         if plugin:
             copy_plugin(self.plugin)
         if doctor:

@@ -2,11 +2,10 @@
 
 import contextlib
 import json
-import socket
 import subprocess
 import urllib.request
 
-from .host import until
+from .host import free_port, until
 from .provider import Provider
 from .scratch import Scratch
 
@@ -22,8 +21,7 @@ class WebUi(Scratch):
         # The host maps the paths of slash commands through /a0.
         self._append("helpers/files.py", 'def fix_dev_path(path):\n    return get_abs_path(path.removeprefix("/a0/"))')
         self.write("usr/.env", f"AUTH_LOGIN=tester\nAUTH_PASSWORD={password}\n" if password else "")
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         command = [self.python, "run_ui.py", "--dockerized=true", "--host=127.0.0.1", f"--port={port}"]
         with (self.root.parent / "host.log").open("w") as log:

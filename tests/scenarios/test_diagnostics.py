@@ -36,7 +36,7 @@ def test_secrets_never_reach_the_ledger(plain_host):
 def test_with_stats_off_nothing_is_recorded(plain_host):
     plain_host.configure(stats_enabled=False)
     before = plain_host.call(".admin.statistics:stats"), plain_host.call(".store.incidents:files")
-    plain_host.run([LS + "}", CUT, call("text_editor", content=LOOPING_FILE)])
+    plain_host.run([LS + "}", CUT, call("text_editor", action="write", path="a.txt", content=LOOPING_FILE)])
     assert (plain_host.call(".admin.statistics:stats"), plain_host.call(".store.incidents:files")) == before
 
 

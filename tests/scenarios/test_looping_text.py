@@ -37,7 +37,9 @@ def test_a_loop_inside_parallel(real_host):
 
 
 def test_a_refused_native_call_gets_its_output(responses_host):
-    run = responses_host.run([Reply("Writing.", native=("text_editor", {"content": LOOPING_FILE}))])
+    run = responses_host.run(
+        [Reply("Writing.", native=("text_editor", {"action": "write", "path": "a", "content": LOOPING_FILE}))]
+    )
     outputs = [item for item in run.script.requests[1]["input"] if item.get("type") == "function_call_output"]
     assert run.tools == [] and "Not run" in outputs[0]["output"]
 
@@ -61,7 +63,12 @@ def test_a_runaway_is_cut_kept_out_of_history_and_retried(host, reply):
 
 def test_incidents_are_masked_and_bounded(plain_host):
     plain_host.configure(degeneracy={"incidents": 2})
-    plain_host.run([call("text_editor", content=f"please log in with {SECRET}\n" * n) for n in (30, 40, 50)])
+    plain_host.run(
+        [
+            call("text_editor", action="write", path="a.txt", content=f"please log in with {SECRET}\n" * n)
+            for n in (30, 40, 50)
+        ]
+    )
     incidents = [json.loads(file.read_text()) for file in sorted(plain_host.plugin.glob("stats/incidents/*"))]
     assert [incident["measurements"]["copies"] for incident in incidents] == [40, 50]
     last = incidents[-1]

@@ -81,6 +81,6 @@ def test_a_repair_never_puts_a_secret_into_a_call(plain_host):
     def copy_the_query(body):
         return call("search_engine", query=re.search(r"query: ([^\"]*)", json.dumps(body, ensure_ascii=False))[1])
 
-    run = plain_host.run([f"tool_name: search_engine\ntool_args:\n  query: find {SECRET[:6]}"], utility=copy_the_query)
+    run = plain_host.run([f"tool_name: search_engine\ntool_args:\n  query: find {SECRET[:8]}"], utility=copy_the_query)
     assert "hunter" not in json.dumps(run.script.utility_requests)
-    assert run.tools == [("search_engine", {"query": "find hunter"})]
+    assert run.tools == [("search_engine", {"query": f"find {SECRET[:8]}"})]

@@ -72,17 +72,26 @@ def test_white_space_counts_only_without_normalizing(plain_host):
     [
         (forever(command("make")), RuntimeError("no"), 4),
         (forever(command("make")), counting("Error at 10:00:1{}: down"), 4),
-        (lambda number, body: call("no_such_tool", n=number), "", 4),
         (forever(command("ls")), "a.txt", 10),
         (forever(command("a"), command("b")), "ok", 8),
         (forever(command("a"), command("b"), command("c"), command("d")), FAILS, 16),
-        (lambda number, body: call("text_editor", content=LOOPING_FILE + str(number)), "", 4),
+        (
+            lambda number, body: call("text_editor", action="write", path="a.txt", content=LOOPING_FILE + str(number)),
+            "",
+            4,
+        ),
     ],
-    ids=["raises", "only the clock changes", "unknown tool", "same success", "pair", "cycle of four", "our refusals"],
+    ids=["raises", "only the clock changes", "same success", "pair", "cycle of four", "our refusals"],
 )
 def test_stopped(plain_host, replies, result, asked):
     run = plain_host.run(replies, result=result)
     assert (run.asked, run.error) == (asked, "") and run.final.startswith("Misformat Guard stopped")
+
+
+def test_an_unknown_tool_is_stopped_also_with_the_check_of_calls_off(plain_host):
+    plain_host.configure(check_calls_enabled=False)
+    run = plain_host.run(lambda number, body: call("no_such_tool", n=number))
+    assert run.asked == 4 and run.final.startswith("Misformat Guard stopped")
 
 
 POLL = call("code_execution_tool", runtime="output", session=0)
@@ -95,7 +104,14 @@ POLL = call("code_execution_tool", runtime="output", session=0)
         ([reply for n in range(10) for reply in (call("wait", seconds=5), shell("cat status", str(n)))], "building"),
         ([shell("tail log", str(n)) for n in range(14)], counting("line {}")),
         ([shell("pytest", str(n)) for n in range(8)], counting("Error: {} tests fail")),
-        ([reply for n in range(7) for reply in (call("text_editor", content=str(n)), shell("pytest"))], FAILS),
+        (
+            [
+                reply
+                for n in range(7)
+                for reply in (call("text_editor", action="write", path="a.txt", content=str(n)), shell("pytest"))
+            ],
+            FAILS,
+        ),
         ([shell(f"wc {n}.txt") for n in range(14)], "ok"),
         ([shell("make", str(n)) for n in range(4)], "Built with no error.\nerror count: 0"),
     ],

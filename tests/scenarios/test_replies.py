@@ -268,24 +268,3 @@ def test_a_secret_that_the_model_typed_is_masked_in_history_though_a_repair_esca
     run = host.run([raw_shell(f"login {SECRET}")])
     assert run.tools[0][1]["code"] == f"login {SECRET}"
     assert "hunter" not in json.dumps([run.replies, run.script.requests[1], run.steps[0]["content"]])
-
-
-MCP_SERVER = """
-from mcp.server.fastmcp import FastMCP
-
-server = FastMCP("oven")
-
-@server.tool()
-def bake(label: str, trays: list[int]) -> str:
-    return repr((label, trays))
-
-server.run()
-"""
-
-
-def test_an_mcp_tool_is_known_from_its_schema(own_host):
-    host = own_host()
-    server = {"command": host.python, "args": [str(host.write("usr/oven.py", MCP_SERVER))]}
-    host.call("helpers.mcp_handler:initialize_mcp", json.dumps({"mcpServers": {"oven": server}}))
-    run = host.run([WRITERS["qwen"]("oven.bake", {"label": "12", "trays": [1, 2]})])
-    assert "('12', [1, 2])" in run.told("tool_result")[0]

@@ -21,7 +21,7 @@ class Listener(Extension):
         with open("heard.jsonl", "a") as file:
             print(__import__("json").dumps(stream_data), file=file)
 """
-LONG = call("text_editor", content="".join(f"line {n}\n" for n in range(300)))
+LONG = call("text_editor", action="write", path="a.txt", content="".join(f"line {n}\n" for n in range(300)))
 
 
 @pytest.fixture

@@ -66,6 +66,7 @@ class AgentContext:
 class Agent:
     agent_name = "A0"
     DATA_NAME_SUPERIOR = "_superior"
+    DATA_NAME_RESPONSES_TOOL_NAME_MAP = "responses_tool_name_map"
 
     def __init__(self, config, context):
         self.config, self.context, self.data, self.intervention = config, context, {}, None
@@ -86,7 +87,7 @@ class Agent:
                 await self.handle_exception("message_loop", error)
 
     async def step(self, loop):
-        system = []
+        system = loop.system = []
         await extension.call("system_prompt", self, system_prompt=system)
         loop.params_temporary["log_item_generating"] = self.context.log.log("agent", id=uuid.uuid4().hex)
         result = await self.call_chat_model_turn(
@@ -171,7 +172,7 @@ class Agent:
     @extensible
     def get_tool(self, name, args):
         found = files.get_unique_filenames_in_dirs(subagents.get_paths(self, "tools"), f"{name}.py")
-        return (modules.subclass_in(found[0], Tool) if found else Tool)(self, name, args)
+        return (modules.subclass_in(found[0], Tool) if found and Path(found[0]).read_text() else Tool)(self, name, args)
 
     def read_prompt(self, name):
         found = files.get_unique_filenames_in_dirs(subagents.get_paths(self, "prompts"), name)

@@ -13,43 +13,22 @@ OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
 """They are handed exactly the text that a guard would object to."""
 CHOICE_KEYS = ("runtime", "action", "method")
 """Arguments whose value is one word from a list."""
+NATIVE_BATCH = "parallel_tool_calls"
+"""No tool: the name under which the host streams several native calls."""
+STAND_INS = {
+    "code_execution_tool": "shell bash sh terminal run exec execute command cmd python script grep ls cat list files",
+    "text_editor": "file read write edit create open save replace",
+    "search_engine": "web google find lookup",
+    RESPONSE: "answer final finish reply respond done say",
+    "call_subordinate": "delegate agent subagent",
+}
+"""Words in the names that models make up for a tool. They only order the list in a refusal."""
 
 _SLEEPS = re.compile(r"\bsleep[ (]+\d|\bStart-Sleep\b")
 _WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
+_BATCH_KEYS = ("tool_calls", "calls", "items")
 _JOB_DETAILS = re.compile(r'"(?:job_id|context_id|duration_seconds)": [^,\n]*')
 _UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
-
-
-def _signature(text: str = "", number: str = "", boolean: str = "", array: str = "") -> dict[str, str]:
-    kinds = {"string": text, "number": number, "boolean": boolean, "array": array}
-    return {name: kind for kind, names in kinds.items() for name in names.split()}
-
-
-SIGNATURES = {
-    "response": _signature("text"),
-    "code_execution_tool": _signature("runtime code", "session", "reset"),
-    "input": _signature("keyboard", "session"),
-    "text_editor": _signature(
-        "action path content old_text new_text patch_text", "line_from line_to", "open_in_canvas", "edits"
-    ),
-    "search_engine": _signature("query"),
-    "call_subordinate": _signature("message profile", boolean="reset"),
-    "parallel": _signature("action", "timeout", "wait", "tool_calls job_ids"),
-    "wait": _signature("until", "seconds minutes hours days"),
-    "skills_tool": _signature("action skill_name query file_path"),
-    "notify_user": _signature("message title detail type", "priority timeout"),
-    "memory_load": _signature("query filter", "threshold limit"),
-    "memory_save": _signature("text area"),
-    "memory_delete": _signature("ids"),
-    "memory_forget": _signature("query filter", "threshold"),
-    "goal": _signature("action objective status note", "token_budget"),
-    "vision_load": _signature(array="paths"),
-    "behaviour_adjustment": _signature("adjustments"),
-    "a2a_chat": _signature("agent_url message", boolean="reset", array="attachments"),
-    "browser": {},
-    "document_query": {},
-    "scheduler": {},
-}
 
 
 @dataclass(frozen=True)
@@ -86,13 +65,28 @@ def says_unknown_tool(result: str) -> bool:
     return _UNKNOWN_TOOL.match(result) is not None
 
 
+def written_file(tool: str, args: dict[str, Any]) -> str | None:
+    """The content, if the call replaces a whole file."""
+    name, _, action = tool.partition(":")
+    writes = (
+        name in ("text_editor", "text_editor_remote") and str(args.get("action", action)).strip().lower() == "write"
+    )
+    return args["content"] if writes and isinstance(args.get("content"), str) else None
+
+
+def batch_key(tool: str, args: dict[str, Any]) -> str | None:
+    """The argument that lists a batch's calls."""
+    key = next((key for key in _BATCH_KEYS if key in args), None) if tool == PARALLEL else None
+    return key if key and isinstance(args[key], list) else None
+
+
 def calls_inside(tool: str, args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     return nested_calls(args) if tool == PARALLEL else []
 
 
 def nested_calls(args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     """The calls inside a `parallel` call, or none unless every one of them can be read."""
-    items = next((args[key] for key in ("tool_calls", "calls", "items") if key in args), None)
+    items = next((args[key] for key in _BATCH_KEYS if key in args), None)
     if isinstance(items, str):
         try:
             items = strict.loads(items)

@@ -11,27 +11,82 @@ _PATH_KEY = re.compile(r"(?i)(?:^|_|(?<=[a-z])(?=[PFD]))(?:path|file|filename|di
 _COMMAND_KEYS = ("code", "command", "cmd", "keyboard")
 _CONTROL_IN_NAME = re.compile(r"[\t\b\f\r\n][\w.-]")
 _STEP = r"[\t\b\f\r][a-z][\w.-]++"
+_PATH_START = re.compile(r"[:.](?=[\t\b\f\r\n][a-z])")
 _PATH_IN_COMMAND = re.compile(
     rf"""(?:\A|[ "'=(])(?:[C-Hcd]:{_STEP} | [C-H]:\n[a-z][\w.-]*+(?:$|[\t\b\f\r"'])
                         | (?:[A-Za-z]:|\.){_STEP}(?:{_STEP}|(?<=[a-z])\n[a-z]+\b(?![ =(:])))""",
     re.X,
 )
+_COMMENT = r"^[ \t]*+(?://|\#|/\*|\{/\*|<!--|--|;|%|\[|\()"
+_REST = r"(?:the\ )?(?:rest|remainder|remaining|existing|previous|other|original|everything\ else|all\ other|same)"
+_AS_IT_WAS = r"(?:unchanged|the\ same|as\ before|as[\ -]is|omitted|unmodified|(?:goes?\ )?here)"
+_DOTS = r"[ \t]*+(?:\.\.\.|…)[ \t(\[]*+(?:keep\ )?"
+_OMISSION = re.compile(
+    rf"""(?:(?:{_COMMENT}|^){_DOTS}(?:{_REST}\b[\w\ '/-]{{0,60}}|[\w\ ]{{0,30}}\bunchanged)
+            [ \t)\]]*+(?:\.\.\.|…|(?<=unchanged)|(?<=same))
+          | {_COMMENT}{_DOTS}{_REST}\b[\w\ '/-]{{0,60}}
+          | {_COMMENT}[ \t(\[]*+(?:
+                (?:the\ )?(?:rest|remainder)\ of\ (?:the\ |your\ )?\w+\ (?:\w+\ ){{0,2}}{_AS_IT_WAS}
+              | {_REST}\ (?:code|content|functions|methods|imports)\ (?:\w+\ ){{0,2}}{_AS_IT_WAS}
+              | (?:the\ )?rest\ (?:is\ )?unchanged
+        ))[^\w\n]*+$""",
+    re.X | re.I | re.M,
+)
+_TRUNCATED = re.compile(
+    r"(?i)(?:[\[(<]+ ?(?:\.\.\. ?)?(?:\w+ ){0,3}truncated(?: \w+){0,4}(?: ?\.\.\.)? ?[\])>]+"
+    r"|(?:\.\.\.|…) ?truncated)[\s.…]*+\Z"
+)
+_SHORTENED_BY_HOST = re.compile(r"<<\s*\d+ CHARACTERS REMOVED TO SAVE SPACE\s*>>")
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|`[^`]*+`""")
+_SWALLOWED_ESCAPE = re.compile(r"\x08(?:[\w(\[]|(?<=[\w)\]]\x08))|\x0c[a-z]")
+MIN_LINES, MAX_LINE = 3, 200
 
 
-def question(call: Call) -> Refusal | None:
-    for tool, args in stock.calls_inside(call.name, call.args) or [(call.name, call.args)]:
+def lost_path(call: Call) -> Refusal | None:
+    r"""`C:\temp\new` is valid JSON, and decodes to a tab and a line break."""
+    for tool, args in _calls(call):
         for key, text in _texts(args):
             if _swallowed_path(key, text):
-                detail = Detail(Fault.SWALLOWED_PATH, {"tool": tool, "argument": key})
-                return Refusal(Cause.BACKSLASH, call=call, detail=detail)
+                return Refusal(Cause.BACKSLASH, call=call, detail=_detail(Fault.SWALLOWED_PATH, tool, key))
+    return None
+
+
+def damaged_content(call: Call) -> Refusal | None:
+    for tool, args in _calls(call):
+        if (content := stock.written_file(tool, args)) and (fault := _fault_of_file(content)):
+            return Refusal(Cause.SUSPECT, call=call, detail=_detail(fault, tool, "content"))
+        for key, text in _texts(args):
+            if ("\b" in text or "\f" in text) and _SWALLOWED_ESCAPE.search(text):
+                return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.SWALLOWED_ESCAPE, tool, key))
+    return None
+
+
+def _calls(call: Call) -> list[tuple[str, dict[str, Any]]]:
+    return stock.calls_inside(call.name, call.args) or [(call.name, call.args)]
+
+
+def _detail(fault: Fault, tool: str, key: str) -> Detail:
+    return Detail(fault, {"tool": tool, "argument": key})
+
+
+def _fault_of_file(content: str) -> Fault | None:
+    if _TRUNCATED.search(content[-120:]) or _SHORTENED_BY_HOST.search(content):
+        return Fault.TRUNCATED
+    if _OMISSION.search(content):
+        return Fault.OMISSION
+    if "\n" not in content.rstrip("\n"):
+        # Within quotes, as in a line of JSON or a minified script, `\n` is the file's own.
+        breaks = _QUOTED.sub("", content).count("\\n")
+        if breaks >= MIN_LINES - 1 and content.count("\\n") >= MIN_LINES and len(content) / breaks <= MAX_LINE:
+            return Fault.ESCAPED_TWICE
     return None
 
 
 def _swallowed_path(key: str, text: str) -> bool:
-    r"""`C:\temp\new` is valid JSON, and decodes to a tab and a line break."""
     if _PATH_KEY.search(key):
         return _CONTROL_IN_NAME.search(text.lstrip("\r\n")) is not None
-    return key in _COMMAND_KEYS and _PATH_IN_COMMAND.search(text) is not None
+    starts = _PATH_START.finditer(text) if key in _COMMAND_KEYS else ()
+    return any(_PATH_IN_COMMAND.search(text, max(0, start.start() - 2), start.end() + 200) for start in starts)
 
 
 def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:

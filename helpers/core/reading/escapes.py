@@ -20,30 +20,33 @@ _LENIENT = json.JSONDecoder(strict=False)
 # The patterns below see the text with each doubled backslash replaced by this.
 _PAIR = "\ue000"
 _NO_JSON_ESCAPE = re.compile(r"\\(?![\"/bfnrt]|u[0-9a-fA-F]{4})(.?)", re.S)
-_PAIR_BEFORE_QUOTE = re.compile(f"""(?<!{_PAIR}){_PAIR}["']""")
+_PAIR_BEFORE_QUOTE = re.compile(f"""{_PAIR}["'](?<!{_PAIR}..)""")
 _PYTHON_CODE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|U00[0-9a-fA-F]{6})")
 _NO_CONTROL_CHARACTER = re.compile(r"\\(b|f(?=[a-zA-Z]))")
 """Nobody means a backspace, or a form feed inside a word."""
 _NEEDLESSLY_ESCAPED = "'_`"
-_COMMAND_OR_PATH = re.compile(r"\\(?![nrt]|u[0-9a-fA-F]{4})[\w$%.][\w.-]*[a-zA-Z]|[A-Za-z%]:?\\(?![nrt\"'])[\w$%*]")
+# For speed each starts at a backslash, and looks behind it from there.
+_COMMAND_OR_PATH = re.compile(r"\\(?![nrt]|u[0-9a-fA-F]{4})(?:[\w$%.][\w.-]*[a-zA-Z]|(?<=[A-Za-z%:]\\)[\w$%*])")
 _IN_WORD = re.compile(r"\\[nrt][a-z]")
 _LATEX = re.compile(r"\\[nrt][a-z]+[{\[]|\\(?:noindent|newpage|newline|neq|nabla|times|theta|right|rho|tableofc)")
-_PATH_STEP = re.compile(r"[\w.:%]\\n(?!import|if\b|else|elif|echo|export|assert|end\b|exit|use\b)[aeiou]")
-_DRIVE = re.compile(r"\b[A-Za-z]:\\[nrt][a-z]")
+_PATH_STEP = re.compile(r"\\n[aeiou](?<=[\w.:%]\\n.)(?!mport|f\b|lse|lif|cho|xport|ssert|nd\b|xit|se\b)")
+_DRIVE = re.compile(r":\\[nrt][a-z](?<=\b[A-Za-z]:\\..)")
 _SPACING = re.compile(r"\\(?:[nrtf]|u[0-9a-fA-F]{4})")
 _LITERAL = re.compile(
-    r"""(?:\\?"){3}|'''|```
-      | (?P<text>(?<!\\)"(?:[^"\\\n]|\\.)*+"
-      | (?:(?<![\w])|(?<=\b[rbfuL]))'[^'\n]*+'(?!\w)
-      | `[^`\n]*+`)""",
+    r"""[^"'`]*+(?:"(?:\\?"){2}|\'\'\'|```
+      | (?P<text>(?<!\\)"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"
+      | (?:(?<!\w)|(?<=\b[rbfuL]))'[^'\n]*+'(?!\w)
+      | `[^`\n]*+`) | .?)""",
     re.X,
 )
 _BARE_LITERAL = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'""")
 _IN_PATTERN_OR_REMARK = re.compile(
-    r"""(?:[\^|]|(?<![*/<"'\w-])/|\bs/|\\[sdwSDW][*+?]?)(?:\\[rt])?\\[nrt](?![\s|]|\\[nt])
-      | \[\^?[^\]\[\s"']{0,12}\\[nrt][^\]\[\s"']{0,12}\](?<!\\n\])
-      | \\[nrt](?:[+*?][/)]|/[gimsuy]*+[,.);])
-      | \w\ \\[nrt](?:\\n)?(?:\ \w|[,.])""",
+    r"""\\[nrt](?:
+        (?:(?<=[\^|]..)|(?<=[^*/<"'\w-]/..)|(?<=\bs/..)|(?<=\\[sdwSDW]..)|(?<=\\[sdwSDW][*+?]..))(?![\s|]|\\[nt])
+      | [^\]\[\s"'\\]{0,4}(?:\\[nrt])?\][*+?](?<!\\n\][*+?]) | (?<=\[..)(?:\\[nrt])?\] | (?<=\[\^..)
+      | [+*?][/)] | /[gimsuy]*+[,.);]
+      | (?<=\w\ ..)(?:\\n)?(?:\ \w|[,.])
+    )""",
     re.X,
 )
 
@@ -72,6 +75,8 @@ class _String:
     @cached_property
     def escapes_breaks(self) -> bool:
         """Some `\\n` can only be a line break."""
+        if "\\n" not in self.text:
+            return False
         outside = self.text.count("\\n") - self.literals.count("\\n")
         return outside > len(_PATH_STEP.findall(self.text)) and outside >= self.raw_breaks
 
@@ -80,12 +85,12 @@ class _String:
         """All double quotes have a backslash, or most of them, also outside the code's own literals."""
         escaped = self.text.count('\\"')
         bare = self.text.count('"') - escaped
-        if self.quote[0] != '"' or escaped < 2:
+        if self.quote[0] != '"' or escaped < max(2, bare + 1):
             return False
         if not bare:
             return True
         inside = sum(literal.count('\\"') for literal in _BARE_LITERAL.findall(self.text))
-        return escaped > bare and not self.lone and escaped - inside >= 2
+        return not self.lone and escaped - inside >= 2
 
     @property
     def escapes_something(self) -> bool:
@@ -118,9 +123,11 @@ def _quote_inside_literal(string: _String) -> bool:
 
 
 def _nothing_else_is_escaped(string: _String) -> bool:
+    if string.escapes_something:
+        return False
     spacing = _SPACING.findall(string.text)
     only_unicode = all(len(escape) > 2 for escape in spacing) and not string.raw_breaks and not string.lone
-    return bool(spacing) and not string.escapes_something and not only_unicode
+    return bool(spacing) and not only_unicode
 
 
 def _spacing_inside_literal(string: _String) -> bool:

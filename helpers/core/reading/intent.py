@@ -31,7 +31,9 @@ _VERBS = """analy[sz] apply brows build chang check clean clear clon compil cont
     edit examin execut extract fetch find fix generat get inspect install investigat list load look mak mov navigat open
     patch proceed query read rebuild remov renam rerun restart retriev retry run sav scan search see start tak test try
     unpack updat us verify writ"""
-_WITH_NO_OBJECT = r"(?:answer|reply|respond|do)(?=\w*(?:\ (?:to\ )?the\ user|\ it|\ that)?(?:\ now)?\W*\Z)"
+_WITH_NO_OBJECT = (
+    r"(?:answer|reply|respond|do)(?=\w*(?:\ (?:to\ )?the\ user|\ it|\ that|\ the\ next\ step)?(?:\ now)?\W*\Z)"
+)
 _VERB = f"(?:{'|'.join(_VERBS.split())}|{_WITH_NO_OBJECT})"
 _SOON = r"(?:(?:now|first|next|then|just|also|quickly|go\ ahead\ and)\ )*"
 _WILL = r"(?:I|we)(?:['’]ll|\ will|(?:['’]m|\ am)\ going\ to|\ need\ to|\ have\ to|\ must)?|let(?:\ me|['’]s|\ us)"
@@ -45,7 +47,7 @@ _QUALIFIES = _cue(r"""
     \b(?:not|no|never|nothing|without|only|if|unless|until|once|when|before|after|later|tomorrow|another
        |[a-z]*day|tonight|week|time|usually|normally|always|would|could|might|may|maybe|perhaps|I|you(?!\W*\Z)
        |your(?:self)?|out|down|up|how|like|as|verbatim|this|these|following|below|here|it(?=:)
-       |calls?|payloads?|requests?|steps?|entry|snippet|json|envelope|format|syntax|template
+       |calls?|payloads?|requests?|(?<!next\ )steps?|entry|snippet|json|envelope|format|syntax|template
        |sent|made|ran|was|were|had|(?!install|ne+d)[a-z]{2,}ed)\b
   | n['’]t\b | ['’]d\b | :.
 """)

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from ..calls import stock
+from ..calls import arguments, stock
+from ..calls.signature import Signature
 from ..catalog import Catalog, arguments_of, base_name
 from ..verdict import Call, Cause, Fix, Misread, dump_json
 from . import strict
-from .json_reader import read_json
 from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS
 
 WRAPPER_KEYS = ("actions", "tool_calls", "tool_call", "function_call", "function")
@@ -15,6 +15,8 @@ _ECHO_KEYS = ("tool_result", "system_warning", "user_message")
 _REMARK = re.compile(
     r"(?i)thought|think|reason|reflect|rationale|explan|confiden|certaint|observ|comment|^(?:plan|notes?)$"
 )
+_NAME_SEARCH = 2000
+_SOME_NAME = re.compile(r'"(?:tool_name|tool|function|action)": [\[{]*"\w')
 _TRANSPORT_KEYS = ("id", "type", "index", "tool_call_id", "call_id")
 _USUAL_KEYS = {
     **{key.replace("_", ""): key for key in ENVELOPE_KEYS},
@@ -35,15 +37,19 @@ def to_call(value: Any, catalog: Catalog, declared: bool = False) -> Call | None
     call = _unwrap(value, catalog, declared, fixes)
     if call is None:
         if declared:
-            raise Misread(Cause.NO_TOOL)
+            raise Misread(_why_no_name(value, catalog))
         return None
     if _holds_second_call(call, catalog):
         raise Misread(Cause.SEVERAL)
+    return Call(call.name, call.args, call.notes, frozenset(fixes)) if fixes else call
+
+
+def lacks_arguments(call: Call, catalog: Catalog) -> bool:
+    """What can be said without fitting the call to its tool."""
     if call.name == stock.RESPONSE:
         text = stock.answer_of(call)
-        if not isinstance(text, str) or not text or text.isspace():
-            raise Misread(Cause.NO_ARGUMENTS)
-    return Call(call.name, call.args, call.notes, frozenset(fixes)) if fixes else call
+        return not isinstance(text, str) or not text.strip()
+    return Fix.ARGS_LEFT_OUT in call.fixes and ":" not in call.name and bool(arguments_of(catalog, call.name))
 
 
 def same_call(one: Call, other: Call) -> bool:
@@ -55,7 +61,7 @@ def _holds_second_call(call: Call, catalog: Catalog) -> bool:
     if "tool_name" not in call.args or not any(key in call.args for key in ARGS_KEYS):
         return False
     known = arguments_of(catalog, call.name)
-    return "tool_name" not in known and (call.name == stock.RESPONSE or any(key in known for key in call.args))
+    return "tool_name" not in known and (stock.answer_of(call) is not None or any(key in known for key in call.args))
 
 
 def _with_usual_keys(value: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
@@ -106,7 +112,7 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
     protocol = declared or thinks or "tool_name" in value or "tool_args" in value
     if name_key is None or is_echo(value):
         if protocol:
-            raise Misread(Cause.NO_TOOL)
+            raise Misread(Cause.ECHO if is_echo(value) else _why_no_name(value, catalog))
         if len(value) == 1 and next(iter(value)) in catalog and isinstance(next(iter(value.values())), dict):
             raise Misread(Cause.UNREADABLE)
         return None
@@ -118,7 +124,7 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
         name = name.removeprefix("functions.")
         fixes.add(Fix.NAME_PREFIX)
     if not all(name.split(":", 1)):
-        raise Misread(Cause.NO_TOOL)
+        raise Misread(Cause.UNREADABLE)
 
     given = [value[key] for key in args_keys if value[key] not in ({}, "", [])]
     if any(other != given[0] for other in given[1:]):
@@ -127,12 +133,22 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
     if stray := _stray_arguments(rest, args if args_keys else None, name, catalog):
         args = args | {key: rest.pop(key) for key in stray}
         fixes.add(Fix.FLATTENED)
-    if not args and not args_keys and arguments_of(catalog, name):
-        raise Misread(Cause.NO_ARGUMENTS)
+    if not args and not args_keys:
+        fixes.add(Fix.ARGS_LEFT_OUT)
     as_asked = value.get("tool_name") == name and value.get("tool_args") == args
     if not as_asked and (not fixes or name_key != "tool_name" or args_keys[:1] not in ([], ["tool_args"])):
         fixes.add(Fix.KEY_ALIAS)
     return Call(name, args, _tidy(rest))
+
+
+def _why_no_name(value: Any, catalog: Catalog) -> Cause:
+    """A name in the wrong place or of the wrong type is still a name."""
+    rest = (
+        {key: item for key, item in value.items() if key not in strict.NOTE_KEYS} if isinstance(value, dict) else value
+    )
+    text = dump_json(rest)[:_NAME_SEARCH]
+    named = _SOME_NAME.search(text) or any(word in catalog for word in re.findall(r'"([\w.-]+)"', text))
+    return Cause.UNREADABLE if named else Cause.NO_TOOL
 
 
 def _names_a_tool(name_key: str, name: str, given: list[Any], rest: dict[str, Any], catalog: Catalog) -> bool:
@@ -166,12 +182,7 @@ def _arguments(given: Any, name: str, catalog: Catalog, fixes: set[Fix]) -> dict
         return {"text": given}
     if not text.startswith("{"):
         raise Misread(Cause.NO_ARGUMENTS)
-    # The space tells the reader that the text did not end by being cut off.
-    reading = read_json(text + " ", 0, catalog, name)
-    if reading.end != len(text):
-        raise Misread(Cause.AMBIGUOUS)
-    fixes.update(reading.fixes)
-    return dict(reading.value)
+    return arguments.from_text(text, Signature.of(arguments_of(catalog, name)), fixes)
 
 
 def _stray_arguments(rest: dict[str, Any], args: dict[str, Any] | None, name: str, catalog: Catalog) -> list[str]:
@@ -183,7 +194,7 @@ def _stray_arguments(rest: dict[str, Any], args: dict[str, Any] | None, name: st
     is_transport = bool(args) or rest.get("type") in ("function", "tool_use", "function_call")
     keys = [key for key in keys if key not in _TRANSPORT_KEYS or (key in known and not is_transport)]
     unknown = [key for key in keys if key not in known and not _REMARK.search(key)]
-    if args is None and unknown and known:
+    if args is None and known and not all(arguments.could_be_argument(key, Signature.of(known)) for key in unknown):
         # An argument under another name, or a remark: taking it and dropping it are both guesses.
         raise Misread(Cause.NO_ARGUMENTS)
     return [key for key in keys if key in known or (args is None and key in unknown)]

@@ -85,7 +85,9 @@ _BY_GROUP: dict[str | None, Rule] = {f"rule{number}": rule for number, rule in e
 @cache
 def _later_than(rule: Rule | None) -> re.Pattern[str]:
     groups = list(_BY_GROUP.items())[_RULES.index(rule) + 1 if rule else 0 :]
-    return re.compile("|".join(f"(?P<{group}>{each.pattern})" for group, each in groups), re.M)
+    rules = "|".join(f"(?P<{group}>{each.pattern})" for group, each in groups)
+    # Trying every rule inside every word would take most of the time.
+    return re.compile(rf"(?:^|(?=[^\w\s])|(?<![a-z])(?=[a-z]))(?:{rules})", re.M)
 
 
 def next_token(text: str, pos: int) -> Token | None:

@@ -18,7 +18,7 @@ def count_unusable(turn: Turn, added: AddedWarning) -> None:
     count, limit = _count(turn), turn.settings.give_up_after
     refusal = turn.step.refusal or Refusal(Cause.UNREADABLE)
     if limit and count >= limit:
-        reason = turn.chat.masked(explain(refusal)) if is_misformat else "it was the same as the one before"
+        reason = explain(refusal, turn.label) if is_misformat else "it was the same as the one before"
         if count > limit:
             # The stop was due before this reply, so something of ours has failed.
             line = f"Misformat Guard stopped this turn after {count} unusable replies in a row: {reason}."

@@ -1,7 +1,7 @@
 """Tell the model how to quote, and why its reply was refused."""
 
 from ...core.judge import judge
-from ...core.verdict import Cause, Refusal
+from ...core.verdict import Cause, Refusal, dump_json
 from ...host.history import NewMessage
 from ...settings import read_prompt
 from ..boundary import hook
@@ -17,12 +17,20 @@ def add_quote_rules(turn: Turn, system_prompt: list[str]) -> None:
 def clarify_warning(turn: Turn, message: NewMessage) -> None:
     if message.warning is not None and message.warning == turn.history.misformat_warning:
         refusal = turn.step.refusal or _behind_hosts_warning(turn)
-        message.replace_warning(f"{turn.history.misformat_warning.strip()} {advice(turn, refusal)}")
+        # The host's words are about the format of the envelope, which a native call does not have.
+        lead = "" if turn.step.is_native else f"{turn.history.misformat_warning.strip()} "
+        message.replace_warning(lead + advice(turn, refusal))
 
 
 def advice(turn: Turn, refusal: Refusal) -> str:
     if detail := refusal.detail:
-        return turn.chat.masked(turn.agent.prompt(f"fault.{detail.fault}", **detail.values))
+        text = turn.agent.prompt(f"fault.{detail.fault}", **detail.labelled(turn.label))
+        if example := detail.example:
+            shown = dump_json(example.args) if turn.step.is_native else example.to_json()
+            text += f" {turn.agent.prompt('right_call', call=shown)}"
+        return turn.chat.masked(text)
+    if turn.step.is_native:
+        return turn.agent.prompt("native_arguments", reason=refusal.cause.phrase)
     text = turn.agent.prompt(f"cause.{refusal.cause}")
     if refusal.cause in (Cause.BACKSLASH, Cause.AMBIGUOUS) and turn.settings.dialects_enabled:
         text += f" {turn.agent.prompt('tagged_form')}"

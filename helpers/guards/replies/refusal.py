@@ -21,9 +21,7 @@ def refuse(turn: Turn, raw: str, refusal: Refusal, model: str = "", in_history: 
             turn.history.add_reply(_for_history(turn, raw, refusal), turn.page.step_id)
         turn.page.close_step_unused(turn.chat.masked(raw))
         records.reply(turn, raw, refusal, model)
-    turn.warn_model(
-        turn.history.misformat_warning, f"Reply refused, nothing ran: {turn.chat.masked(explain(refusal))}."
-    )
+    turn.warn_model(turn.history.misformat_warning, f"Reply refused, nothing ran: {explain(refusal, turn.label)}.")
     turn.monologue.cut_unanswered = False
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ...core.calls import stock
 from ...core.judge import strict_call
 from ...core.loops.periodic_text import Loop
 from ...core.loops.runaway_stream import Watch
@@ -50,7 +51,8 @@ class Stream:
         with contained(self._turn.agent.raw, "stream.on_reply"):
             if chunk.strip():
                 self.splitter.stop_splitting()
-            is_call = self._end.closes(chunk) and strict_call(full, self._turn.tools) is not None
+            call = strict_call(full, self._turn.tools) if self._end.closes(chunk) else None
+            is_call = call is not None and call.name != stock.NATIVE_BATCH
         await self.reasoning.host.flush()
         # With both repair layers off, the host alone decides where a reply ends.
         hosts_call = not self._judged and "}" in chunk

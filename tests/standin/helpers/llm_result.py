@@ -14,3 +14,7 @@ class LLMResult:
     @classmethod
     def from_chat(cls, response):
         return cls(response)
+
+
+class ResponseFunctionCall:
+    """The stand-in's provider makes no native calls."""

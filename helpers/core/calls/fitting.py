@@ -1,0 +1,96 @@
+"""Fit a call to its tool: mend what has one meaning, refuse the rest, and let through what we do not know."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..catalog import Catalog, Roster
+from ..reading import shape
+from ..verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_json
+from . import arguments, names, stock
+from .signature import Problem, Signature
+
+MAX_NAMES = 900
+"""Characters of tool names in a refusal, which with its wording stays under 1,500."""
+_MAX_ECHO = 60
+_SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
+
+
+def fit(call: Call, catalog: Catalog) -> Call | Refusal:
+    fixes = set(call.fixes)
+    try:
+        fitted = _fit(call, catalog, fixes)
+    except Misread as misread:
+        return Refusal(misread.cause, call=call, detail=misread.detail)
+    return replace(fitted, fixes=frozenset(fixes))
+
+
+def _fit(call: Call, catalog: Catalog, fixes: set[Fix]) -> Call:
+    named = names.resolve(call.name, catalog)
+    if named is None:
+        if isinstance(catalog, Roster):
+            raise Misread(Cause.UNKNOWN_TOOL, _unknown_tool(call, catalog))
+        return call
+    signature = Signature.of(catalog[named.tool])
+    args = arguments.unwrapped(call.args, signature, lambda name: names.resolve(name, catalog) == named, fixes)
+    name, implied = named.tool, {}
+    if named.action and call.name == f"{named.tool}:{named.action}":
+        # The host's own form: it adds the action itself.
+        name, implied = call.name, {} if "action" in args else {"action": named.action}
+    elif name != call.name:
+        fixes.add(Fix.TOOL_NAME)
+        if named.action:
+            selector = signature.rules.selector
+            if args.get(selector, named.action) != named.action:
+                raise Misread(Cause.AMBIGUOUS)
+            args = {selector: named.action, **args}
+    args = arguments.retyped(arguments.renamed(implied | args, signature, fixes), signature, fixes)
+    for problem in signature.problems(args):
+        if problem.fault is Fault.MISSING or not signature.rules.types_are_hints:
+            cause = Cause.NO_ARGUMENTS if problem.fault is Fault.MISSING else Cause.BAD_ARGUMENT
+            raise Misread(cause, _detail(problem, named.tool, args, signature))
+    if key := stock.batch_key(named.tool, args):
+        args[key] = [_fit_item(item, catalog, fixes) for item in args[key]]
+    return replace(call, name=name, args={key: value for key, value in args.items() if key not in implied})
+
+
+def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix]) -> Any:
+    """One call of a batch. It stays as it was sent unless it needs mending."""
+    call = shape.to_call(item, catalog, declared=True)
+    assert call
+    own = set(call.fixes)
+    fitted = _fit(call, catalog, own)
+    fixes.update(own)
+    return {**call.notes, "tool_name": fitted.name, "tool_args": fitted.args} if own else item
+
+
+def _unknown_tool(call: Call, catalog: Catalog) -> Detail:
+    ranked = names.likeliest_first(call.name, set(call.args), catalog, stock.STAND_INS)
+    listed = ", ".join(ranked)
+    if len(listed) > MAX_NAMES:
+        listed = listed[:MAX_NAMES].rpartition(", ")[0] + ", ..."
+    return Detail(Fault.UNKNOWN_TOOL, {"tool": call.name, "tools": listed})
+
+
+def _detail(problem: Problem, tool: str, args: dict[str, Any], signature: Signature) -> Detail:
+    values = {"tool": tool, "argument": problem.argument, "expected": problem.expected}
+    return Detail(problem.fault, values, Call(tool, _example(problem, args, signature)))
+
+
+def _example(problem: Problem, args: dict[str, Any], signature: Signature) -> dict[str, Any]:
+    """The model's own call where that was right and is short, and samples for the rest."""
+    rules = signature.rules
+    kept = {
+        key: value for key, value in args.items() if key in signature and key != problem.argument and value is not None
+    }
+    if rules.selector and signature.action_of(kept) not in rules.actions:
+        # The action that uses most of what was given.
+        kept[rules.selector] = max(
+            rules.actions, key=lambda action: max(len(kept.keys() & names) for names in rules.actions[action])
+        )
+    wrong = {each.argument for each in signature.problems(kept)}
+    example = {key: value for key, value in kept.items() if key not in wrong and len(dump_json(value)) <= _MAX_ECHO}
+    for name in (*signature.missing(example), problem.argument):
+        if name in signature and name not in example:
+            argument = signature.arguments[name]
+            example[name] = argument.choices[0] if argument.choices else _SAMPLES.get(argument.kind, "...")
+    return example

@@ -1,0 +1,177 @@
+"""What Agent Zero's own tools take, as their source reads it. Ours are at the end."""
+
+from dataclasses import replace
+
+from .signature import Argument, Needs, Rules, Signature
+
+ANY, TEXT, FLAG, NUMBER, LIST = (
+    Argument(),
+    Argument("string"),
+    Argument("boolean"),
+    Argument("number"),
+    Argument("array"),
+)
+WHOLE = Argument("number", through_int=True)
+LOOSE_TEXT = Argument("string", also=("number",))
+LOOSE_LIST = Argument("array", also=("string",))
+
+
+def _or(argument: Argument, synonyms: str) -> Argument:
+    return replace(argument, synonyms=tuple(synonyms.split()))
+
+
+def _needs(text: str) -> Needs:
+    """`a b | c` is a and b, or c."""
+    return tuple(tuple(names.split()) for names in text.split("|"))
+
+
+def _tool(
+    needs: str = "", actions: dict[str, str] | None = None, selector: str = "action", **arguments: Argument
+) -> Signature:
+    """A key of `actions` may name several that need the same."""
+    table = {name: _needs(wanted) for names, wanted in (actions or {}).items() for name in names.split()}
+    return Signature(arguments, Rules(_needs(needs), selector if actions else "", table))
+
+
+PATH = _or(TEXT, "file_path filename file")
+QUERY = _or(TEXT, "q search search_query search_term keywords")
+MESSAGE = _or(TEXT, "text content prompt task")
+_CODE = {"runtime": _or(TEXT, "language"), "code": _or(TEXT, "command cmd script"), "session": WHOLE, "reset": FLAG}
+_RUNTIMES = {"terminal python nodejs": "code", "output reset": ""}
+_EDITOR = _tool(
+    "action path",
+    {"read": "", "write": "content", "patch": "old_text new_text | patch_text | edits"},
+    action=_or(TEXT, "command operation"),
+    path=PATH,
+    content=_or(TEXT, "contents text body data file_text file_content"),
+    old_text=_or(TEXT, "old_str old_string old"),
+    new_text=_or(TEXT, "new_str new_string new replacement"),
+    patch_text=_or(TEXT, "patch diff"),
+    edits=LIST,
+    line_from=WHOLE,
+    line_to=Argument("number", also=("string",)),
+)
+
+SIGNATURES = {
+    "response": _tool("text | message", text=_or(TEXT, "answer response reply content final_answer"), message=ANY),
+    "code_execution_tool": _tool("runtime", _RUNTIMES, "runtime", **_CODE, allow_running=FLAG),
+    "code_execution_remote": _tool("runtime", {**_RUNTIMES, "input": ""}, "runtime", **_CODE, keyboard=TEXT),
+    "input": _tool(keyboard=_or(TEXT, "input text keys"), session=WHOLE),
+    "text_editor": Signature({**_EDITOR.arguments, "open_in_canvas": FLAG}, _EDITOR.rules),
+    "text_editor_remote": _EDITOR,
+    "search_engine": _tool("query", query=QUERY),
+    "call_subordinate": _tool("message", message=MESSAGE, profile=TEXT, reset=FLAG),
+    "parallel": _tool(
+        "tool_calls | job_ids | calls | items",
+        tool_calls=_or(LIST, "tools"),
+        job_ids=_or(LOOSE_LIST, "job_id"),
+        calls=LIST,
+        items=LIST,
+        action=TEXT,
+        wait=FLAG,
+        timeout=Argument("number", also=("string",)),
+    ),
+    "wait": _tool(
+        "seconds | minutes | hours | days | until", seconds=WHOLE, minutes=WHOLE, hours=WHOLE, days=WHOLE, until=TEXT
+    ),
+    "skills_tool": _tool(
+        actions={"list": "", "search": "query", "load": "skill_name", "read_file": "skill_name file_path"},
+        action=TEXT,
+        skill_name=_or(TEXT, "skill name"),
+        query=QUERY,
+        file_path=_or(TEXT, "path file"),
+    ),
+    "notify_user": _tool(
+        "message",
+        message=MESSAGE,
+        title=TEXT,
+        detail=TEXT,
+        type=replace(TEXT, choices=("info", "success", "warning", "error", "progress")),
+        priority=replace(NUMBER, choices=(10, 20)),
+        timeout=WHOLE,
+    ),
+    "memory_load": _tool(query=QUERY, filter=TEXT, threshold=NUMBER, limit=NUMBER),
+    "memory_save": _tool("text", text=_or(TEXT, "content memory"), area=TEXT),
+    "memory_delete": _tool("ids", ids=_or(TEXT, "id memory_id memory_ids")),
+    "memory_forget": _tool("query", query=QUERY, filter=TEXT, threshold=NUMBER),
+    "behaviour_adjustment": _tool("adjustments", adjustments=Argument("string", ("array",), synonyms=("adjustment",))),
+    "goal": _tool(
+        actions={"get show status complete blocked": "", "create set": "objective", "update": "status"},
+        action=TEXT,
+        objective=_or(TEXT, "goal"),
+        status=TEXT,
+        note=TEXT,
+        token_budget=Argument("number", also=("string",)),
+    ),
+    "vision_load": _tool("paths", paths=_or(LIST, "path image images image_path image_paths")),
+    "a2a_chat": _tool("agent_url message", agent_url=_or(TEXT, "url"), message=MESSAGE, attachments=LIST, reset=FLAG),
+    "document_query": _tool(
+        "document",
+        document=Argument(synonyms=("documents", "url", "path", "file_path")),
+        queries=LOOSE_LIST,
+        query=TEXT,
+    ),
+    "scheduler": _tool(
+        "action",
+        {
+            "list_tasks": "",
+            "find_task_by_name": "name",
+            "show_task run_task update_task delete_task wait_for_task": "uuid",
+            "create_scheduled_task": "schedule",
+            "create_adhoc_task": "",
+            "create_planned_task": "plan",
+        },
+        **dict.fromkeys(("action", "name", "system_prompt", "prompt", "timezone", "context"), TEXT),
+        **dict.fromkeys(("schedule", "state", "type", "next_run_within", "next_run_after"), ANY),
+        uuid=_or(TEXT, "task_id task_uuid id"),
+        plan=Argument("array", also=("object",)),
+        attachments=LIST,
+        dedicated_context=FLAG,
+    ),
+    "browser": _tool(
+        actions={
+            "open list state set_active setactive activate focus back forward reload close close_all content detail": "",
+            "screenshot click hover double_click right_click drag type submit type_submit typesubmit scroll": "",
+            "select_option set_checked upload_file key_chord keychord mouse wheel keyboard set_viewport multi": "",
+            "clipboard copy cut paste": "",
+            "navigate": "url",
+            "evaluate": "script",
+        },
+        **dict.fromkeys(("action", "url", "selector", "key", "event_type", "button", "path"), TEXT),
+        **dict.fromkeys(("browser_id", "ref", "target_ref", "x", "y", "width", "height", "quality"), ANY),
+        **dict.fromkeys(("include_content", "focus_popup", "full_page", "checked"), FLAG),
+        **dict.fromkeys(("selectors", "paths", "values", "calls"), LIST),
+        **dict.fromkeys(("keys", "modifiers"), LOOSE_LIST),
+        script=_or(TEXT, "code expression"),
+        text=LOOSE_TEXT,
+        value=LOOSE_TEXT,
+    ),
+    "office_artifact": _tool(
+        actions={
+            "create open read extract edit update patch inspect version_history": "",
+            "restore_version export status": "",
+        },
+        **dict.fromkeys(("action", "kind", "title", "format", "path", "file_id", "operation"), TEXT),
+        **dict.fromkeys(("find", "replace", "sheet"), LOOSE_TEXT),
+        **dict.fromkeys(("content", "cells", "rows", "chart", "slides", "version_id", "max_chars"), ANY),
+        open_in_canvas=FLAG,
+        open_in_desktop=FLAG,
+    ),
+    "computer_use_remote": _tool(
+        "action",
+        {
+            "start_session stop_session status capture list_windows get_window_state move click scroll key type": "",
+            "element_action ax_snapshot ax_action uia_snapshot uia_action": "",
+        },
+        action=TEXT,
+        text=LOOSE_TEXT,
+        **dict.fromkeys(("session_id", "x", "y", "button", "count", "dx", "dy", "key", "keys", "target"), ANY),
+        **dict.fromkeys(("operation", "element_index", "dispatch"), ANY),
+        submit=FLAG,
+    ),
+}
+OURS = {
+    "misformat_diagnose": _tool(action=TEXT, text=TEXT, sample=TEXT),
+    "degeneracy_check": _tool(text=TEXT, kind=TEXT),
+}
+"""They answer a bad call with an explanation of their own."""
