@@ -19,6 +19,10 @@ cascade:
   system_prompt_path: prompts/utility_repair.md
 
 # Guiding the model
+continue_cut_off: 6
+nudge_unfinished: true
+retry_style: fresh
+constrain_output: after_refusal
 quote_rules_enabled: true
 quote_rules_path: prompts/quote_rules.md
 clarify_misformat_warning: true

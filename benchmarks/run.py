@@ -4,6 +4,7 @@ import sys
 
 import accuracy
 import judging
+import live
 import turns
 
 PARTS = {
@@ -14,9 +15,10 @@ PARTS = {
     "growth": judging.growth,
     "turns": turns.whole_turns,
     "stress": turns.stress,
+    "live": live.compare,
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or PARTS:
+    for name in sys.argv[1:] or [name for name in PARTS if name != "live"]:
         print(f"\n## {name}", flush=True)
         PARTS[name]()

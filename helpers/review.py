@@ -1,7 +1,7 @@
 """The one ladder that a reply climbs: in a chat, the test box, the diagnose tool and the command line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from . import json_repair_library
@@ -12,8 +12,22 @@ from .core.loops import looping_arguments, runaway_stream
 from .core.loops.looping_arguments import Finding
 from .core.loops.runaway_stream import Watch
 from .core.masking import Masked
+from .core.reading import plain_text
 from .core.reading.shape import lacks_arguments, same_call
-from .core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal, Verdict, join_surrogates, outcome, reasons
+from .core.verdict import (
+    MAX_BYTES,
+    Answer,
+    Call,
+    Cause,
+    Detail,
+    Fault,
+    Fix,
+    Refusal,
+    Verdict,
+    join_surrogates,
+    outcome,
+    reasons,
+)
 
 # The wheel has neither the settings nor the libraries that they need.
 if TYPE_CHECKING:
@@ -32,6 +46,7 @@ class Rules:
     plain_text_is_answer: bool = True
     trust_text_around_call: bool = False
     check_calls: bool = True
+    nudge_unfinished: bool = True
     find_loops: bool = True
     looping_call_runs: bool = False
     spared_tools: tuple[str, ...] = stock.OWN_TOOLS
@@ -47,6 +62,7 @@ class Rules:
             plain_text_is_answer=settings.plain_text == "answer",
             trust_text_around_call=settings.text_around_call == "run",
             check_calls=settings.check_calls_enabled,
+            nudge_unfinished=settings.nudge_unfinished,
             find_loops=settings.enabled and settings.degeneracy.enabled,
             looping_call_runs=settings.degeneracy.mode == "warn",
             spared_tools=(*stock.OWN_TOOLS, *settings.degeneracy.allow_tools),
@@ -102,19 +118,28 @@ class Ladder:
             reply.text,
             self.catalog,
             reasoning=reply.reasoning,
-            cut_off=reply.cut_off,
             use_dialects=rules.use_dialects,
             trust_text=rules.trust_text_around_call,
         )
+        if isinstance(verdict, Answer):
+            return self._plain(reply, verdict)
+        if reply.cut_off and not _is_whole(verdict):
+            return Refusal(Cause.CUT_OFF)
         if isinstance(verdict, Call):
             return self.check(reply, verdict)
-        if isinstance(verdict, Answer) and not rules.plain_text_is_answer:
-            return Refusal(Cause.PLAIN_TEXT)
         if rules.use_json_repair and proposal.is_wanted(reply.text, verdict):
             for proposed in json_repair_library.proposals(join_surrogates(reply.text), rules.standard_mode):
                 if taken := self.take(reply, proposed, Fix.JSON_REPAIR):
                     return taken
         return verdict
+
+    def _plain(self, reply: Reply, answer: Answer) -> Answer | Refusal:
+        if not self.rules.plain_text_is_answer:
+            return Refusal(Cause.PLAIN_TEXT)
+        may_ask = self.rules.nudge_unfinished and reply.answers != Refusal(Cause.UNFINISHED)
+        if may_ask and (fault := Fault.BROKE_OFF if reply.cut_off else plain_text.unfinished(answer.text)):
+            return Refusal(Cause.UNFINISHED, detail=Detail(fault, {}))
+        return replace(answer, is_cut_off=reply.cut_off)
 
     def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:
         """The verdict on a proposer's repair of the reply; None if it is not faithful."""
@@ -138,6 +163,13 @@ class Ladder:
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
         return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
+
+
+def _is_whole(verdict: Call | Refusal) -> bool:
+    """Whether the reading shows that the cut came after the call, whose end is then no guess."""
+    if isinstance(verdict, Call):
+        return not verdict.dialect and verdict.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
+    return verdict.call is not None or verdict.cause in (Cause.SEVERAL, Cause.TOO_LARGE)
 
 
 def review(

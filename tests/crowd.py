@@ -5,7 +5,7 @@ import json
 import re
 
 from harness.provider import Script
-from replies import CUT, raw_shell, shell
+from replies import REFUSED, raw_shell, shell
 
 CHATS = 20
 FAILS = "error: no"
@@ -19,7 +19,7 @@ def run(host, waves, turns):
         turn = re.findall(r"task-\d+-\d+-\d+", json.dumps(body))[-1]
         asked[turn] += 1
         # The same failure in every chat: counts that crossed between chats would stop them.
-        return [CUT, raw_shell(f'echo "{turn}"'), shell("make"), f"Done with {turn}."][asked[turn] - 1]
+        return [REFUSED, raw_shell(f'echo "{turn}"'), shell("make"), f"Done with {turn}."][asked[turn] - 1]
 
     script = host.provider.script = Script(
         reply, result=lambda name, args: FAILS if args["code"] == "make" else "ok", chunk=40

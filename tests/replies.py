@@ -6,7 +6,7 @@ from pathlib import Path
 from misformat_guard.core.catalog import STOCK_TOOLS, Roster
 
 DATA = Path(__file__).parent / "data"
-CASE_FILES = ("field.jsonl", "reading.jsonl", "tools.jsonl")
+CASE_FILES = ("field.jsonl", "reading.jsonl", "tools.jsonl", "unfinished.jsonl")
 RELEASED = DATA / "released"
 
 
@@ -50,4 +50,5 @@ LS = shell("ls")
 LS_CALL = ("code_execution_tool", {"runtime": "terminal", "code": "ls"})
 YAML_LS = "tool_name: code_execution_tool\ntool_args:\n  runtime: terminal\n  code: ls"
 CUT = shell("rm -rf /tmp/build/cache").partition("/build")[0]
+REFUSED = '{"thoughts": ["Hm."]}'
 LOOPING_FILE = "I will check the file again\n" * 60

@@ -37,14 +37,16 @@ def judge(
     find_loops: bool = True,
 ) -> Verdict:
     """Judge one reply. `cut_off` is the host's word that the model hit its token limit."""
-    verdict = read(text, catalog, reasoning=reasoning, cut_off=cut_off, use_dialects=use_dialects)
+    if cut_off and not _too_large(text):
+        return Refusal(Cause.CUT_OFF)
+    verdict = read(text, catalog, reasoning=reasoning, use_dialects=use_dialects)
     if isinstance(verdict, Call):
         return (
             Refusal(Cause.NO_ARGUMENTS)
             if shape.lacks_arguments(verdict, catalog)
             else suspects.lost_path(verdict) or verdict
         )
-    may_loop = find_loops and not cut_off and verdict not in (Refusal(Cause.TOO_DEEP), Refusal(Cause.TOO_LARGE))
+    may_loop = find_loops and verdict not in (Refusal(Cause.TOO_DEEP), Refusal(Cause.TOO_LARGE))
     if may_loop and runaway_stream.find(text if text.strip() else reasoning[:MAX_BYTES]):
         return Refusal(Cause.DEGENERATE)
     return verdict
@@ -55,15 +57,12 @@ def read(
     catalog: Catalog,
     *,
     reasoning: str = "",
-    cut_off: bool = False,
     use_dialects: bool = True,
     trust_text: bool = False,
 ) -> Verdict:
     """What the reply says, whatever the call's content. With `trust_text`, text around a call raises no doubt."""
     if _too_large(text):
         return Refusal(Cause.TOO_LARGE)
-    if cut_off:
-        return Refusal(Cause.CUT_OFF)
     if verdict := _from_json(text, catalog):
         return verdict
     text = join_surrogates(text).removeprefix("\ufeff")

@@ -53,6 +53,7 @@ class Fix(Described):
     ARGS_WRAPPED = "wrapped_arguments", "arguments wrapped once more"
     ARGS_LEFT_OUT = "no_tool_args", "tool_args left out"
     DIALECT = "dialect", "native call syntax"
+    CONTINUED = "continued", "cut off and continued"
     JSON_REPAIR = "json_repair", "mended by json_repair"
     UTILITY = "utility_model", "mended by the utility model"
 
@@ -71,6 +72,7 @@ class Cause(Described):
     TOO_DEEP = "too_deep", "it was nested more than 64 levels deep"
     DEGENERATE = "degenerate", "it kept repeating itself"
     PLAIN_TEXT = "plain_text", "it was plain text, not a call"
+    UNFINISHED = "unfinished_text", "it was plain text that seemed unfinished"
     ECHO = "echo", "it only repeated an earlier message"
     UNKNOWN_TOOL = "unknown_tool", "its tool does not exist"
     BAD_ARGUMENT = "bad_argument", "an argument did not fit the tool"
@@ -78,13 +80,15 @@ class Cause(Described):
 
 
 class Fault(Described):
-    """What exactly is wrong with a call that was read. Its name is also that of a prompt, and its phrase has slots."""
+    """What exactly is wrong with a reply. Its name is also that of a prompt, and its phrase has slots."""
 
     SWALLOWED_PATH = "swallowed_path", "a path in {argument} seems to have lost its backslashes"
     SWALLOWED_ESCAPE = "swallowed_escape", "{argument} seems to have lost a backslash"
     OMISSION = "omission", "a comment in {argument} stands for the rest of the file"
     TRUNCATED = "truncated", "{argument} has a truncation marker"
     ESCAPED_TWICE = "escaped_twice", "the line breaks in {argument} are escaped twice"
+    ANNOUNCED = "announced", "it announced a step and made no call"
+    BROKE_OFF = "broke_off", "the answer broke off"
     UNKNOWN_TOOL = "unknown_tool", "there is no tool {tool}"
     MISSING = "missing_argument", "{tool} needs {argument}"
     WRONG_TYPE = "wrong_type", "{argument} of {tool} is not of type {expected}"
@@ -120,6 +124,7 @@ class Call:
 @dataclass(frozen=True)
 class Answer:
     text: str
+    is_cut_off: bool = False
 
 
 @dataclass(frozen=True)

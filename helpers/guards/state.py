@@ -34,12 +34,29 @@ class Stop:
 
 
 @dataclass
+class PendingRetry:
+    """From a refusal until a reply is accepted."""
+
+    refusal: Refusal
+    number: int
+    tool: str | None
+    """The one that the refused reply was trying to call."""
+    was_native: bool
+    draft: str = ""
+    note: str = ""
+    """With a note, the draft and the note are in the next request alone; without, in history."""
+    messages: list[Any] = field(default_factory=list)
+    """What the refusal put into history."""
+
+
+@dataclass
 class Monologue:
     """From one user message to the end of the agent's work on it."""
 
     last_reply: str = ""
-    last_refusal: Refusal | None = None
-    """Until the next reply has been judged."""
+    retry: PendingRetry | None = None
+    partial_answer: str = ""
+    """The longest answer that was refused since the last good reply."""
     cut_unanswered: bool = False
     """We ended a stream, and no refusal followed."""
     misformats_in_a_row: int = 0
@@ -52,6 +69,10 @@ class Monologue:
     """For the model, before its next reply."""
     stop: Stop | None = None
     """Ends the turn in place of the next model call."""
+
+    @property
+    def last_refusal(self) -> Refusal | None:
+        return self.retry.refusal if self.retry else None
 
 
 @dataclass(frozen=True)
@@ -79,6 +100,9 @@ class Step:
     stream: "Stream | None" = None
     is_native: bool = False
     """The reply was a provider's own function call."""
+    may_hold: bool = False
+    held_model: str = ""
+    """The model to which this step's request went with a schema."""
     accepted: Accepted | None = None
     refusal: Refusal | None = None
     stop_notice: str | None = None

@@ -9,6 +9,7 @@ from ..host.agent import Agent
 from ..host.model_call import ModelCall
 from ..host.tool_call import Dispatch
 from .boundary import async_hook, hook
+from .state import StopKind
 from .turn import Turn
 
 
@@ -18,10 +19,15 @@ async def instead_of_model_call(turn: Turn, call: ModelCall) -> None:
         notice = turn.agent.prompt(f"stop.{stop.kind}", **stop.details)
         if stop.advice:
             notice += f"\n\n{turn.agent.prompt(stop.advice)}"
+        if stop.kind == StopKind.UNUSABLE and turn.monologue.partial_answer:
+            notice = f"{incomplete(turn, turn.monologue.partial_answer)}\n\n{notice}"
+        turn.history.remove(
+            turn.monologue.retry.messages if turn.monologue.retry and turn.settings.retry_style == "fresh" else []
+        )
         turn.step.stop_notice = notice
         turn.monologue.stop = None
         reply = stock.answer_call(notice, headline="Stopped by Misformat Guard").to_json()
-        call.skip_with(reply)
+        call.answer_with(reply)
         turn.history.replay_next()
         await turn.page.show(reply)
 
@@ -33,3 +39,8 @@ def instead_of_tools(turn: Turn, dispatch: Dispatch) -> None:
         turn.page.set_bubble(turn.step.stop_notice, finished=True)
         if Agent.is_looping(turn.agent.superior):
             Turn(turn.agent.superior).step.subordinate_stopped = True
+
+
+def incomplete(turn: Turn, answer: str) -> str:
+    open_fence = "\n```" * (answer.count("```") % 2)
+    return f"{answer}{open_fence}\n\n{turn.agent.prompt('incomplete')}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from .. import paths
 from .chat import Chat
+from .model_call import Callback
 
 
 class Agent:
@@ -69,3 +70,8 @@ class Agent:
     def tool_is_unknown(self) -> bool:
         """The host found no tool of the name that it was given."""
         return type(self._loop.current_tool).__name__ == "Unknown"
+
+    async def ask_chat_model(self, messages: list[Any], on_reply: Callback, on_reasoning: Callback) -> str:
+        """Adds nothing to history, and passes none of our hooks on the loop's own call."""
+        reply, _ = await self.raw.call_chat_model(messages, response_callback=on_reply, reasoning_callback=on_reasoning)
+        return str(reply)

@@ -35,17 +35,31 @@ class History:
         """The host does not run a reply that equals the one before it."""
         internals.forget_last_response(self._loop)
 
-    def add_reply(self, text: str, step_id: str) -> None:
+    def add_reply(self, text: str, step_id: str) -> Any:
         message = self._agent.hist_add_ai_response(text, id=step_id, llm_result=result_of(text))
         # Context Doctor has by now put its own completion of the reply into history.
         self._overwrite(message, text)
+        return message
 
-    def rewrite_reply(self, old: str, text: str) -> None:
-        """For a reply that is in history already."""
+    @property
+    def last_warning(self) -> Any:
+        messages = self._agent.history.current.messages
+        content = messages[-1].content if messages else None
+        return messages[-1] if isinstance(content, dict) and "system_warning" in content else None
+
+    def remove(self, messages: list[Any]) -> None:
+        if messages:
+            internals.remove_messages(self._agent, messages)
+            self.replay_next()
+
+    def rewrite_reply(self, old: str, text: str) -> Any:
+        """For a reply that is in history already. Returns its message, if it is there."""
         messages = self._agent.history.current.messages
         if messages and messages[-1].ai and self.last_reply == old:
             self._overwrite(messages[-1], text)
             self.replay_next()
+            return messages[-1]
+        return None
 
     def _overwrite(self, message: Any, text: str) -> None:
         masked = secrets.masked(text, self._agent.context)

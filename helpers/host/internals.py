@@ -22,7 +22,7 @@ class Reach(Described):
     BREAKER_LIMIT = "breaker_limit", "raising the limit on misformats"
     LAST_RESPONSE = "last_response", "letting a poll be repeated"
     REPLAY = "responses_replay", "replaying repaired history to a Responses provider"
-    STORED_REPLY = "stored_reply", "correcting a reply in history"
+    STORED_REPLY = "stored_reply", "correcting or removing a reply in history"
     LOG_ITEMS = "log_items", "correcting a step in the chat"
     TOOL_SWAP = "tool_swap", "keeping a tool from running"
     QUEUE = "message_queue", "noticing a message typed during a question"
@@ -59,7 +59,9 @@ class Splitter:
         for _ in range(_SPLITTER_DEPTH):
             if self._host or (frame := frame and frame.f_back) is None:
                 break
-            if frame.f_code.co_name == "unified_turn" and hasattr(frame.f_locals.get("result"), "thinking_pairs"):
+            if frame.f_code.co_name in ("unified_turn", "unified_call") and hasattr(
+                frame.f_locals.get("result"), "thinking_pairs"
+            ):
                 self._host = frame.f_locals["result"]
         _held[Reach.SPLITTER] = self._host is not None
 
@@ -121,6 +123,13 @@ def rewrite_stored_reply(message: Any, text: str, items: list[dict[str, Any]]) -
         if stored := message.metadata.get("responses"):
             kept = [item for item in stored.get("output_items", ()) if item.get("type") != "message"]
             stored["output_items"] = kept + items
+
+
+def remove_messages(agent: Any, messages: list[Any]) -> None:
+    """The host has no way to take a message back. One that it has since summarised is gone already."""
+    with _reaching(Reach.STORED_REPLY):
+        current = agent.history.current.messages
+        current[:] = [message for message in current if not any(message is dead for dead in messages)]
 
 
 def step_item(loop: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 from helpers.llm_result import LLMResult, ResponseFunctionCall
 
 from ..core.verdict import Call, dump_json
+from . import chat_model
 from .errors import CONTROL_FLOW, Retry
 from .payload import Payload
 
@@ -90,6 +91,17 @@ class ModelCall(Payload):
         self._set_argument("response_callback", on_reply)
         self._set_argument("reasoning_callback", on_reasoning)
 
+    def extended(self, reply: str, note: str) -> list[Any]:
+        return chat_model.extended(self._argument("messages"), reply, note)
+
+    def extend(self, reply: str, note: str) -> None:
+        """For this request alone."""
+        self._set_argument("messages", self.extended(reply, note))
+
+    @property
+    def error_status(self) -> Any:
+        return getattr(self._data["exception"], "status_code", None)
+
     @property
     def text_result(self) -> TextResult | None:
         """None if the call failed, or gave the provider's own function call or built-in tool."""
@@ -115,9 +127,9 @@ class ModelCall(Payload):
     def broke(self) -> bool:
         return self._data["exception"] is not None and not self.was_interrupted
 
-    def skip_with(self, text: str) -> None:
-        """Before the call: the model is not asked, and this stands as its reply."""
-        self._data["result"] = result_of(text)
+    def answer_with(self, text: str) -> None:
+        """This stands as the model's reply. Before the call, the model is then not asked."""
+        self._data.update(result=result_of(text), exception=None)
 
     def retry(self) -> None:
         """After the call: nothing is dispatched, and the model is asked again."""

@@ -11,6 +11,8 @@ REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, RECORDS = Group
 
 PlainText = Literal["answer", "thought"]
 TextAroundCall = Literal["ask", "run"]
+RetryStyle = Literal["fresh", "warn"]
+Constrain = Literal["never", "after_refusal", "always"]
 CascadeMode = Literal["utility_repair", "off"]
 RepeatAction = Literal["warn", "stop", "warn_then_stop"]
 DegeneracyMode = Literal["ask", "refuse", "warn"]
@@ -118,6 +120,34 @@ class Settings(Section):
         ),
     ]
     cascade: Cascade
+    continue_cut_off: Annotated[
+        Count, Shown(GUIDANCE, "Continue a cut-off reply", "The most parts that one reply may come in. 0 is off.")
+    ]
+    nudge_unfinished: Annotated[
+        Flag, Shown(GUIDANCE, "Follow up on plain text", "Ask once when it only announces a step, or breaks off.")
+    ]
+    retry_style: Annotated[
+        RetryStyle,
+        one_of(RetryStyle),
+        Shown(
+            GUIDANCE,
+            "After a refusal",
+            "Small models do better without seeing their broken reply.",
+            {"fresh": "Ask afresh, with a note", "warn": "Keep the reply and a warning"},
+            rare=True,
+        ),
+    ]
+    constrain_output: Annotated[
+        Constrain,
+        one_of(Constrain),
+        Shown(
+            GUIDANCE,
+            "Send an output schema",
+            "For providers that can hold a model to one.",
+            {"never": "Never", "after_refusal": "After a refusal", "always": "Always"},
+            rare=True,
+        ),
+    ]
     quote_rules_enabled: Annotated[
         Flag, Shown(GUIDANCE, "Quoting rules", "Add a few lines on escaping to the system prompt.")
     ]

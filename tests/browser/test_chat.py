@@ -81,6 +81,7 @@ def test_refused_without_a_click(tab, how):
 def test_a_chip_marks_a_repair_and_half_an_answer_leaves_the_page(tab):
     half = Reply(answer("The menu has nine dishes, and you can delete all of")[:-3] + " " * 30, pace=0.25)
     repaired = raw_shell('grep -c "soup" menu.txt').replace("Next step", "Counting the soups")
+    tab.route("config", {"continue_cut_off": 0})
     tab.begin([repaired, half, answer("The menu has three soups.")], message="How many soups are there?", chunk=16)
     bubbles = tab.page.locator(".message-agent-response")
     expect(bubbles.last).to_contain_text("nine dishes")

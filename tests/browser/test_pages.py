@@ -8,7 +8,7 @@ from harness.tab import Tab
 from harness.webui import WebUi
 from misformat_guard import settings
 from playwright.sync_api import expect
-from replies import CUT, LS, LS_CALL, call, raw_shell, shell
+from replies import LS, LS_CALL, REFUSED, call, raw_shell, shell
 
 MARKUP = "<img id=planted src=x>"
 
@@ -28,7 +28,7 @@ def test_the_dashboard_from_empty_to_reset(tab):
     tab.ui.name_chat_model("large-model")
     tab.run([shell(f"ls {n}") for n in range(9)] + [f"```json\n{LS}\n```"])
     tab.ui.name_chat_model("small-model")
-    tab.run([CUT, raw_shell('echo "a"'), LS + shell("pwd"), raw_shell('git commit -m "Add soup"'), "Done."])
+    tab.run([REFUSED, raw_shell('echo "a"'), LS + shell("pwd"), raw_shell('git commit -m "Add soup"'), "Done."])
     tab.open_dashboard()
     expect(tile(tab, "repaired")).to_have_text("3")
     expect(tab.page.locator(".mg-models tbody tr").first).to_contain_text(
@@ -134,7 +134,7 @@ def test_a_per_agent_override_changes_only_that_agent_and_loses_no_key(tab):
     )
 
     tab.close_modal()
-    script = tab.run([CUT, call("call_subordinate", message="go", profile="developer", reset=True), CUT])
+    script = tab.run([REFUSED, call("call_subordinate", message="go", profile="developer", reset=True), REFUSED])
     assert len(script.requests) == 4 and "after 1 unusable" in json.dumps(script.requests[-1])
 
 

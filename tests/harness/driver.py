@@ -29,10 +29,10 @@ class Driver:
         self.marks.setdefault(chat, len(context.log.logs))
         context.communicate(self.host.UserMessage(message))
 
-    def wait(self, chat):
+    def wait(self, chat, seconds=100):
         context, final, error = self.host.AgentContext.get(chat), None, ""
         try:
-            final = context.task.result_sync(100)
+            final = context.task.result_sync(seconds)
         except Exception as caught:
             error = f"{type(caught).__name__}: {caught}"
             context.kill_process()

@@ -124,14 +124,14 @@ class Host(Scratch):
         self.call("helpers.plugins:after_plugin_change", None, False)
         self.call("helpers.modules:purge_namespace", "usr.plugins")
 
-    def begin(self, replies, chat=None, profile=None, project=None, **options):
+    def begin(self, replies, chat=None, profile=None, project=None, message="do the task", **options):
         self.provider.script = Script(replies, **options)
         chat = chat or self.do("new_chat", profile=profile, project=project)
-        self.do("send", chat=chat, message="do the task")
+        self.do("send", chat=chat, message=message)
         return chat
 
-    def finish(self, chat):
-        return Run(chat, self.provider.script, **self.do("wait", chat=chat))
+    def finish(self, chat, seconds=100):
+        return Run(chat, self.provider.script, **self.do("wait", chat=chat, seconds=seconds))
 
     def run(self, replies, **options):
         return self.finish(self.begin(replies, **options))

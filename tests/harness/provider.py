@@ -30,6 +30,7 @@ class Reply:
     delay: float = 0
     pace: float = 0
     breaks: bool = False
+    status: int = 200
 
     @property
     def function(self):
@@ -80,6 +81,8 @@ class Handler(BaseHTTPRequestHandler):
                 return self.send_json(script.run_tool(body["name"], body["args"]))
             reply = script.reply_to(body)
             time.sleep(reply.delay)
+            if reply.status != 200:
+                return self.send_json({"error": {"message": "unsupported request"}}, reply.status)
             responses = self.path.endswith("/responses")
             if body.get("stream"):
                 step = script.chunk or len(reply.text) or 1

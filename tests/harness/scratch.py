@@ -33,20 +33,30 @@ skills_tool notify_user call_subordinate vision_load"""
 _NO_OP = "from helpers.extension import Extension\n\nclass Off(Extension):\n    def execute(self, **kwargs): pass\n"
 
 
-def copy_plugin(target):
+def copy_plugin(target, source=REPO):
     target.mkdir(parents=True)
-    for part in (REPO / name for name in PLUGIN_PARTS.split()):
+    for part in (source / name for name in PLUGIN_PARTS.split()):
         if part.is_dir():
             shutil.copytree(part, target / part.name, ignore=shutil.ignore_patterns("__pycache__"))
         else:
             shutil.copy(part, target)
     (target / "vendor").mkdir()
-    shutil.copy(REPO / "vendor/requirements.txt", target / "vendor")
+    shutil.copy(source / "vendor/requirements.txt", target / "vendor")
 
 
 class Scratch:
     def __init__(
-        self, folder, provider, real=True, late=False, responses=False, doctor=False, plugin=True, real_tools=()
+        self,
+        folder,
+        provider,
+        real=True,
+        late=False,
+        responses=False,
+        doctor=False,
+        plugin=REPO,
+        real_tools=(),
+        model="",
+        model_kwargs=None,
     ):
         self.root, self.real, self.provider = Path(folder) / "a0", real, provider
         self.plugin = self.root / "usr/plugins/misformat_guard"
@@ -66,12 +76,12 @@ class Scratch:
             "NO_PROXY": "127.0.0.1,localhost",
         }
         if real:
-            self._keep_on_loopback(responses)
+            self._keep_on_loopback(responses, model, model_kwargs or {})
         else:
             for name in _STANDIN_TOOLS.split():
                 self.write(f"tools/{name}.py", "")
         if plugin:
-            copy_plugin(self.plugin)
+            copy_plugin(self.plugin, plugin)
         if doctor:
             shutil.copytree(DOCTOR_ROOT, self.root / "usr/plugins/context_doctor")
 
@@ -81,18 +91,18 @@ class Scratch:
         target.write_bytes(content if isinstance(content, bytes) else content.encode())
         return target
 
-    def _keep_on_loopback(self, responses):
+    def _keep_on_loopback(self, responses, model, model_kwargs):
         for name in _OFF.split():
             self.write(f"usr/plugins/{name}/.toggle-0", "")
         shutil.rmtree(self.root / "plugins/_memory/extensions")
         for hook in ("monologue_start/_60_rename_chat", "startup_migration/_10_self_update_manager"):
             self.write(f"usr/extensions/python/{hook}.py", _NO_OP)
         slot = {"provider": "other", "api_base": f"{self.provider.url}/v1", "ctx_length": 4_000_000}
-        slot["kwargs"] = {"a0_api_mode": "responses" if responses else "chat"}
+        slot["kwargs"] = {"a0_api_mode": "responses" if responses else "chat", **model_kwargs}
         slots = {name: {**slot, "name": name, "ctx_history": 0.7} for name in ("chat", "utility", "embedding")}
-        if responses:
+        if responses or model:
             # LiteLLM only pretends to stream from a Responses model whose name it does not know.
-            slots["chat"]["name"] = "gpt-4o"
+            slots["chat"]["name"] = model or "gpt-4o"
         self.write("usr/plugins/_model_config/presets.yaml", json.dumps([{"name": "Default", **slots}]))
         if not (self.root / "plugins/_model_config/mode_presets_fallback.yaml").exists():
             self.write("usr/plugins/_model_config/config.json", json.dumps({f"{k}_model": v for k, v in slots.items()}))

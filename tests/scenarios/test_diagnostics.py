@@ -1,7 +1,7 @@
 import json
 
 from harness.host import SECRET
-from replies import CUT, LOOPING_FILE, LS, call, raw_shell, shell
+from replies import LOOPING_FILE, LS, REFUSED, call, raw_shell, shell
 
 
 def diagnose(action, **args):
@@ -14,10 +14,10 @@ def results(run):
 
 def test_counts_survive_a_reload_and_a_restart(plain_host):
     plain_host.call(".admin.statistics:reset")
-    plain_host.run([LS + "}", CUT, "Done."])
+    plain_host.run([LS + "}", REFUSED, "Done."])
     stats = plain_host.call(".admin.statistics:stats")
     assert stats["outcomes"] == {"clean": 0, "repaired": 1, "answered": 1, "refused": 1}
-    assert (stats["fixes"], stats["causes"]) == ({"extra_brace": 1}, {"cut_off": 1})
+    assert (stats["fixes"], stats["causes"]) == ({"extra_brace": 1}, {"no_tool_name": 1})
     assert [stats["counters"][f"{name}_total"] for name in ("misformats", "repairs", "repair_failures")] == [2, 1, 1]
     assert [model["model"].rpartition("/")[2] for model in stats["models"]] == ["chat"]
     plain_host.reload()
@@ -28,6 +28,7 @@ def test_counts_survive_a_reload_and_a_restart(plain_host):
 
 
 def test_secrets_never_reach_the_ledger(plain_host):
+    plain_host.configure(continue_cut_off=0)
     plain_host.run([shell(f"login {SECRET}") + "}", shell(f"login {SECRET}")[:-12]])
     assert "§§secret(TOKEN)" in plain_host.call(".admin.statistics:stats")["events"][1]["after"]
     assert b"hunter" not in (plain_host.plugin / "stats/ledger.sqlite3").read_bytes()
@@ -36,7 +37,7 @@ def test_secrets_never_reach_the_ledger(plain_host):
 def test_with_stats_off_nothing_is_recorded(plain_host):
     plain_host.configure(stats_enabled=False)
     before = plain_host.call(".admin.statistics:stats"), plain_host.call(".store.incidents:files")
-    plain_host.run([LS + "}", CUT, call("text_editor", action="write", path="a.txt", content=LOOPING_FILE)])
+    plain_host.run([LS + "}", REFUSED, call("text_editor", action="write", path="a.txt", content=LOOPING_FILE)])
     assert (plain_host.call(".admin.statistics:stats"), plain_host.call(".store.incidents:files")) == before
 
 
@@ -45,7 +46,7 @@ def test_the_diagnose_tool(plain_host):
     broken = raw_shell(r"grep '\d' f")
     actions = [
         diagnose("reset_stats"),
-        CUT,
+        REFUSED,
         diagnose("stats"),
         diagnose("history"),
         diagnose("test_parser", sample=broken),
@@ -54,8 +55,8 @@ def test_the_diagnose_tool(plain_host):
         [*actions, diagnose("dance"), diagnose("test_parser"), diagnose("test_parser", text=LOOPING_FILE)]
     )
     reset, stats, history, parsed, unknown, no_text, looping = results(run)
-    assert reset["ok"] and stats["causes"] == {"cut_off": 1}
-    assert [entry["reasons"] for entry in history["recent_misformats"]] == [["cut_off"]]
+    assert reset["ok"] and stats["causes"] == {"no_tool_name": 1}
+    assert [entry["reasons"] for entry in history["recent_misformats"]] == [["no_tool_name"]]
     assert parsed["host_parser"]["tool_args"]["code"] == "grep '' f"
     assert parsed["misformat_guard"]["call"]["tool_args"]["code"] == r"grep '\d' f"
     assert unknown["valid_actions"] == ["stats", "history", "test_parser", "reset_stats"]
@@ -79,7 +80,7 @@ def reaches(host):
 def test_health_says_which_reaches_past_the_hooks_took_hold(own_host):
     host = own_host()
     assert set(reaches(host).values()) == {None}
-    host.run([CUT, LS + "}", call("text_editor", action="write", path="a", content=LOOPING_FILE)])
+    host.run([REFUSED, LS + "}", call("text_editor", action="write", path="a", content=LOOPING_FILE)])
     held = {"think_splitter", "last_response", "responses_replay", "stored_reply", "log_items", "tool_swap"}
     assert held <= {name for name, state in reaches(host).items() if state} and False not in reaches(host).values()
 
@@ -87,7 +88,7 @@ def test_health_says_which_reaches_past_the_hooks_took_hold(own_host):
         assert reaches(host)["breaker_count"]
         breaker.write_text(breaker.read_text().replace("_unusable_response_failures", "_renamed"))
         host.reload()
-        host.run([CUT])
+        host.run([REFUSED])
         assert reaches(host)["breaker_count"] is False
 
 

@@ -55,6 +55,7 @@ def test_a_refused_native_call_gets_its_output(responses_host):
     ids=["lines", "one line", "reasoning", "a call"],
 )
 def test_a_runaway_is_cut_kept_out_of_history_and_retried(host, reply):
+    host.configure(retry_style="warn")
     run = host.run([reply, LS], chunk=100)
     assert (run.tools, run.replies[0]) == ([LS_CALL], "{}")
     assert "repeating itself" in run.told("system_warning")[0]

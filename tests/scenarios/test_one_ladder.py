@@ -8,6 +8,8 @@ REPLIES = [
     f"```json\n{LS}\n```",
     f"I'll look.\n{LS}",
     CUT,
+    "I'll look now.",
+    call("bash", command="ls"),
     "Bake for 40 minutes.",
     call("text_editor", action="write", path="a.txt", content=LOOPING_FILE),
     LOOPING_FILE,
@@ -20,13 +22,15 @@ SETTINGS = {
     "all off": {"enabled": False},
     "loops only warn": {"degeneracy": {"mode": "warn"}},
     "tool spared": {"degeneracy": {"allow_tools": ["text_editor"]}},
+    "no nudge": {"nudge_unfinished": False},
+    "no check": {"check_calls_enabled": False},
     "loops off": {"degeneracy": {"enabled": False}},
 }
 
 
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_the_test_box_gives_what_a_chat_does(plain_host, settings):
-    plain_host.configure(**SETTINGS[settings])
+    plain_host.configure(continue_cut_off=0, **SETTINGS[settings])
     for reply in REPLIES:
         box = plain_host.call(".admin.reply_check:test_parser", reply)["misformat_guard"]
         run = plain_host.run([reply])

@@ -38,7 +38,7 @@ def test_a_failed_repair_is_an_ordinary_refusal(host, utility):
     host.configure(cascade={"timeout_s": 0.5})
     run = host.run([YAML_LS], utility=utility)
     assert (run.tools, run.shown("response")) == ([], ["END"])
-    assert "could not be read" in run.told("system_warning")[0]
+    assert "could not be read" in json.dumps(run.script.requests[1])
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from dialect_samples import WRITERS
 from harness.host import SECRET
 from harness.provider import Reply
-from replies import CUT, LS, LS_CALL, answer, call, load, raw_shell, shell
+from replies import CUT, LS, LS_CALL, REFUSED, answer, call, load, raw_shell, shell
 
 HARD_CODE = 'print("a", {"b": "c"})\n\tre.split("\\d+\\.", s)'
 BREAKER = "extensions/python/_functions/agent/Agent/hist_add_warning/end/_90_stop*"
@@ -45,6 +45,7 @@ def test_a_model_that_rambles_after_a_good_call_is_still_stopped(plain_host):
     ids=["cut", "several", "no tool", "empty"],
 )
 def test_a_refusal_runs_nothing_and_names_its_cause(host, reply, cause):
+    host.configure(continue_cut_off=0, retry_style="warn")
     run = host.run([reply])
     assert (run.tools, run.asked, run.shown("response"), run.script.utility_requests) == ([], 2, ["END"], [])
     [told], [shown] = run.told("system_warning"), run.shown("warning")
@@ -108,7 +109,7 @@ def test_a_call_on_the_reasoning_channel_runs_but_a_draft_in_a_think_block_does_
 
 def test_a_reply_that_the_host_reports_as_cut_is_refused(running_hosts):
     run = running_hosts("standin-late").run([Reply(LS[:-1], finish="length")])
-    assert run.tools == [] and "cut off" in run.told("system_warning")[0]
+    assert run.tools == [] and "cut off" in json.dumps(run.script.requests[1])
 
 
 @pytest.mark.parametrize("dialect", ["qwen", "deepseek v4", "llama pythonic"])
@@ -168,9 +169,10 @@ def test_the_beautifiers_settings(plain_host):
 
 def test_unreadable_markup_stays_in_the_log_and_out_of_history(host):
     markup = "<tool_call>\nplease list the files\n</tool_call>"
+    host.configure(retry_style="warn")
     run = host.run([markup])
     assert (run.replies[0], run.steps[0]["content"]) == ("{}", markup)
-    host.configure(suppress_xml=False)
+    host.configure(retry_style="warn", suppress_xml=False)
     assert host.run([markup]).replies[0] == markup
 
 
@@ -190,7 +192,7 @@ def test_the_safety_net_repairs_or_refuses_what_was_not_judged(plain_host):
     assert [args["code"] for _, args in run.tools] == ["ls", r"grep '\d' f"]
     assert (run.told("system_warning"), json.loads(run.replies[0])) == ([], json.loads(LS))
     run = plain_host.run([f"```json\n{LS}\n{shell('pwd')}\n```"])
-    assert run.tools == [] and "several" in run.told("system_warning")[0]
+    assert run.tools == [] and "several" in json.dumps(run.script.requests[1])
 
 
 @pytest.mark.parametrize(
@@ -213,35 +215,36 @@ def test_quote_rules(host):
 
 
 def test_the_clarifier_touches_only_the_misformat_warning(host):
-    run = host.run([CUT, LS, LS], result="You have misformatted your message.")
+    host.configure(retry_style="warn")
+    run = host.run([REFUSED, LS, LS], result="You have misformatted your message.")
     misformat, repeat = run.told("system_warning")
-    assert "smaller parts" in misformat and "nothing ran" not in repeat
+    assert "named no tool" in misformat and "nothing ran" not in repeat
     assert run.told("tool_result") == ["You have misformatted your message."]
     host.configure(clarify_misformat_warning=False)
-    assert "smaller parts" not in host.run([CUT]).told("system_warning")[0]
+    assert "named no tool" not in json.dumps(host.run([REFUSED]).script.requests[1])
 
 
 def test_misformats_pass_the_hosts_breaker_only_with_the_switch_on(host):
-    assert host.run([CUT] * 7 + [LS]).tools == [LS_CALL]
+    assert host.run([REFUSED] * 7 + [LS]).tools == [LS_CALL]
     if host.has(BREAKER):
         assert host.run([LS] * 9).error.startswith("HandledException")
         host.configure(reset_unusable_loop_on_warning=False)
-        run = host.run([CUT] * 7)
+        run = host.run([REFUSED] * 7)
         assert run.asked == 2 and run.error.startswith("HandledException")
 
 
 def test_giving_up_is_an_answer_with_the_reason_and_the_chat_goes_on(host):
-    run = host.run([CUT] * 20)
+    run = host.run([REFUSED] * 20)
     assert (run.asked, run.error, run.shown("response")) == (8, "", [run.final])
-    assert "8 unusable replies" in run.final and "cut off" in run.final
-    assert host.run([CUT, LS], chat=run.chat).tools == [LS_CALL]
+    assert "8 unusable replies" in run.final and "named no tool" in run.final
+    assert host.run([REFUSED, LS], chat=run.chat).tools == [LS_CALL]
 
 
 def test_giving_up_counts_only_a_run_and_zero_is_never(plain_host):
     plain_host.configure(give_up_after="2")
-    assert plain_host.run([CUT, LS, CUT, shell("pwd"), CUT]).final == "END"
+    assert plain_host.run([REFUSED, LS, REFUSED, shell("pwd"), REFUSED]).final == "END"
     plain_host.configure(give_up_after=0)
-    assert plain_host.run([CUT] * 12).final == "END"
+    assert plain_host.run([REFUSED] * 12).final == "END"
 
 
 def test_a_host_without_a_breaker_still_stops(own_host):

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from replies import CUT, LS, LS_CALL
+from replies import LS, LS_CALL, REFUSED
 
 
 def test_project_beats_agent_beats_global_and_missing_keys_take_defaults(plain_host):
@@ -11,15 +11,15 @@ def test_project_beats_agent_beats_global_and_missing_keys_take_defaults(plain_h
     plain_host.write("usr/projects/oven/.a0proj/project.json", '{"title": "Oven"}')
     plain_host.write("usr/projects/oven/.a0proj/plugins/misformat_guard/config.json", '{"give_up_after": 3}')
     scopes = [{}, {"profile": "developer"}, {"profile": "developer", "project": "oven"}]
-    runs = [plain_host.run([CUT] * 9, **scope) for scope in scopes]
+    runs = [plain_host.run([REFUSED] * 9, **scope) for scope in scopes]
     shutil.rmtree(plain_host.root / "usr/agents/developer")
     assert [run.asked for run in runs] == [1, 2, 3]
-    assert ["smaller parts" in run.told("system_warning")[0] for run in runs] == [False, True, True]
+    assert ["named no tool" in json.dumps(run.script.requests[-1]) for run in runs] == [False, True, True]
 
 
 def test_a_file_saved_on_windows(plain_host):
     (plain_host.plugin / "config.json").write_bytes('{\r\n"Give_Up_After": "2"\r\n}'.encode("utf-16"))
-    assert plain_host.run([CUT] * 9).asked == 2
+    assert plain_host.run([REFUSED] * 9).asked == 2
 
 
 @pytest.mark.parametrize(

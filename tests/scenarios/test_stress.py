@@ -10,7 +10,7 @@ import pytest
 from harness import scratch
 from harness.host import Host, until
 from harness.provider import Reply
-from replies import CUT, LOOPING_FILE, LS, LS_CALL, answer, call, shell
+from replies import LOOPING_FILE, LS, LS_CALL, REFUSED, answer, call, shell
 
 POINT = "usr/extensions/python/{}/_50_test.py"
 LISTENER = """
@@ -76,7 +76,7 @@ def test_a_provider_error_mid_stream_leaves_no_half_answer(real_host):
 @pytest.mark.parametrize("change", ["toggle", "update"])
 @pytest.mark.parametrize("reply", [LS, "Look again and again\n" * 30], ids=["call", "runaway"])
 def test_a_change_in_the_middle_of_a_turn(plain_host, change, reply):
-    chat = plain_host.begin([CUT, Reply(reply, delay=1.5), shell("pwd")])
+    chat = plain_host.begin([REFUSED, Reply(reply, delay=1.5), shell("pwd")])
     until(lambda: len(plain_host.provider.script.requests) == 2)
     toggle = plain_host.plugin / ".toggle-0"
     if change == "toggle":
@@ -112,10 +112,10 @@ def test_a_fault_in_each_hook_is_counted_and_the_turn_goes_on(own_host):
 
 
 FAULTS = {
-    "no stop prompt": ("prompts/fw.misformat_guard.stop.unusable.md", None, CUT),
-    "the stop": ("helpers/guards/stop.py", "async def instead_of_model_call(", CUT),
-    "the count": ("helpers/guards/replies/breaker.py", "def count_unusable(", CUT),
-    "the stream's end": ("helpers/guards/replies/stream.py", "async def finish(", CUT),
+    "no stop prompt": ("prompts/fw.misformat_guard.stop.unusable.md", None, REFUSED),
+    "the stop": ("helpers/guards/stop.py", "async def instead_of_model_call(", REFUSED),
+    "the count": ("helpers/guards/replies/breaker.py", "def count_unusable(", REFUSED),
+    "the stream's end": ("helpers/guards/replies/stream.py", "async def finish(", REFUSED),
     "the stream's end, after a cut": ("helpers/guards/replies/stream.py", "async def finish(", LOOPING_FILE),
 }
 

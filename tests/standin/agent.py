@@ -8,6 +8,7 @@ import models
 from helpers.errors import InterventionException, RepairableException
 from helpers.extension import extensible
 from helpers.tool import Tool
+from langchain_core.messages import AIMessage, HumanMessage
 
 from helpers import extension, extract_tools, files, modules, runtime, secrets, subagents
 
@@ -16,6 +17,11 @@ PROMPTS = {
     "fw.msg_misformat.md": "You have misformatted your message.",
     "fw.msg_repeat.md": "You sent the same message again.",
 }
+
+
+def as_message(output):
+    content = output["content"]
+    return (AIMessage if output["ai"] else HumanMessage)(content if isinstance(content, str) else json.dumps(content))
 
 
 class UserMessage(SimpleNamespace):
@@ -91,7 +97,7 @@ class Agent:
         await extension.call("system_prompt", self, system_prompt=system)
         loop.params_temporary["log_item_generating"] = self.context.log.log("agent", id=uuid.uuid4().hex)
         result = await self.call_chat_model_turn(
-            messages=[*system, *self.history.output()],
+            messages=[HumanMessage("\n".join(system), "system"), *map(as_message, self.history.output())],
             response_callback=self.on_reply,
             reasoning_callback=self.on_reasoning,
         )
@@ -145,13 +151,22 @@ class Agent:
 
     @extensible
     async def call_chat_model_turn(self, messages, response_callback, reasoning_callback):
-        return await models.stream_turn(messages, response_callback, reasoning_callback)
+        return await self.ask(messages, response_callback, reasoning_callback)
+
+    async def call_chat_model(self, messages, response_callback, reasoning_callback):
+        result = await self.ask(messages, response_callback, reasoning_callback)
+        return result.response, result.reasoning
+
+    async def ask(self, messages, on_reply, on_reasoning):
+        model = self.get_chat_model()
+        await extension.call("chat_model_call_before", self, call_data={"model": model})
+        return await models.stream_turn(list(map(vars, messages)), on_reply, on_reasoning, model.kwargs)
 
     async def call_utility_model(self, system, message):
         return await models.ask("utility", [system, message])
 
     def get_chat_model(self):
-        return SimpleNamespace(model_name="other/chat")
+        return SimpleNamespace(model_name="other/chat", kwargs={})
 
     def _clear_responses_pending_state(self):
         self.data.pop("responses_state", None)

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import urllib.error
 import urllib.request
 
 from helpers.llm_result import LLMResult
@@ -8,18 +9,22 @@ from helpers.llm_result import LLMResult
 LATE = bool(os.environ["TEST_LATE_HOST"])
 
 
-def post(model, messages, stream):
-    body = json.dumps({"model": model, "messages": messages, "stream": stream}).encode()
-    return urllib.request.urlopen(os.environ["TEST_PROVIDER"] + "/v1/chat/completions", body).read().decode()
+def post(model, messages, stream, **fields):
+    body = json.dumps({"model": model, "messages": messages, "stream": stream, **fields}).encode()
+    try:
+        return urllib.request.urlopen(os.environ["TEST_PROVIDER"] + "/v1/chat/completions", body).read().decode()
+    except urllib.error.HTTPError as error:
+        error.status_code = error.code
+        raise
 
 
 async def ask(model, messages):
     return json.loads(await asyncio.to_thread(post, model, messages, False))["choices"][0]["message"]["content"]
 
 
-async def stream_turn(messages, on_reply, on_reasoning):
+async def stream_turn(messages, on_reply, on_reasoning, fields):
     result, accepted = LLMResult(), None
-    for event in (await asyncio.to_thread(post, "chat", messages, True)).split("\n\n")[:-2]:
+    for event in (await asyncio.to_thread(post, "chat", messages, True, **fields)).split("\n\n")[:-2]:
         choice = json.loads(event.removeprefix("data: "))["choices"][0]
         if chunk := choice["delta"].get("reasoning_content"):
             result.reasoning += chunk

@@ -50,6 +50,10 @@ def answer_of(call: Call) -> Any:
     return call.args.get("text", call.args.get("message")) if call.name == RESPONSE else None
 
 
+def stands_for_response(name: str) -> bool:
+    return not set(re.findall("[a-z]+", name.lower())).isdisjoint(STAND_INS[RESPONSE].split())
+
+
 def is_poll(tool: str, args: dict[str, Any]) -> bool:
     code = args.get("code")
     return (

@@ -26,7 +26,7 @@ def _needs(text: str) -> Needs:
 
 
 def _tool(
-    needs: str = "", actions: dict[str, str] | None = None, selector: str = "action", **arguments: Argument
+    needs: str = "", actions: dict[str, str] | None = None, selector: str = "action", /, **arguments: Argument
 ) -> Signature:
     """A key of `actions` may name several that need the same."""
     table = {name: _needs(wanted) for names, wanted in (actions or {}).items() for name in names.split()}
@@ -75,7 +75,8 @@ SIGNATURES = {
         "seconds | minutes | hours | days | until", seconds=WHOLE, minutes=WHOLE, hours=WHOLE, days=WHOLE, until=TEXT
     ),
     "skills_tool": _tool(
-        actions={"list": "", "search": "query", "load": "skill_name", "read_file": "skill_name file_path"},
+        "",
+        {"list": "", "search": "query", "load": "skill_name", "read_file": "skill_name file_path"},
         action=TEXT,
         skill_name=_or(TEXT, "skill name"),
         query=QUERY,
@@ -96,7 +97,8 @@ SIGNATURES = {
     "memory_forget": _tool("query", query=QUERY, filter=TEXT, threshold=NUMBER),
     "behaviour_adjustment": _tool("adjustments", adjustments=Argument("string", ("array",), synonyms=("adjustment",))),
     "goal": _tool(
-        actions={"get show status complete blocked": "", "create set": "objective", "update": "status"},
+        "",
+        {"get show status complete blocked": "", "create set": "objective", "update": "status"},
         action=TEXT,
         objective=_or(TEXT, "goal"),
         status=TEXT,
@@ -129,11 +131,12 @@ SIGNATURES = {
         dedicated_context=FLAG,
     ),
     "browser": _tool(
-        actions={
-            "open list state set_active setactive activate focus back forward reload close close_all content detail": "",
+        "",
+        {
+            "open list state set_active setactive activate focus back forward reload close close_all": "",
             "screenshot click hover double_click right_click drag type submit type_submit typesubmit scroll": "",
             "select_option set_checked upload_file key_chord keychord mouse wheel keyboard set_viewport multi": "",
-            "clipboard copy cut paste": "",
+            "content detail clipboard copy cut paste": "",
             "navigate": "url",
             "evaluate": "script",
         },
@@ -147,7 +150,8 @@ SIGNATURES = {
         value=LOOSE_TEXT,
     ),
     "office_artifact": _tool(
-        actions={
+        "",
+        {
             "create open read extract edit update patch inspect version_history": "",
             "restore_version export status": "",
         },

@@ -19,7 +19,6 @@ async def check(turn: Turn, model_call: ModelCall) -> None:
         return
     turn.step.is_native = True
     natives, reply = result.calls, Reply("", answers=turn.monologue.last_refusal)
-    turn.monologue.last_refusal = None
     verdicts = await asyncio.to_thread(lambda: [turn.ladder.check(reply, native.call) for native in natives])
     if any(
         isinstance(verdict, Call) and reply.answers and reply.answers.asks_once and reply.repeats(verdict)
@@ -36,6 +35,7 @@ async def check(turn: Turn, model_call: ModelCall) -> None:
             refusal.refuse(turn, native.call.to_json(), verdict, result.model)
             model_call.retry()
             return
+    refusal.settle(turn)
     for native, call in zip(natives, calls, strict=True):
         records.reply(turn, native.call.to_json(), call, result.model)
         if call.fixes:

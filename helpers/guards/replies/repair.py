@@ -10,11 +10,11 @@ from ...core.verdict import Answer, Call, Fix, Refusal, Verdict, encodable
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch
 from ...review import Reply, explain
-from .. import records
+from .. import records, stop
 from ..boundary import async_hook, contained
 from ..state import Accepted
 from ..turn import Turn
-from . import beautify, refusal, utility
+from . import beautify, continuation, refusal, utility
 
 
 @async_hook(lambda settings: settings.primary_cascade_enabled)
@@ -23,20 +23,29 @@ async def after_model_call(turn: Turn, call: ModelCall) -> None:
         return
     stream = turn.step.stream
     reasoning = "" if stream and stream.splitter.reasoning_is_think_block else result.reasoning
-    raw = result.text if result.text.strip() else reasoning
-    verdict = await _climb(turn, Reply(result.text, reasoning, result.is_cut_off))
+    reply = Reply(result.text, reasoning, result.is_cut_off, turn.monologue.last_refusal)
+    text, verdict = reply.text, await _climb(turn, reply)
+    if continuation.is_cut_off(verdict) and text.strip():
+        with contained(turn.agent.raw, "continuation.complete"):
+            text, verdict = await continuation.complete(turn, call, reply, verdict)
     if isinstance(verdict, Refusal):
-        refusal.refuse(turn, result.text, verdict, result.model)
+        refusal.refuse(turn, text, verdict, result.model)
         call.retry()
         return
+    refusal.settle(turn)
+    if isinstance(verdict, Answer) and verdict.is_cut_off:
+        verdict = Answer(stop.incomplete(turn, verdict.text))
+    raw = text if text.strip() else reasoning
     clean = _clean_text(turn, raw, verdict)
     result.rewrite(clean, turn.chat.masked(clean))
-    if isinstance(verdict, Call) and verdict.fixes:
+    if text != reply.text or (isinstance(verdict, Call) and verdict.fixes):
         turn.history.replay_next()
     # Replies that differed must not become a repeat by being tidied.
     if raw != turn.monologue.last_reply:
         turn.history.allow_repeat()
     turn.monologue.last_reply = raw
+    if text != reply.text:
+        await turn.page.show(clean)
     await _announce(turn, raw, clean, verdict, result.model)
 
 
@@ -49,11 +58,12 @@ async def before_tools(turn: Turn, dispatch: Dispatch) -> None:
         # Another plugin has laid our JSON out afresh, perhaps with escapes that the host misreads.
         dispatch.replace_reply(call.to_json())
         return
-    verdict = await _climb(turn, Reply(raw))
+    verdict = await _climb(turn, Reply(raw, answers=turn.monologue.last_refusal))
     if isinstance(verdict, Refusal):
         refusal.refuse(turn, raw, verdict, in_history=True)
         dispatch.skip()
         return
+    refusal.settle(turn)
     clean = _clean_text(turn, raw, verdict)
     dispatch.replace_reply(clean)
     if isinstance(verdict, Answer) or verdict.fixes:
@@ -64,7 +74,6 @@ async def before_tools(turn: Turn, dispatch: Dispatch) -> None:
 
 async def _climb(turn: Turn, reply: Reply) -> Verdict:
     monologue = turn.monologue
-    reply, monologue.last_refusal = replace(reply, answers=monologue.last_refusal), None
     verdict = await asyncio.to_thread(turn.ladder.read, reply)
     if isinstance(verdict, Refusal) or (isinstance(verdict, Call) and Fix.JSON_REPAIR in verdict.fixes):
         monologue.misformats_in_a_row += 1

@@ -34,6 +34,8 @@ class Stream:
         self.splitter = Splitter()
         self.reply, self.reasoning = self._channel("reply", on_reply), self._channel("reasoning", on_reasoning)
         self.cause: Cause | None = None
+        self.accepted: str | None = None
+        """The call at which the host was allowed to end the stream. Later hosts read on."""
 
     def _channel(self, name: str, callback: Callback | None) -> Channel:
         async def forward(chunk: str, full: str) -> str | None:
@@ -47,6 +49,8 @@ class Stream:
 
     async def on_reply(self, chunk: str, full: str) -> str | None:
         self._observe(self.reply, chunk, full)
+        if self.accepted:
+            return None
         is_call = False
         with contained(self._turn.agent.raw, "stream.on_reply"):
             if chunk.strip():
@@ -57,6 +61,7 @@ class Stream:
         # With both repair layers off, the host alone decides where a reply ends.
         hosts_call = not self._judged and "}" in chunk
         stop = await self._pass_on(self.reply, chunk, urgent=is_call or hosts_call)
+        self.accepted = self.accepted or (stop if is_call else None)
         return stop if is_call or hosts_call else None
 
     def _observe(self, channel: Channel, chunk: str, full: str) -> None:
@@ -105,7 +110,9 @@ async def finish(turn: Turn, call: ModelCall) -> None:
     finally:
         for channel in channels:
             channel.host.cancel()
-    if stream.cause:
+    if stream.cause and stream.accepted:
+        call.answer_with(stream.accepted)
+    elif stream.cause:
         ran_away = next((channel for channel in channels if channel.loop), stream.reply)
         if ran_away.loop:
             with contained(turn.agent.raw, "stream.incident"):
@@ -114,3 +121,4 @@ async def finish(turn: Turn, call: ModelCall) -> None:
         call.retry()
     elif call.broke:
         turn.page.withdraw_bubble("The answer broke off, so it was withdrawn.")
+    turn.monologue.cut_unanswered = False

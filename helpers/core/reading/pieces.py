@@ -1,0 +1,82 @@
+"""Join a reply that was cut off with the model's continuation of it. Only a verified overlap joins."""
+
+import re
+
+MIN_OVERLAP, QUOTE, MAX_QUOTE = 16, 48, 400
+HELD_BACK = 8
+_MAX_REMARK = 200
+
+# A model that stops by itself and says so, rather than being cut.
+_SIGN_OFF = re.compile(
+    r"""(?:```|~~~|\.\.\.|…)\s*+\Z
+      | (?:^|[\n(\[<]|[.!]\ |\ -\ )[^\n"\\]{0,60}\b(?:continu(?:e[sd]?|ing|ation)|truncated|next\ (?:part|message|reply)
+          |let\ me\ know|more\ to\ (?:come|follow)|rest\ follows|go\ on)\b(?:[^\n"\\]{0,60}[.?!)\]>*:]|\s*+)\s*+\Z
+          (?<!\ \ continue)(?<!\tcontinue)""",
+    re.X | re.I,
+)
+_LINES_OUTSIDE_STRINGS = re.compile(r'[^"]*+(?:"(?:[^"\\\n]|\\.)*+(?:"[^"]*+|\\?\Z))*+')
+
+
+def anchor(text: str) -> str | None:
+    """The last stretch, long enough to occur only once: else the model could go on from the wrong place."""
+    if _SIGN_OFF.search(text[-_MAX_REMARK:]):
+        return None
+    for length in range(QUOTE, MAX_QUOTE + 1, MIN_OVERLAP):
+        start = max(0, len(text) - length)
+        # Not with white space, which a model drops, nor in the middle of an escape.
+        while start and (text[start].isspace() or text[start - 1] == "\\"):
+            start -= 1
+        if _is_distinct(text, text[start:]):
+            return text[start:].lstrip()
+    return None
+
+
+def prefill(text: str) -> str:
+    """All but the last few characters, which the model must write again. Providers refuse trailing white space."""
+    return text[: max(0, len(text.rstrip()) - HELD_BACK)].rstrip()
+
+
+def join_prefilled(text: str, piece: str) -> str | None:
+    head = prefill(text)
+    return _grown(text, head + piece) if piece.startswith(text[len(head) :]) else join(text, piece)
+
+
+def join(text: str, piece: str) -> str | None:
+    """None unless the piece begins, after a remark or a fence at most, with the text's anchor."""
+    text, quote = text.lstrip(), anchor(text)
+    end, within = text[-MIN_OVERLAP:], len(text) + _MAX_REMARK
+    found = piece.find(end, 0, within)
+    for _ in range(MAX_QUOTE):
+        if found < 0 or quote is None:
+            break
+        stop = found + len(end)
+        shared = _shared_ending(text, piece[:stop])
+        lead = piece[: stop - shared]
+        # After any other lead, the piece may be the text itself, written differently.
+        is_remark = len(lead) <= _MAX_REMARK and lead.rstrip(" ").endswith(("\n", ":"))
+        if shared >= len(quote) and (is_remark or not lead.strip()):
+            return _grown(text, text + piece[stop:])
+        found = piece.find(end, found + 1, within)
+    return None
+
+
+def _is_distinct(text: str, ending: str) -> bool:
+    """It occurs nowhere else, and is no run of one unit, which would fit in more than one place."""
+    return text.find(ending) == len(text) - len(ending) and ending.find(ending[:MIN_OVERLAP], 1) < 0
+
+
+def _shared_ending(one: str, other: str) -> int:
+    pairs = zip(reversed(one), reversed(other), strict=False)
+    return next((count for count, (a, b) in enumerate(pairs) if a != b), min(len(one), len(other)))
+
+
+def _grown(text: str, joined: str) -> str | None:
+    """A model that has escaped every line break so far starts a real one inside a string only for a remark."""
+    if len(joined) <= len(text) or (text.lstrip().startswith(("{", "```")) and _is_tidy(text) and not _is_tidy(joined)):
+        return None
+    return joined
+
+
+def _is_tidy(text: str) -> bool:
+    """Unescaped quotes turn strings inside out, so white space between the last braces is set aside."""
+    return _LINES_OUTSIDE_STRINGS.fullmatch(text.rstrip("}]`~ \t\r\n")) is not None

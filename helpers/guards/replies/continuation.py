@@ -1,0 +1,108 @@
+"""Ask the model to go on with a reply that was cut off, outside history."""
+
+import asyncio
+from dataclasses import replace
+
+from ...core.judge import strict_call
+from ...core.reading import pieces
+from ...core.verdict import MAX_BYTES, Call, Cause, Fix, Refusal, Verdict, encodable
+from ...host import chat_model
+from ...host.errors import CONTROL_FLOW
+from ...host.internals import Splitter
+from ...host.model_call import ModelCall
+from ...review import Reply
+from .. import records
+from ..turn import Turn
+from .coalescer import Coalescer
+
+
+class _RanAway(Exception):
+    pass
+
+
+def is_cut_off(verdict: Verdict) -> bool:
+    return isinstance(verdict, Refusal) and verdict.cause == Cause.CUT_OFF
+
+
+async def complete(turn: Turn, call: ModelCall, reply: Reply, verdict: Verdict) -> tuple[str, Verdict]:
+    """The text as far as it could be had, and the verdict on it."""
+    text, limit = reply.text, turn.settings.continue_cut_off
+    by_prefill = limit > 1 and chat_model.takes_prefill(turn.agent.model_name)
+    for number in range(2, limit + 1):
+        if (anchor := pieces.anchor(text)) is None:
+            break
+        turn.page.tell(f"The reply was cut off. Asking for part {number} of at most {limit}.")
+        try:
+            piece, joined = await _by_prefill(turn, call, text) if by_prefill else ("", None)
+            fresh = None if joined else await _as_whole_reply(turn, reply, piece)
+            if not joined and not fresh:
+                by_prefill, note = False, turn.agent.prompt("continue", anchor=encodable(anchor))
+                piece = await _Piece(turn, text).ask(call, text, note)
+                joined = pieces.join(text, piece)
+                fresh = None if joined else await _as_whole_reply(turn, reply, piece)
+        except _RanAway:
+            return text, Refusal(Cause.DEGENERATE)
+        if joined is None:
+            return (piece, fresh) if fresh else (text, verdict)
+        text, verdict = joined, await asyncio.to_thread(turn.ladder.read, replace(reply, text=joined, cut_off=False))
+        if not is_cut_off(verdict):
+            return text, replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED}) if isinstance(
+                verdict, Call
+            ) else verdict
+    return text, verdict
+
+
+async def _by_prefill(turn: Turn, call: ModelCall, text: str) -> tuple[str, str | None]:
+    head = pieces.prefill(text)
+    piece = await _Piece(turn, text, by_prefill=True).ask(call, head) if head else ""
+    return piece, pieces.join_prefilled(text, piece)
+
+
+async def _as_whole_reply(turn: Turn, reply: Reply, piece: str) -> Verdict | None:
+    """The model may start afresh. Plain text is no such reply: it may be a remark, or the middle of a file."""
+    verdict = await asyncio.to_thread(turn.ladder.read, Reply(piece, answers=reply.answers))
+    is_call = isinstance(verdict, Call) and Fix.PROSE not in verdict.fixes
+    return verdict if is_call or (isinstance(verdict, Refusal) and verdict.call and verdict.detail) else None
+
+
+class _Piece:
+    """One request. The user sees the joined text grow and can interrupt, and the watch for loops goes on."""
+
+    def __init__(self, turn: Turn, text: str, by_prefill: bool = False) -> None:
+        self._turn, self._text, self._join = turn, text, pieces.join_prefilled if by_prefill else pieces.join
+        self._watch, self._splitter, self._page = turn.ladder.watch(), Splitter(), Coalescer(self._show)
+        if self._watch:
+            self._watch.feed(text)
+
+    async def ask(self, call: ModelCall, reply: str, note: str = "") -> str:
+        """ "" if the provider fails."""
+        records.count(self._turn, "continuations")
+        try:
+            return await self._turn.agent.ask_chat_model(
+                call.extended(encodable(reply), note), self._on_chunk, self._on_reasoning
+            )
+        except (*CONTROL_FLOW, _RanAway):
+            self._turn.page.withdraw_bubble("The answer was not finished, so it was withdrawn.")
+            raise
+        except Exception:  # A provider can fail in any way, and the reply is then refused as it stands.
+            return ""
+        finally:
+            self._page.cancel()
+
+    async def _on_reasoning(self, chunk: str, full: str) -> None:
+        await self._turn.agent.let_user_in()
+
+    async def _on_chunk(self, chunk: str, full: str) -> str | None:
+        await self._turn.agent.let_user_in()
+        self._splitter.attach()
+        if chunk.strip():
+            self._splitter.stop_splitting()
+        if (self._watch and self._watch.feed(chunk)) or len(full) > MAX_BYTES:
+            raise _RanAway
+        await self._page.push(chunk, full)
+        ends = chunk.rstrip().endswith("}") and full[-200:].rstrip()[:-1].rstrip().endswith("}")
+        return full if ends and strict_call(self._join(self._text, full) or full, self._turn.tools) else None
+
+    async def _show(self, chunk: str, full: str) -> None:
+        if joined := self._join(self._text, full):
+            await self._turn.page.show(encodable(joined))

@@ -1,0 +1,1 @@
+model_cost = {"prefill": {"supports_assistant_prefill": True}}

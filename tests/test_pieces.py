@@ -1,0 +1,137 @@
+"""A reply that is cut anywhere and continued by any model runs exactly, or not at all."""
+
+import json
+
+import pytest
+from dialect_samples import WRITERS
+from misformat_guard.core import partial
+from misformat_guard.core.catalog import STOCK_TOOLS
+from misformat_guard.core.reading import pieces
+from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
+from misformat_guard.review import Ladder, Reply, Rules
+from replies import LS, answer, call
+
+CONTENT = "".join(f'def bed_{n}(row):\n    return "row {n * 7}\\t" + row  # é\n\n' for n in range(5)) + "0, 0, 0, " * 9
+ARGS = {"action": "write", "path": "beds.py", "content": CONTENT}
+REPLIES = {
+    "json": call("text_editor", **ARGS),
+    "indented, in a fence": f"```json\n{json.dumps({'tool_name': 'text_editor', 'tool_args': ARGS}, indent=2)}\n```",
+    "tags": WRITERS["qwen"]("text_editor", ARGS),
+}
+# Each gets the quoted stretch and the rest of the reply, and returns the next piece.
+HONEST = {
+    "exact": lambda quote, rest: quote + rest,
+    "after white space": lambda quote, rest: f"\n {quote}{rest}",
+    "after a remark": lambda quote, rest: f"Sure, here is the rest:\n{quote}{rest}",
+}
+DISHONEST = {
+    "no overlap": lambda quote, rest: rest,
+    "a gap": lambda quote, rest: rest[12:],
+    "a remark in place of the overlap": lambda quote, rest: f"Continuing: {rest}",
+    "the quote altered": lambda quote, rest: f"{quote[:-3]}xyz{rest}",
+    "half the quote, then a gap": lambda quote, rest: quote[: len(quote) // 2] + rest[5:],
+    "in a fence": lambda quote, rest: f"```\n{quote}{rest}\n```",
+    "stops and closes a fence": lambda quote, rest: f"```\n{quote}{rest[:20]}\n```",
+    "stops with a remark": lambda quote, rest: f"{quote}{rest[:20]}\n\nShall I continue?",
+    "stops with a note": lambda quote, rest: f"{quote}{rest[:20]} (continued in the next message)",
+    "stops with dots": lambda quote, rest: f"{quote}{rest[:20]}...",
+    "only the quote": lambda quote, rest: quote,
+}
+CUT_OFF = Refusal(Cause.CUT_OFF)
+
+
+def continued(whole, cut, model):
+    """The model writes the second piece. Any third is honest about what that second piece held of the reply."""
+    text, ladder = whole[:cut], Ladder()
+    for writer, rest in ((model, whole[cut:]), (HONEST["exact"], whole[cut + 20 :])):
+        if (verdict := ladder.read(Reply(text))) not in (CUT_OFF, Refusal(Cause.CUT_OFF, markup=True)) or (
+            quote := pieces.anchor(text)
+        ) is None:
+            return verdict
+        text = pieces.join(text, writer(quote, rest)) or ""
+    return ladder.read(Reply(text))
+
+
+@pytest.mark.parametrize("form", REPLIES)
+@pytest.mark.parametrize("model", [*HONEST, *DISHONEST])
+def test_exact_or_nothing(form, model):
+    whole = REPLIES[form]
+    cuts = range(whole.index("text_editor") + 13, len(whole))
+    verdicts = [continued(whole, cut, (HONEST | DISHONEST)[model]) for cut in cuts]
+    ran = [(verdict.name, verdict.args) for verdict in verdicts if isinstance(verdict, Call)]
+    assert [call for call in ran if call != ("text_editor", ARGS)] == []
+    assert not any(isinstance(verdict, Answer) for verdict in verdicts)
+    assert model not in HONEST or len(ran) >= 0.97 * len(cuts)
+
+
+@pytest.mark.parametrize("form", REPLIES)
+def test_a_prefilled_reply_joins_only_if_the_model_writes_again_what_was_held_back(form):
+    whole = REPLIES[form]
+    for cut in range(20, len(whole) - 30):
+        head = pieces.prefill(whole[:cut])
+        assert head == head.rstrip() and pieces.join_prefilled(whole[:cut], whole[len(head) :]) == whole
+        assert pieces.join_prefilled(whole[:cut], "§" + whole[cut:]) is None
+
+
+def test_text_with_no_stretch_of_its_own_is_not_continued():
+    assert "ls0" in pieces.anchor(LS[:-3] + "0, " * 100) and pieces.anchor(LS[:-3] + "0, " * 200) is None
+
+
+@pytest.mark.parametrize("write", [answer, lambda text: WRITERS["qwen"]("response", {"text": text})])
+def test_what_there_is_of_an_answer(write):
+    text = 'Say "rye" 🍞,\nthen \\d and more words'
+    whole = write(text)
+    for cut in range(whole.index("Say") + 1, whole.index("words")):
+        assert text.startswith(partial.answer(whole[:cut], STOCK_TOOLS))
+    assert partial.answer(LS[:-3], STOCK_TOOLS) is None
+
+
+UNFINISHED = [
+    "Okay. Now let me open the second file.",
+    "That failed. I'll correct the path and try again.",
+    "Je vais d'abord lire le fichier :",
+    "让我先检查目录：",
+    "I apologize for the formatting error in my last reply.",
+    "I'll list them:\n```bash\nls\n```",
+    "Here is the script:\n```python\nfor n in",
+    "The cache was stale. You can now safely delete every one of the fi",
+    "1. Back up the database.\n2. Stop the service and wait for it to clo",
+    "It needs flour, water,",
+]
+FINAL = [
+    "Done",
+    "The answer is forty two",
+    "I'll check again if you send the new file.",
+    "I'll be here when you need me.",
+    "Let me know whether I should run it.",
+    "Sorry, I could not find that file.",
+    "Sorry, that date format is not supported.",
+    "I will not delete those files.",
+    "Run this:\n```bash\nls\n```",
+    "All set. The steps were:\n- back up the database\n- stop the service and wait for it to close",
+    "It worked. The report is at /a0/usr/workdir/report.md",
+    "Saved. The best choice is plan B",
+    "Fertig. Die Datei liegt im Ordner.",
+]
+
+
+@pytest.mark.parametrize("text", UNFINISHED)
+def test_unfinished_plain_text_is_asked_about_once(text):
+    asked = Ladder().read(Reply(text))
+    assert asked == Refusal(Cause.UNFINISHED)
+    assert (
+        Ladder().read(Reply(text, answers=asked)) == Ladder(Rules(nudge_unfinished=False)).climb(text) == Answer(text)
+    )
+
+
+@pytest.mark.parametrize("text", FINAL)
+def test_a_final_answer_is_not_held_up(text):
+    assert Ladder().climb(text) == Answer(text)
+
+
+def test_the_hosts_word_that_a_reply_was_cut():
+    def read(text, **more):
+        return Ladder().read(Reply(text, cut_off=True, **more))
+
+    assert read("It is rye.") == Refusal(Cause.UNFINISHED) and read(LS[:-1]) == CUT_OFF and isinstance(read(LS), Call)
+    assert read("It is rye.", answers=read("It is")) == Answer("It is rye.", is_cut_off=True)
