@@ -65,6 +65,13 @@ degeneracy:
   incidents: 200
   max_rounds: 500
 
+# For each message from the user; 0 is no limit
+budget:
+  max_depth: 5
+  max_requests: 0
+  max_minutes: 0
+  max_tokens: 0
+
 # Speed and records
 stream_coalescing: true
 stats_enabled: true

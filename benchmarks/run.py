@@ -5,12 +5,14 @@ import sys
 import accuracy
 import judging
 import live
+import runs
 import turns
 
 PARTS = {
     "accuracy": accuracy.repairs,
     "writes": accuracy.writes,
     "loops": accuracy.loops,
+    "runs": runs.stuck_and_successful,
     "speed": judging.speed,
     "growth": judging.growth,
     "turns": turns.whole_turns,

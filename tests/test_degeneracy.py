@@ -90,7 +90,47 @@ def _shuffled(count):
 )
 def test_each_threshold_for_output(under, at, criterion):
     assert runaway_stream.in_output(under) is runaway_stream.find(under) is None
-    assert runaway_stream.in_output(at).criterion == criterion and runaway_stream.find(at)
+    assert runaway_stream.in_output(at).criterion == criterion
+
+
+def _flips(count):
+    rng = random.Random(1)
+    return "".join(rng.choice(["heads\n", "tails\n"]) for _ in range(count))
+
+
+@pytest.mark.parametrize(
+    ("honest", "runaway"),
+    [
+        (LINE * 23, LINE * 24),
+        (f"{LINE}Then I will read it\n" * 11, f"{LINE}Then I will read it\n" * 12),
+        (_shuffled(71), _shuffled(72)),
+        ("PASS\n" * 499, "PASS\n" * 500),
+        ("push\npop\n" * 249, "push\npop\n" * 250),
+        (_flips(499), _flips(520)),
+        ("and " * 499, "and " * 501),
+    ],
+    ids=["sentence", "sentences", "short sentences", "word", "words", "coin flips", "one line"],
+)
+def test_a_stream_is_cut_only_far_beyond_an_honest_list(honest, runaway):
+    assert runaway_stream.find(honest) is looping_arguments.in_call("response", {"text": honest}, ()) is None
+    assert runaway_stream.find(runaway)
+
+
+@pytest.mark.parametrize("line", ["All done.  Checking again.\n", "Checking again.  Still nothing\n"])
+def test_two_spaces_make_no_table(line):
+    assert runaway_stream.find(line * 60) and looping_arguments.in_argument(line * 60)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f():\n" + "    return f()  # again\n" * 60,
+        '{"beds": [\n' + '  {"crop": "leek"},\n' * 60,
+        "rows = [\n" + "  1, 2, 3,\n" * 60,
+    ],
+)
+def test_code_with_a_comment_and_data_left_open_are_loops(text):
+    assert looping_arguments.in_argument(text)
 
 
 def test_nested_strings_are_judged_and_exempt_tools_are_not():
@@ -101,9 +141,9 @@ def test_nested_strings_are_judged_and_exempt_tools_are_not():
 
 @pytest.mark.parametrize("loop", [LINE, "One thing\n\nAnother thing\n\n", "wait no the other one ", "再看一次文件"])
 @pytest.mark.parametrize("chunk", [1, 24, 999])
-def test_a_stream_ends_within_2_kb_of_qualifying(loop, chunk):
+def test_a_stream_ends_within_4_kb(loop, chunk):
     found, at = first_hit(FILLER + loop * 2000, chunk)
-    assert found == runaway_stream.find(FILLER + loop * 2000) and at < len(FILLER) + 2048
+    assert found == runaway_stream.find(FILLER + loop * 2000) and at < len(FILLER) + 4096
 
 
 @pytest.mark.parametrize("unit", [LINE, "wait no the other one "])

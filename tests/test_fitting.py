@@ -262,3 +262,9 @@ args: `action`, optional `fan`
     assert fit("bake", {"Fan": "false", "trays": "[2]"}, tools).args == {"fan": False, "trays": [2]}
     assert fit("bake", {"action": "grill", "fan": "low"}, tools).fixes == frozenset()
     assert fit("slice", {"width": 1}, tools).detail.values["argument"] == "loaf"
+
+
+def test_a_refusal_shows_the_call_to_the_one_tool_that_is_akin():
+    assert fit("web_search", {"query": "rye"}).detail.example == Call("search_engine", {"query": "rye"})
+    assert fit("bash", {"command": "ls"}).detail.example == Call(SHELL, {"code": "...", "runtime": "terminal"})
+    assert fit("memory", {"query": "rye"}).detail.example is fit("send_mail", {"to": "a"}).detail.example is None

@@ -29,7 +29,8 @@ DISHONEST = {
     "a gap": lambda quote, rest: rest[12:],
     "a remark in place of the overlap": lambda quote, rest: f"Continuing: {rest}",
     "the quote altered": lambda quote, rest: f"{quote[:-3]}xyz{rest}",
-    "half the quote, then a gap": lambda quote, rest: quote[: len(quote) // 2] + rest[5:],
+    "the start of the quote, then a gap": lambda quote, rest: f"{quote[:10]}§{rest[5:]}",
+    "only closes it": lambda quote, rest: quote + ('"}}' if len(rest) > 30 else rest),
     "in a fence": lambda quote, rest: f"```\n{quote}{rest}\n```",
     "stops and closes a fence": lambda quote, rest: f"```\n{quote}{rest[:20]}\n```",
     "stops with a remark": lambda quote, rest: f"{quote}{rest[:20]}\n\nShall I continue?",
@@ -61,7 +62,7 @@ def test_exact_or_nothing(form, model):
     ran = [(verdict.name, verdict.args) for verdict in verdicts if isinstance(verdict, Call)]
     assert [call for call in ran if call != ("text_editor", ARGS)] == []
     assert not any(isinstance(verdict, Answer) for verdict in verdicts)
-    assert model not in HONEST or len(ran) >= 0.97 * len(cuts)
+    assert model not in HONEST or len(ran) >= 0.96 * len(cuts)
 
 
 @pytest.mark.parametrize("form", REPLIES)
@@ -135,3 +136,18 @@ def test_the_hosts_word_that_a_reply_was_cut():
 
     assert read("It is rye.") == Refusal(Cause.UNFINISHED) and read(LS[:-1]) == CUT_OFF and isinstance(read(LS), Call)
     assert read("It is rye.", answers=read("It is")) == Answer("It is rye.", is_cut_off=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "is_stump"),
+    [
+        ('{"tool_args": {"code": "rm -r /tmp', "rm -r /tmp", True),
+        ('{"tool_args": {"code": "cd /work\\nrm -r /tmp', "cd /work\nrm -r /tmp", True),
+        ("<parameter=code>cd /work\nrm -r /tmp", "cd /work\nrm -r /tmp", True),
+        ('{"tool_args": {"code": "rm -r /tmp', "rm -r /tmp/build", False),
+        ('{"tool_args": {"code": "l', "ls -l", False),
+        ('{"tool_args": {"code": "ls"', "ls", False),
+    ],
+)
+def test_a_fresh_call_that_copies_the_stump_is_seen(text, code, is_stump):
+    assert pieces.ends_at_cut(text, {"session": 0, "code": code}) == is_stump

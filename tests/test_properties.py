@@ -59,7 +59,8 @@ def test_a_repair_is_idempotent(text):
 )
 def test_a_valid_call_keeps_its_values(args, ascii_only, frame):
     call = judge(frame % json.dumps({"tool_name": "oven", "tool_args": args}, ensure_ascii=ascii_only))
-    assert json.dumps(call.args) == json.dumps(args)
+    # A path that may have lost its backslashes is held back until the model confirms it.
+    assert json.dumps((call.call if isinstance(call, Refusal) else call).args) == json.dumps(args)
 
 
 @given(code)

@@ -1,12 +1,10 @@
 """The released name of `loops.repeated_calls`."""
 
 from .calls.stock import is_poll
+from .loops.progress import Attempt, Kind, Limit
 from .loops.repeated_calls import (
     LIMITS,
     MAX_CYCLE,
-    Attempt,
-    Kind,
-    Limit,
     Repeat,
     Tracker,
     fingerprint,

@@ -22,6 +22,7 @@ class StopKind(StrEnum):
 
     UNUSABLE = "unusable"
     REPEAT = "repeat"
+    BUDGET = "budget"
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,12 @@ class Monologue:
     utility_calls: int = 0
     utility_calls_in_a_row: int = 0
     repeats: Tracker = field(default_factory=Tracker)
+    last_steps: list["PendingCall"] = field(default_factory=list)
+    told_of_budget: bool = False
     warning: str = ""
     """For the model, before its next reply."""
+    notice: str = ""
+    """The user's line for that warning."""
     stop: Stop | None = None
     """Ends the turn in place of the next model call."""
 

@@ -5,10 +5,11 @@ A `response` call would not stop an agent that has a goal; an exception would lo
 """
 
 from ..core.calls import stock
-from ..host.agent import Agent
+from ..host import family
 from ..host.model_call import ModelCall
 from ..host.tool_call import Dispatch
-from .boundary import async_hook, hook
+from . import recap
+from .boundary import async_hook, contained, hook
 from .state import StopKind
 from .turn import Turn
 
@@ -19,6 +20,8 @@ async def instead_of_model_call(turn: Turn, call: ModelCall) -> None:
         notice = turn.agent.prompt(f"stop.{stop.kind}", **stop.details)
         if stop.advice:
             notice += f"\n\n{turn.agent.prompt(stop.advice)}"
+        with contained(turn.agent.raw, "stop.recap"):
+            notice += f"\n\n{recap.for_user(turn)}"
         if stop.kind == StopKind.UNUSABLE and turn.monologue.partial_answer:
             notice = f"{incomplete(turn, turn.monologue.partial_answer)}\n\n{notice}"
         turn.history.remove(
@@ -37,8 +40,8 @@ def instead_of_tools(turn: Turn, dispatch: Dispatch) -> None:
     if turn.step.stop_notice:
         dispatch.end_turn(turn.step.stop_notice)
         turn.page.set_bubble(turn.step.stop_notice, finished=True)
-        if Agent.is_looping(turn.agent.superior):
-            Turn(turn.agent.superior).step.subordinate_stopped = True
+        for superior in family.chain(turn.agent.raw)[1:2]:
+            Turn(superior).step.subordinate_stopped = True
 
 
 def incomplete(turn: Turn, answer: str) -> str:

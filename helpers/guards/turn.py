@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from ..core.catalog import Catalog
-from ..host import config
+from ..core.loops.budget import Spending
+from ..host import config, family
 from ..host.agent import Agent
 from ..host.history import History
 from ..host.page import Page
@@ -40,6 +41,13 @@ class Turn:
         memory = self.agent.message_memory
         monologue = memory["monologue"] = revived(Monologue, memory.get("monologue"))
         return monologue
+
+    @property
+    def spending(self) -> Spending:
+        """Kept with the agent that has the user's message, and shared by all below it."""
+        memory = Agent(family.chain(self.agent.raw)[-1]).message_memory
+        spending = memory["spending"] = revived(Spending, memory.get("spending"))
+        return spending
 
     @property
     def tools(self) -> Catalog:

@@ -43,10 +43,6 @@ class Agent:
         return self.iteration >= 0
 
     @property
-    def superior(self) -> Any:
-        return self.raw.data.get(self.raw.DATA_NAME_SUPERIOR)
-
-    @property
     def is_interrupted(self) -> bool:
         return bool(self.raw.intervention)
 

@@ -26,6 +26,7 @@ class Reach(Described):
     LOG_ITEMS = "log_items", "correcting a step in the chat"
     TOOL_SWAP = "tool_swap", "keeping a tool from running"
     QUEUE = "message_queue", "noticing a message typed during a question"
+    PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
     OPEN_PAGES = "open_pages", "telling whether a page is open"
 
 
@@ -168,6 +169,13 @@ def queued_messages(context: Any) -> int:
         from helpers.message_queue import QUEUE_KEY
 
         return len(context.get_data(QUEUE_KEY) or ())
+
+
+def parent_chat_id(context: Any) -> str:
+    with _reaching(Reach.PARENT_CHAT):
+        return str(
+            context.get_data("_parallel_parent_context_id") or context.get_output_data("parent_context_id") or ""
+        )
 
 
 def open_pages() -> int | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from helpers.llm_result import LLMResult, ResponseFunctionCall
 
-from ..core.verdict import Call, dump_json
+from ..core.verdict import Call, dump_json, encodable
 from . import chat_model
 from .errors import CONTROL_FLOW, Retry
 from .payload import Payload
@@ -13,6 +13,7 @@ from .payload import Payload
 Callback = Callable[[str, str], Awaitable[str | None]]
 """Gets a chunk and the text so far. Returning text ends the stream."""
 
+_USAGE_KEYS = ("input_tokens", "output_tokens", "prompt_tokens", "completion_tokens")
 _CUT_REASONS = ("length", "max_tokens", "max_output_tokens")
 
 
@@ -97,6 +98,20 @@ class ModelCall(Payload):
     def extend(self, reply: str, note: str) -> None:
         """For this request alone."""
         self._set_argument("messages", self.extended(reply, note))
+
+    @property
+    def reported_tokens(self) -> int:
+        """0 unless the host passes on the provider's count. v2.6 does only for a Responses stream read to its end."""
+        usage = self._data["result"].usage if self._data["exception"] is None else {}
+        return int(usage.get("total_tokens") or sum(usage.get(key) or 0 for key in _USAGE_KEYS))
+
+    def estimated_tokens(self, agent: Any, written: str) -> int:
+        """The host has counted its prompt already."""
+        from helpers.tokens import approximate_tokens
+
+        window = agent.data.get(agent.DATA_NAME_CTX_WINDOW) or {}
+        prompt = window.get("tokens") or approximate_tokens(str([each.content for each in self._argument("messages")]))
+        return int(prompt + approximate_tokens(encodable(written)))
 
     @property
     def error_status(self) -> Any:

@@ -11,7 +11,7 @@ from helpers import files, subagents
 
 from .. import paths
 from ..core import catalog
-from ..core.calls import stock_table
+from ..core.calls import stock, stock_table
 from ..core.calls.signature import Signature
 from . import schemas
 
@@ -35,10 +35,20 @@ class Tools(catalog.Roster):
         return {} if name in self._mentioned and name not in self._local else self._local[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter({**self._local, **self._mcp_schemas})
+        return iter(self._offered)
 
     def __len__(self) -> int:
-        return len({**self._local, **self._mcp_schemas})
+        return len(self._offered)
+
+    @cached_property
+    def _offered(self) -> list[str]:
+        """Those that the model has been told of. Some exist but are left out, such as `vision_load` without vision."""
+        names, words = list({**self._local, **self._mcp_schemas}), set(re.findall(r"[\w.-]*\w", self._system_prompt))
+        return [name for name in names if name in words] if stock.RESPONSE in words else names
+
+    @cached_property
+    def _system_prompt(self) -> str:
+        return "\n".join(self._agent.loop_data.system) if hasattr(self._agent, "loop_data") else ""
 
     def _from_table(self, name: str) -> Signature | None:
         """Unless the user or another plugin has put other code under that name."""
@@ -72,8 +82,7 @@ class Tools(catalog.Roster):
     @cached_property
     def _mentioned(self) -> set[str]:
         """Hooks can add a tool that has neither a file nor a prompt file, but the model must be told of it."""
-        system = getattr(self._agent, "loop_data", None) and self._agent.loop_data.system
-        return {heading or example for text in system or () for heading, example in _MENTION.findall(text)}
+        return {heading or example for heading, example in _MENTION.findall(self._system_prompt)}
 
     @cached_property
     def _native_names(self) -> dict[str, str]:

@@ -22,6 +22,7 @@ class Group(Enum):
         "Text that repeats itself",
         "Catches a model that writes the same line or phrase over and over. Tables and other data pass.",
     )
+    BUDGET = "Budget", "For each message of yours, across all subordinates. The model is told shortly before the end."
     RECORDS = "History, records and speed", "What is kept, and how it looks."
 
 

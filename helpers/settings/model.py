@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from .form import Group, Shown
 from .section import Section
-from .values import Count, Flag, Names, Patterns, PromptPath, Seconds, at_most, one_of
+from .values import Amount, Count, Flag, Names, Patterns, PromptPath, at_most, one_of
 
 MAX_INDENT = 16
-REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, RECORDS = Group
+REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, BUDGET, RECORDS = Group
 
 PlainText = Literal["answer", "thought"]
 TextAroundCall = Literal["ask", "run"]
@@ -41,7 +41,7 @@ class Cascade(Section):
         Count,
         Shown(REPLIES, "Utility model: tries per message", "Starts afresh with each message that you send.", rare=True),
     ]
-    timeout_s: Annotated[Seconds, Shown(REPLIES, "Utility model: time limit", "In seconds.", rare=True)]
+    timeout_s: Annotated[Amount, Shown(REPLIES, "Utility model: time limit", "In seconds.", rare=True)]
     system_prompt_path: Annotated[
         PromptPath, Shown(REPLIES, "Utility model: prompt file", "Relative to the plugin's folder.", rare=True)
     ]
@@ -63,12 +63,26 @@ class Degeneracy(Section):
     ]
     allow_tools: Annotated[Names, Shown(LOOPING_TEXT, "Tools never judged", "One name per line.", rare=True)]
     ask_seconds: Annotated[
-        Seconds, Shown(LOOPING_TEXT, "Wait for my answer", "In seconds; then the call is refused.", rare=True)
+        Amount, Shown(LOOPING_TEXT, "Wait for my answer", "In seconds; then the call is refused.", rare=True)
     ]
     incidents: Annotated[Count, Shown(LOOPING_TEXT, "Incidents kept", "0 keeps none.", rare=True)]
     max_rounds: Annotated[
         Count,
         Shown(LOOPING_TEXT, "Long-session notice", "Model requests before the first notice. 0 is never.", rare=True),
+    ]
+
+
+class Budget(Section):
+    key = "budget"
+
+    max_requests: Annotated[Count, Shown(BUDGET, "Model requests", "0 is no limit.")]
+    max_minutes: Annotated[Amount, Shown(BUDGET, "Minutes", "Checked between steps. 0 is no limit.")]
+    max_tokens: Annotated[
+        Count,
+        Shown(BUDGET, "Tokens", "In and out; estimated where the provider's count is not passed on. 0 is no limit."),
+    ]
+    max_depth: Annotated[
+        Count, Shown(BUDGET, "Levels of subordinates", "The highest agent number. 0 is no limit.", rare=True)
     ]
 
 
@@ -194,7 +208,7 @@ class Settings(Section):
     ]
     tool_repeat_guard_enabled: Annotated[
         Flag,
-        Shown(REPEATS, "Watch for repeated calls", "The same call with the same result, or a short cycle of them."),
+        Shown(REPEATS, "Watch for repeated calls", "The same call again, a cycle, or steps that bring no new result."),
     ]
     tool_repeat_warn_threshold: Annotated[Count, Shown(REPEATS, "Warn at", "Equal failures in a row. 0 is never.")]
     tool_repeat_stop_threshold: Annotated[Count, Shown(REPEATS, "Stop at", "Equal failures in a row. 0 is never.")]
@@ -222,6 +236,7 @@ class Settings(Section):
     ]
     tool_repeat_ignored_tools: Annotated[Names, Shown(REPEATS, "Ignored tools", "One name per line.", rare=True)]
     degeneracy: Degeneracy
+    budget: Budget
     stream_coalescing: Annotated[
         Flag, Shown(RECORDS, "Faster streaming", "Redraw a long reply up to ten times a second, not for every token.")
     ]

@@ -28,7 +28,15 @@ COUNTERS = tuple(
     for name in (
         *("misformats", "repairs", "repair_failures", "aborts"),
         *("cascade_attempts", "cascade_calls", "cascade_repairs", "cascade_failures"),
-        *("repeat_warnings", "repeat_stops", "degenerate_calls", "continuations", "errors"),
+        *(
+            "repeat_warnings",
+            "repeat_stops",
+            "degenerate_calls",
+            "continuations",
+            "budget_stops",
+            "depth_refusals",
+            "errors",
+        ),
     )
 )
 

@@ -31,6 +31,8 @@ class Reply:
     pace: float = 0
     breaks: bool = False
     status: int = 200
+    tokens: int = 0
+    """The usage to report, in Responses mode."""
 
     @property
     def function(self):
@@ -145,6 +147,7 @@ def response_object(reply):
         "status": "completed",
         "model": "chat",
         "output": output,
+        "usage": {"input_tokens": reply.tokens, "output_tokens": 0, "total_tokens": reply.tokens},
     }
 
 

@@ -168,8 +168,8 @@ def test_after_a_refusal_the_schema_holds_the_model_to_its_attempt(host):
     host.configure(constrain_output="after_refusal")
     run = host.run([MISSING, call("bash", command="ls"), f"Ich sehe nach.\n{LS}", LS])
     first, editor, invented, question, after = map(held_to, run.script.requests)
-    assert (first, editor, question, after) == (None, ["text_editor"], None, None)
-    assert LS_CALL[0] in invented and "response" not in invented
+    assert (first, editor, question, after) == (None, ["text_editor"], [LS_CALL[0], "response"], None)
+    assert invented == [LS_CALL[0]]
 
 
 def test_always_and_never(plain_host):

@@ -4,6 +4,8 @@ import itertools
 import json
 
 import pytest
+from harness.host import until
+from harness.provider import Reply
 from replies import LOOPING_FILE, answer, call, shell
 
 FAILS = "error patching a.py: old_text not found"
@@ -72,16 +74,31 @@ def test_white_space_counts_only_without_normalizing(plain_host):
     [
         (forever(command("make")), RuntimeError("no"), 4),
         (forever(command("make")), counting("Error at 10:00:1{}: down"), 4),
-        (forever(command("ls")), "a.txt", 10),
+        (forever(command("ls")), "a.txt", 7),
         (forever(command("a"), command("b")), "ok", 8),
-        (forever(command("a"), command("b"), command("c"), command("d")), FAILS, 16),
+        (forever(command("a"), command("b"), command("c"), command("d")), FAILS, 8),
+        (forever(command("ls")), counting("3 files, took {} ms"), 7),
+        (lambda number, body: shell(f"pip install x{number}"), "Error: no network", 6),
+        (lambda number, body: shell(f"find . -name x{number}"), "No matches here.", 8),
+        ([shell("make")] * 20, FAILS, 4),
         (
             lambda number, body: call("text_editor", action="write", path="a.txt", content=LOOPING_FILE + str(number)),
             "",
             4,
         ),
     ],
-    ids=["raises", "only the clock changes", "same success", "pair", "cycle of four", "our refusals"],
+    ids=[
+        "raises",
+        "only the clock changes",
+        "same success",
+        "pair",
+        "cycle of four",
+        "clock",
+        "one error",
+        "nothing new",
+        "identical reply",
+        "our refusals",
+    ],
 )
 def test_stopped(plain_host, replies, result, asked):
     run = plain_host.run(replies, result=result)
@@ -120,6 +137,59 @@ POLL = call("code_execution_tool", runtime="output", session=0)
 def test_never_stopped(plain_host, replies, result):
     run = plain_host.run(replies, result=result)
     assert (len(run.tools), run.final, run.told("system_warning")) == (len(replies), "END", [])
+
+
+@pytest.mark.parametrize("action", ["warn", "warn_then_stop"])
+@pytest.mark.parametrize("poll", [POLL, shell("tail -5 build.log")], ids=["output", "log"])
+def test_identical_polls_survive(host, poll, action):
+    host.configure(tool_repeat_action=action)
+    run = host.run([poll] * 8, result="still running")
+    assert (len(run.tools), run.final, run.told("system_warning")) == (8, "END", [])
+
+
+def test_with_only_warnings_an_identical_failing_reply_still_ends_in_our_message(plain_host):
+    plain_host.configure(tool_repeat_action="warn")
+    run = plain_host.run([shell("make")] * 20, result=FAILS)
+    assert run.error == "" and "same as the one before" in run.final
+
+
+def test_the_warning_says_what_was_tried_and_the_stop_what_was_spent(host):
+    run = host.run(lambda number, body: shell(f"pip install x{number}"), result="Error: no network")
+    [warning] = run.told("system_warning")
+    assert "pip install x0" in warning and "pip install x3" in warning
+    assert "6 model requests" in run.final and "`code_execution_tool pip install x5`" in run.final
+
+
+def test_the_busy_terminal(host):
+    own = next(host.root.glob("plugins/*/prompts/fw.code.running.md"), None)
+    words = own.read_text().replace("{{session}}", "0") if own else "Terminal session 0 might be still running. Check."
+    run = host.run(
+        lambda number, body: shell(f"tail {number}.log"), result=counting(f"line {{}}\n\n[SYSTEM: {words}] ")
+    )
+    assert ["did NOT run" in result for result in run.told("tool_result")] == [False] + [True] * 5
+    assert "runtime: output" in run.told("system_warning")[0] and "still busy" in run.final
+    timed_out = counting("line {} [SYSTEM: Process might be still running. Check.]")
+    assert host.run([shell(f"make {n}") for n in range(7)], result=timed_out).told("system_warning") == []
+
+
+def test_a_reload_does_not_reset_a_count(plain_host):
+    replies = [shell("make", str(n)) for n in range(9)]
+    chat = plain_host.begin([*replies[:2], Reply(replies[2], delay=1.5), *replies[3:]], result=FAILS)
+    until(lambda: len(plain_host.provider.script.requests) == 3)
+    plain_host.reload()
+    assert len(plain_host.finish(chat).tools) == 4
+
+
+def test_a_superior_takes_its_subordinates_stop_for_a_failure(host):
+    def reply(number, body):
+        return (
+            shell("make", str(number))
+            if number % 5
+            else call("call_subordinate", str(number), message="go", reset=True)
+        )
+
+    run = host.run(reply, result=FAILS)
+    assert run.asked == 20 and "`call_subordinate` failed 4 times" in run.final
 
 
 def test_polling_has_an_end(plain_host):

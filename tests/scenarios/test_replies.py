@@ -147,7 +147,9 @@ def test_history_log_and_tool_agree(host):
     broken = raw_shell('echo "a", "b"') + "}"
     clean = json.loads(shell('echo "a", "b"'))
     run = host.run([broken])
-    assert run.replies[0] == json.dumps(clean, indent=None if host.options.get("late") else 4)
+    assert run.replies[0] == json.dumps(
+        clean, **({"separators": (",", ":")} if host.options.get("late") else {"indent": 4})
+    )
     step = run.steps[0]
     assert (step["heading"], step["kvps"]["tool_args"], step["content"]) == (
         "A0: Next step",

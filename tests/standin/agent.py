@@ -55,6 +55,8 @@ class AgentContext:
         self.id, self.data, self.log, self.paused = uuid.uuid4().hex, {}, Log(), False
         self.get_data, self.set_data = self.data.get, self.data.__setitem__
         self.type, self.task, self.agent0 = SimpleNamespace(value="user"), None, Agent(config, self)
+        self.output_data, self.streaming_agent = {}, None
+        self.get_output_data = self.output_data.get
         CHATS[self.id] = self
 
     def communicate(self, message):
@@ -63,7 +65,7 @@ class AgentContext:
             return
         self.agent0.add_user_message(message)
         self.task = asyncio.run_coroutine_threadsafe(self.agent0.monologue(), runtime.LOOP)
-        self.task.result_sync = self.task.result
+        self.task.result_sync, self.task.is_alive = self.task.result, lambda: not self.task.done()
 
     def kill_process(self):
         self.task.cancel()
@@ -72,6 +74,8 @@ class AgentContext:
 class Agent:
     agent_name = "A0"
     DATA_NAME_SUPERIOR = "_superior"
+    DATA_NAME_CTX_WINDOW = "ctx_window"
+    number = 0
     DATA_NAME_RESPONSES_TOOL_NAME_MAP = "responses_tool_name_map"
 
     def __init__(self, config, context):
@@ -104,7 +108,7 @@ class Agent:
         if models.LATE:
             import json_repair
 
-            result.response = json.dumps(json_repair.loads(result.response), ensure_ascii=False)
+            result.response = json.dumps(json_repair.loads(result.response), ensure_ascii=False, separators=(",", ":"))
         repeated = result.response == loop.last_response
         self.hist_add_ai_response(result.response)
         if repeated:
@@ -188,6 +192,22 @@ class Agent:
     def get_tool(self, name, args):
         found = files.get_unique_filenames_in_dirs(subagents.get_paths(self, "tools"), f"{name}.py")
         return (modules.subclass_in(found[0], Tool) if found and Path(found[0]).read_text() else Tool)(self, name, args)
+
+    async def delegate(self, message):
+        """Later hosts give a subordinate a chat of its own."""
+        if models.LATE:
+            chat = AgentContext(self.config)
+            chat.output_data["parent_context_id"], chat.task, subordinate = (
+                self.context.id,
+                self.context.task,
+                chat.agent0,
+            )
+        else:
+            subordinate = Agent(self.config, self.context)
+            subordinate.data[self.DATA_NAME_SUPERIOR] = self
+        subordinate.number = self.number + 1
+        subordinate.add_user_message(UserMessage(message))
+        return await subordinate.monologue()
 
     def read_prompt(self, name):
         found = files.get_unique_filenames_in_dirs(subagents.get_paths(self, "prompts"), name)

@@ -9,7 +9,7 @@ from ..verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_js
 from . import arguments, names, stock
 from .signature import Problem, Signature
 
-MAX_NAMES = 900
+MAX_NAMES = 700
 """Characters of tool names in a refusal, which with its wording stays under 1,500."""
 _MAX_ECHO = 60
 _SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
@@ -68,7 +68,22 @@ def _unknown_tool(call: Call, catalog: Catalog) -> Detail:
     listed = ", ".join(ranked)
     if len(listed) > MAX_NAMES:
         listed = listed[:MAX_NAMES].rpartition(", ")[0] + ", ..."
-    return Detail(Fault.UNKNOWN_TOOL, {"tool": call.name, "tools": listed})
+    return Detail(Fault.UNKNOWN_TOOL, {"tool": call.name, "tools": listed}, _suggestion(call, ranked, catalog))
+
+
+def _suggestion(call: Call, ranked: list[str], catalog: Catalog) -> Call | None:
+    """The same call to the one tool whose name is akin. Only the model can take it up."""
+    akin = [tool for tool in ranked if names.is_related(call.name, tool, stock.STAND_INS)]
+    fitted = [fit(Call(tool, call.args), catalog) for tool in akin if tool != stock.PARALLEL]
+    whole = [each for each in fitted if isinstance(each, Call) and each.args.keys() <= catalog[each.name].keys()]
+    if len(whole) == 1:
+        return Call(whole[0].name, _shortened(whole[0].args))
+    only = fitted[0] if len(fitted) == 1 else None
+    return only.detail.example if isinstance(only, Refusal) and only.detail else None
+
+
+def _shortened(args: dict[str, Any]) -> dict[str, Any]:
+    return {key: value if len(dump_json(value)) <= _MAX_ECHO else "..." for key, value in list(args.items())[:5]}
 
 
 def _detail(problem: Problem, tool: str, args: dict[str, Any], signature: Signature) -> Detail:

@@ -59,13 +59,20 @@ def _by_parts(parts: list[str], catalog: Catalog) -> set[Named]:
 
 def likeliest_first(name: str, argument_names: set[str], catalog: Catalog, hints: dict[str, str]) -> list[str]:
     """`hints` holds, for a tool, words that models use in its place."""
-    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+    words = _words(name)
 
     def likelihood(tool: str) -> float:
         signature = Signature.of(catalog[tool])
         takes = {word for key, argument in signature.arguments.items() for word in (key, *argument.synonyms)}
-        related = {*re.findall("[a-z]+", tool), *hints.get(tool, "").split()} - {"tool"}
         spelling = difflib.SequenceMatcher(None, name[:80].lower(), tool).ratio()
-        return 2 * len(words & related) + bool(argument_names & takes) + spelling
+        return 2 * len(words & _words(f"{tool} {hints.get(tool, '')}")) + bool(argument_names & takes) + spelling
 
     return sorted(catalog, key=likelihood, reverse=True)
+
+
+def is_related(name: str, tool: str, hints: dict[str, str]) -> bool:
+    return not _words(name).isdisjoint(_words(f"{tool} {hints.get(tool, '')}"))
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower())) - {"tool"}

@@ -8,7 +8,7 @@ from typing import Any
 from ..reading import strict
 from ..verdict import Call, Misread
 
-RESPONSE, PARALLEL, WAIT = "response", "parallel", "wait"
+RESPONSE, PARALLEL, WAIT, SUBORDINATE = "response", "parallel", "wait", "call_subordinate"
 OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
 """They are handed exactly the text that a guard would object to."""
 CHOICE_KEYS = ("runtime", "action", "method")
@@ -22,11 +22,27 @@ STAND_INS = {
     RESPONSE: "answer final finish reply respond done say",
     "call_subordinate": "delegate agent subagent",
 }
-"""Words in the names that models make up for a tool. They only order the list in a refusal."""
+"""Words in the names that models make up for a tool. They only shape the advice in a refusal."""
 
 _SLEEPS = re.compile(r"\bsleep[ (]+\d|\bStart-Sleep\b")
 _WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
 _BATCH_KEYS = ("tool_calls", "calls", "items")
+_WATCHES = re.compile(
+    r"(?:sudo )?(?:tail|ps|pgrep|jobs|top -b\S*|journalctl|nvidia-smi|squeue|(?:systemctl|supervisorctl|pm2) status"
+    r"|service \S+ status|docker(?: compose)? (?:ps|logs)|kubectl (?:get|logs|rollout status))(?: .*)?"
+    r"|(?:cat|grep|wc|curl)\b.*(?:\.log|\.out|\blogs?|status|progress|health\w*)\b.*"
+)
+_FILTERS = re.compile(r"(?:cd|echo|grep|head|tail|wc|sort|awk|cut|jq|date|true)(?: .*)?")
+_WRITES = re.compile(r"(?<![\d&])>(?!&|\s*/dev/null)|<<|\s-X\s*(?!GET)|\s(?:-d|--data)\b")
+_EDITS = re.compile(
+    r"\bsed -i|\btee\b|\bpatch\b|\bgit apply\b|(?<![\d&=-])>>?\s*(?!&|/dev/null)[\w./~\"']|\.write\w*\("
+)
+_BUSY = re.compile(r"Terminal session \S+ might be still running\.[^\n]*\s*\Z")
+_SILENT = re.compile(
+    r"(?i)\s*(?:|ok|done|true|success\w*|(?!fail|denied|refus|reject|abort|kill|unchang)[a-z]+ed(?: successfully)?"
+    r"|\[SYSTEM: No output returned[^\n]*)[.!]?\s*"
+)
+_SHELL_PROMPT = re.compile(r"(?m)^(?:\(\S+\) )?\S+@\S+[#$] *\Z")
 _JOB_DETAILS = re.compile(r'"(?:job_id|context_id|duration_seconds)": [^,\n]*')
 _UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
 
@@ -50,10 +66,6 @@ def answer_of(call: Call) -> Any:
     return call.args.get("text", call.args.get("message")) if call.name == RESPONSE else None
 
 
-def stands_for_response(name: str) -> bool:
-    return not set(re.findall("[a-z]+", name.lower())).isdisjoint(STAND_INS[RESPONSE].split())
-
-
 def is_poll(tool: str, args: dict[str, Any]) -> bool:
     code = args.get("code")
     return (
@@ -63,6 +75,51 @@ def is_poll(tool: str, args: dict[str, Any]) -> bool:
         or (tool == PARALLEL and "job_ids" in args)
         or (isinstance(code, str) and len(code) < 500 and _SLEEPS.search(code) is not None)
     )
+
+
+def reads_log_or_status(tool: str, args: dict[str, Any]) -> bool:
+    """A poll in all but name."""
+    if tool.startswith("text_editor"):
+        return args.get("action") == "read" and str(args.get("path")).endswith((".log", ".out"))
+    code = args.get("code")
+    if not isinstance(code, str) or len(code) >= 500 or _WRITES.search(code):
+        return False
+    parts = [part.strip() for part in re.split(r"&&|[;|\n]", code) if part.strip()]
+    return any(map(_WATCHES.fullmatch, parts)) and all(
+        _WATCHES.fullmatch(part) or _FILTERS.fullmatch(part) for part in parts
+    )
+
+
+def edits(tool: str, args: dict[str, Any]) -> bool:
+    code = args.get("code")
+    action = str(args.get("action", "")).lower()
+    if isinstance(code, str):
+        return _EDITS.search(code) is not None
+    changes = action in ("write", "patch", "edit", "create", "update") or re.search("write|edit|save|create", tool)
+    return bool(changes) or (tool.startswith("text_editor") and action != "read")
+
+
+def delegates(tool: str, args: dict[str, Any]) -> bool:
+    return any(name == SUBORDINATE for name, _ in calls_inside(tool, args) or [(tool, args)])
+
+
+def subject(args: dict[str, Any]) -> str:
+    """The arguments that tell a person which call this was."""
+    named = [args[key] for key in ("action", "path", "url", "code", "query", "message") if key in args]
+    return " ".join(str(value) for value in named or args.values())
+
+
+def says_terminal_busy(args: dict[str, Any], result: str) -> bool:
+    """The command did not run. After a time-out the host says "Process might be still running", and it did."""
+    return (
+        "code" in args
+        and str(args.get("runtime", "")).strip().lower() != "output"
+        and bool(_BUSY.search(result[-400:]))
+    )
+
+
+def says_nothing(result: str) -> bool:
+    return len(result) < 300 and _SILENT.fullmatch(_SHELL_PROMPT.sub("", result.strip())) is not None
 
 
 def says_unknown_tool(result: str) -> bool:

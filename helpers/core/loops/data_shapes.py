@@ -13,6 +13,8 @@ _SENTENCE = r"[^\W\d_]+[,'’]?\w*(?: [^\W\d_][\w'’,-]*){2}"
 _SQL_WORDS = "insert|update|delete|select|create|alter|drop|with|values|replace|commit"
 _SIMPLE_VALUE = r"""(?:"[^"]*"|'[^']*'|\[.*\]|\{.*\}|[\w.:/+-]+)"""
 _RULE = r"[-=_*~#+.:|─═━ ]{3,}"
+_CELL = r"\S+(?: \S+){0,3}"
+"""Between two spaces. Sentences and code with a comment have such gaps too."""
 
 _LINE_SHAPES = {
     name: re.compile(pattern)
@@ -33,12 +35,13 @@ _LINE_SHAPES = {
         "code_elements": r".*,|[\[\](){},;\s]+",
         "values": r"""\w++(?:[/.:@]\w++)++|(["'])\S+\1(?:\s+#.*)?""",
         "dockerfile": r"(?:FROM|RUN|COPY|ADD|ENV|ARG|WORKDIR|EXPOSE|LABEL|USER|VOLUME|CMD|ENTRYPOINT) .*|&& .*\\",
-        "rst_table": rf"{_RULE}|\|.*\||\S+(?: \S+){{0,3}}(?:\s{{2,}}\S+(?: \S+){{0,3}})+",
+        "rst_table": rf"{_RULE}|\|.*\||(?!.*(?:[a-z][.!?](?:\s|$)|\s(?:#|//) )){_CELL}(?:\s{{2,}}{_CELL})+",
         "latex_table": r".*&.*\\\\(?: *\\hline)?|\\(?:hline|toprule|midrule|bottomrule|cline\S*|(?:begin|end)\{.*)",
         "hex_dump": r"(?:(?:0x)?[0-9a-fA-F]{2,16}:?\s++){3,}+.{0,40}|(?:b?['\"])?(?:\\x[0-9a-fA-F]{2})+['\"]?",
         "base64": r"[A-Za-z0-9+/_-]{32,}={0,2}",
     }.items()
 }
+_OPENS_DATA = re.compile(r"\s*(?:[\w .]+ ?= ?)?[\[{]")
 _INI_SECTION = re.compile(r"\[[^\[\]]+\]")
 _INI_LINE = re.compile(r"\[[^\[\]]+\]|[\w .-]+[=:].*|[;#].*")
 _WORDY = re.compile(r"(?:[^\W\d_]+ ){3}[^\W\d_]+")
@@ -87,3 +90,8 @@ def _parse(text: str) -> object:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def is_left_open(text: str) -> bool:
+    """Data whose outermost bracket never closes: its rows went on until the model was done, not the data."""
+    return _OPENS_DATA.match(text) is not None and text.count("[") + text.count("{") > text.count("]") + text.count("}")

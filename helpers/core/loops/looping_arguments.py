@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..calls import stock
-from . import data_shapes
+from . import data_shapes, runaway_stream
 from .periodic_text import LineRuns, Loop, phrase_loop
 
 MIN_CHARACTERS = 200
@@ -27,7 +27,8 @@ def in_call(tool: str, args: dict[str, Any], exempt: Collection[str]) -> Finding
     if calls := stock.calls_inside(tool, args):
         return next(filter(None, (in_call(name, inner, exempt) for name, inner in calls)), None)
     for path, text in _strings(args):
-        if loop := in_argument(text):
+        # An answer is only read, so it may hold any list that the stream would let through.
+        if (loop := in_argument(text)) and (tool != stock.RESPONSE or runaway_stream.find(text)):
             return Finding(path, text, loop)
     return None
 
@@ -36,6 +37,8 @@ def in_argument(text: str) -> Loop | None:
     if len(text) < MIN_CHARACTERS:
         return None
     lines = [line for raw in text.split("\n") if (line := raw.strip())]
+    if data_shapes.is_left_open(text) and (loop := _last_run(lines)):
+        return loop
     loop = _line_loop(lines) or next(
         filter(None, (phrase_loop(line) for line in lines if len(line) >= MIN_CHARACTERS)), None
     )
@@ -47,9 +50,19 @@ def _line_loop(lines: list[str]) -> Loop | None:
         return None
     for size, length, block in _runs(lines):
         if (size == 1 or length >= MIN_COVERAGE * len(lines)) and not data_shapes.of_lines(block * 3):
-            copies, unit = length // size, "\n".join(block)
-            return Loop("identical_run" if size == 1 else "periodic_repeat", copies, unit, copies * (len(unit) + 1))
+            return _loop(length, block)
     return None
+
+
+def _last_run(lines: list[str]) -> Loop | None:
+    """A run that lasts to the end of the text, which may break off in its last line."""
+    whole = lines[:-1]
+    return next((_loop(length, block) for size, length, block in _runs(whole) if block == whole[-size:]), None)
+
+
+def _loop(length: int, block: list[str]) -> Loop:
+    copies, unit = length // len(block), "\n".join(block)
+    return Loop("identical_run" if len(block) == 1 else "periodic_repeat", copies, unit, copies * (len(unit) + 1))
 
 
 def _runs(lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:

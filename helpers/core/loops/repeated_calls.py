@@ -1,52 +1,30 @@
-"""Notice calls that repeat without progress. A changed result is progress."""
+"""Notice calls that repeat, alone or in a cycle, and weigh that with the rules of progress."""
 
 import hashlib
 import json
 import re
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..calls import stock
 from .periodic_text import LineRuns
+from .progress import RULES, Attempt, Kind, Limit, Progress
 
 MAX_CYCLE = 4
 
 _VOLATILE = re.compile(
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,+Z-]*|\b\d\d?:\d\d:\d\d[\d.,]*|\b\d{1,9}(?:\.\d+)? ?(?:ms|s|sec|seconds)\b"
-    r"|\b0x[0-9a-f]{6,}|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?:pid|request[ _-]?id)\W{1,3}[\w-]+",
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,+Z-]*|\b\d\d?:\d\d:\d\d[\d.,]*"
+    r"|\b\d{1,9}(?:\.\d+)? ?(?:[mµn]s|s|secs?|seconds)\b"
+    r"|\b0x[0-9a-f]{6,}|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?:pid|request[ _-]?id)\W{1,3}[\w-]+"
+    r"|\b(?:attempt|try|retry|iteration|elapsed|uptime|timestamp|nonce)\W{1,3}\d[\d.]*",
     re.I,
 )
 
 
-class Kind(StrEnum):
-    FAILING = "failing"
-    UNCHANGED = "unchanged"
-    CYCLE = "cycle"
-    POLLING = "polling"
-
-
-@dataclass(frozen=True)
-class Limit:
-    """0 is never."""
-
-    warn: int
-    stop: int
-
-
-LIMITS = {Kind.UNCHANGED: Limit(5, 10), Kind.CYCLE: Limit(3, 4), Kind.POLLING: Limit(60, 120)}
+LIMITS = {Kind.UNCHANGED: Limit(5, 10), Kind.CYCLE: Limit(3, 4), **{rule.kind: rule.limit for rule in RULES}}
 """In calls, or for a cycle in laps. The limit for failing calls is a setting."""
-
-
-@dataclass(frozen=True)
-class Attempt:
-    tool: str
-    call: str
-    result: str
-    failed: bool = False
-    polls: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,49 +41,74 @@ def fingerprint(tool: str, args: Any, normalize: bool = False) -> str:
 
 
 def result_digest(tool: str, result: str, failed: bool) -> str:
-    """The clock in an error, or in the report of a wait, is no progress."""
-    return _digest("" if tool == stock.WAIT else _VOLATILE.sub("", result) if failed else result)
+    """A clock or a count of tries is no progress."""
+    return _digest("" if tool == stock.WAIT else _VOLATILE.sub("", result))
 
 
 class Tracker:
+    """Outlives a reload of our modules, so it keys nothing by an instance of our classes."""
+
     def __init__(self) -> None:
-        self._streaks: dict[Attempt, int] = {}
-        self._runs = LineRuns()
+        self._streaks: dict[tuple[str, str], int] = {}
+        self._runs, self._progress = LineRuns(), Progress()
         self._recent: deque[Attempt] = deque(maxlen=MAX_CYCLE)
+        self._warned: set[str] = set()
+
+    @property
+    def last(self) -> Attempt | None:
+        return self._recent[-1] if self._recent else None
 
     def add(self, attempt: Attempt, failing: Limit, nested: Sequence[Attempt] = ()) -> Repeat | None:
         """One step of the agent; `nested` are the calls inside it. Returns the gravest repeat."""
-        before, self._streaks = self._streaks, {}
-        for each in nested or (attempt,):
-            self._streaks[each] = self._streaks.get(each, before.get(each, 0)) + 1
         self._runs.add(attempt.call + attempt.result)
         self._recent.append(attempt)
+        self._progress.add(attempt)
+        counts = self._progress.counts
+        found = [*self._in_a_row(nested or (attempt,), failing), self._cycle(failing)]
+        # While the agent waits, only the rules about waiting speak.
+        waiting = (Kind.BUSY,) if attempt.busy else (Kind.POLLING,) if attempt.polls else None
+        rules = [
+            rule for rule in RULES if (rule.kind in waiting if waiting else rule.kind not in (Kind.BUSY, Kind.POLLING))
+        ]
+        measured = [_measure(rule.kind, (attempt.tool,), counts[rule.kind], failing) for rule in rules]
+        repeat = max(
+            filter(None, measured if attempt.busy else [*found, *measured]), key=lambda each: each.stop, default=None
+        )
+        if repeat is None:
+            self._warned &= {kind for kind, count in counts.items() if count >= LIMITS[Kind(kind)].warn}
+            return None
+        # One warning for one stretch, however many rules see it. The busy terminal has advice of its own.
+        is_first = bool(failing.warn) and not (self._warned & {Kind.BUSY} if attempt.busy else self._warned)
+        self._warned.add(repeat.kind)
+        return replace(repeat, first_warning=is_first and repeat.first_warning)
 
-        found = []
-        for each, count in self._streaks.items():
-            kind = Kind.POLLING if each.polls else Kind.FAILING if each.failed else Kind.UNCHANGED
+    def _in_a_row(self, attempts: Sequence[Attempt], failing: Limit) -> Iterator[Repeat | None]:
+        before, self._streaks = self._streaks, {}
+        for each in attempts:
+            key = each.call, each.result
             # Equal calls that succeed within one batch are one step, not a loop.
-            count = self._streaks[each] = count if each.failed else before.get(each, 0) + 1
-            found.append(_measure(kind, (each.tool,), count, before.get(each, 0), failing))
-        found.append(self._cycle(failing))
-        return max(filter(None, found), key=lambda repeat: (repeat.stop, repeat.first_warning), default=None)
+            count = self._streaks[key] = (self._streaks if each.failed and key in self._streaks else before).get(
+                key, 0
+            ) + 1
+            kind = Kind.POLLING if each.polls else Kind.FAILING if each.failed else Kind.UNCHANGED
+            yield _measure(kind, (each.tool,), count, failing)
 
     def _cycle(self, failing: Limit) -> Repeat | None:
         for size, matched in self._runs.matched.items():
             block = list(self._recent)[-size:]
-            if 2 <= size <= MAX_CYCLE and len(set(block)) > 1 and matched >= size:
+            if 2 <= size <= MAX_CYCLE and len({(each.call, each.result) for each in block}) > 1 and matched >= size:
                 tools, calls = tuple(each.tool for each in block), matched + size
                 if any(each.polls for each in block):
-                    return _measure(Kind.POLLING, tools, calls, calls - 1, failing)
-                return _measure(Kind.CYCLE, tools, calls // size, (calls - 1) // size, failing)
+                    return _measure(Kind.POLLING, tools, calls, failing)
+                return _measure(Kind.CYCLE, tools, calls // size, failing)
         return None
 
 
-def _measure(kind: Kind, tools: tuple[str, ...], count: int, before: int, failing: Limit) -> Repeat | None:
+def _measure(kind: Kind, tools: tuple[str, ...], count: int, failing: Limit) -> Repeat | None:
     limit = LIMITS.get(kind, failing)
     stop = bool(failing.stop) and count >= limit.stop
     warn = bool(failing.warn) and count >= limit.warn
-    return Repeat(kind, tools, count, stop, warn and before < limit.warn) if stop or warn else None
+    return Repeat(kind, tools, count, stop, warn) if stop or warn else None
 
 
 def _without_space(value: Any) -> Any:

@@ -15,6 +15,9 @@ BLOCK_COPIES = 8
 SHORT_LINES, SHORT_LENGTH, SHORT_VALUES = 24, 40, 4
 FAR_SPAN, FAR_COPIES = 16_000, 72
 """A loop in a call or in code is cut only at this size: four times the copies at which the user is asked."""
+SENTENCE_COPIES, SENTENCE_SPAN = 24, 500
+ITEM_LINES, ITEM_SPAN = 500, 2000
+"""Where prose is cut: if sentences repeat, and if single words or marks do, as they may in an honest list."""
 MAX_CLOSING_TAGS = 100
 _PIECE, _CONTEXT = 1000, 200
 _NEAR_WINDOW = 8000
@@ -29,6 +32,7 @@ _MARKUP_END = re.compile(rf"(?:{dialects.CLOSERS}|</think>)\s*\Z")
 _TOOL = re.compile(rf"""["'](?:tool_name|tool|name)["']\s*:\s*["'](?:functions\.)?(\w[\w.-]*)|{dialects.TOOL_NAME}""")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _CODE = re.compile(r"(?:    |\t)|.*(?:[;{}]|\w\(.*\):?|\w ?[-+*]?= ?\S+)\s*$")
+_SENTENCE = re.compile(r"\b[^\W\d_]{2,}\W+\w+\W+[^\W\d_]{2,}|[^\W\d_\x00-\u2e7f]{4}")
 _CLOSING_TAG = re.compile(r"(?:</[^<>]+>)+")
 
 
@@ -38,6 +42,7 @@ class LineWatch:
     def __init__(self) -> None:
         self._runs = LineRuns()
         self._short: deque[str] = deque(maxlen=SHORT_LINES)
+        self._short_for = 0
 
     def add(self, line: str) -> Loop | None:
         self._runs.add(line)
@@ -45,13 +50,17 @@ class LineWatch:
             self._short.clear()
         elif line:
             self._short.append(line)
+        if line:
+            is_short = len(self._short) == SHORT_LINES and len(set(self._short)) <= SHORT_VALUES
+            self._short_for = max(self._short_for + 1, SHORT_LINES) if is_short else 0
         for size, matched in self._runs.matched.items():
             if matched >= size * (BLOCK_COPIES - 1) and any(block := self._runs.block(size)):
                 copies, unit = matched // size + 1, "\n".join(block)
                 identical = size == 1 and copies >= IDENTICAL_LINES
                 return Loop("identical_run" if identical else "periodic_repeat", copies, unit, copies * (len(unit) + 1))
-        if line and len(self._short) == SHORT_LINES and len(values := set(self._short)) <= SHORT_VALUES:
-            return Loop("short_loop", SHORT_LINES, "\n".join(sorted(values)), sum(map(len, self._short)))
+        if line and self._short_for:
+            span = sum(map(len, self._short)) * self._short_for // SHORT_LINES
+            return Loop("short_loop", self._short_for, "\n".join(sorted(set(self._short))), span)
         return None
 
 
@@ -160,14 +169,17 @@ class Watch:
     def _phrase(self, line: str) -> Loop | None:
         if len(line) >= FAR_SPAN and (loop := phrase_loop(line, FAR_SPAN, self._is_endless)):
             return loop if loop.copies >= FAR_COPIES else None
-        return None if self._in_call or self._in_fence or len(line) < 200 else phrase_loop(line[-_NEAR_WINDOW:])
+        if self._in_call or self._in_fence or len(line) < SENTENCE_SPAN:
+            return None
+        loop = phrase_loop(line[-_NEAR_WINDOW:], SENTENCE_SPAN)
+        return loop if loop and _is_beyond_honest(loop) else None
 
     def _is_endless(self, unit: str) -> bool:
         in_thoughts = self._in_call and not self._tool
         return is_phrase(unit) or in_thoughts or (len(set(unit)) == 1 and not unit.isalnum())
 
     def _is_runaway(self, loop: Loop, line: str) -> bool:
-        far = loop.span >= FAR_SPAN and loop.copies >= FAR_COPIES
+        far = loop.span >= FAR_SPAN and loop.copies >= FAR_COPIES and loop.criterion != "short_loop"
         if (self._in_call and not self._tool) or (far and '"thoughts":' in loop.unit):
             return far
         if not self._in_call and loop.copies >= MAX_CLOSING_TAGS and _CLOSING_TAG.fullmatch(loop.unit):
@@ -176,12 +188,26 @@ class Watch:
             self._in_call or self._in_fence or any(_CODE.match(part[:200]) for part in (line, *loop.unit.split("\n")))
         ):
             return False
+        if not _is_beyond_honest(loop):
+            return False
         if loop.unit not in self._is_data:
             if len(self._is_data) > 100:
                 self._is_data.clear()
             block = [part for part in loop.unit.split("\n") if part]
             self._is_data[loop.unit] = bool(data_shapes.of_lines(block * 3)) or _is_row(block)
         return not self._is_data[loop.unit]
+
+
+def _is_beyond_honest(loop: Loop) -> bool:
+    sentences = sum(_SENTENCE.search(line) is not None for line in loop.unit.split("\n"))
+    if loop.criterion == "phrase_loop" and not sentences:
+        return loop.span >= ITEM_SPAN
+    if loop.criterion == "short_loop":
+        return loop.copies >= (3 * SENTENCE_COPIES if sentences else ITEM_LINES)
+    if not sentences:
+        return loop.copies * (loop.unit.count("\n") + 1) >= ITEM_LINES
+    # A long block needs fewer copies than a line: no song has a whole verse twelve times running.
+    return loop.span >= SENTENCE_SPAN and loop.copies >= SENTENCE_COPIES // min(sentences, 2)
 
 
 def _is_row(block: list[str]) -> bool:

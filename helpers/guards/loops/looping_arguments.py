@@ -3,6 +3,7 @@
 from ...host.tool_call import ToolCall
 from .. import records
 from ..boundary import async_hook, contained
+from ..replies import breaker
 from ..turn import Turn
 from . import questions
 from .questions import Reply
@@ -14,7 +15,9 @@ _PREVIEW = 400
 async def check_call(turn: Turn, call: ToolCall) -> None:
     settings, tool = turn.settings.degeneracy, call.name
     # A call inside `parallel` was judged with its batch.
-    finding = turn.ladder.looping_argument(tool, call.args) if turn.agent.is_in_loop else None
+    finding = (
+        turn.ladder.looping_argument(tool, call.args) if turn.agent.is_in_loop and not turn.step.call_refused else None
+    )
     if finding is None:
         return
     what = f"{turn.label(tool)}: the argument {turn.label(finding.argument)} {finding.loop.describe()}"
@@ -33,5 +36,6 @@ async def check_call(turn: Turn, call: ToolCall) -> None:
             turn.agent.prompt("degenerate.result", what=what, why=turn.agent.prompt(f"degenerate.{reply}"))
         )
         turn.step.call_refused = True
+        breaker.count_refused_call(turn)
         turn.page.withdraw_bubble("The answer kept repeating itself, so it was withdrawn.")
     await records.incident(turn, tool, finding.argument, finding.loop, finding.text, reply)

@@ -5,16 +5,22 @@ import re
 
 from ...core.calls import stock
 from ...core.judge import strict_call
-from ...core.loops.repeated_calls import Attempt, Limit, Repeat, fingerprint, result_digest
+from ...core.loops.progress import Attempt, Kind, Limit
+from ...core.loops.repeated_calls import Repeat, fingerprint, result_digest
+from ...core.verdict import Call
 from ...host.model_call import ModelCall
 from ...host.tool_call import Failure, ToolCall, ToolResult
 from ...settings import Settings
-from .. import records
+from .. import recap, records
 from ..boundary import hook
 from ..state import PendingCall, Stop, StopKind
 from ..turn import Turn
 
 _RESULT_SAMPLE = 4000
+_DIRECTIVES = {
+    Kind.BUSY: "repeat.busy_terminal",
+    **dict.fromkeys((Kind.FAILING, Kind.UNCHANGED, Kind.CYCLE), "repeat.directive"),
+}
 
 
 def _is_on(settings: Settings) -> bool:
@@ -23,12 +29,23 @@ def _is_on(settings: Settings) -> bool:
 
 @hook(_is_on)
 def let_polls_through(turn: Turn, model_call: ModelCall) -> None:
-    """The host would count a repeated poll towards its breaker. Polls have a budget here instead."""
-    result = model_call.text_result if model_call.is_main else None
-    if result and result.text == turn.history.last_reply and _limit(turn.settings).stop:
-        call = strict_call(result.text, turn.tools)
-        if call and stock.is_poll(call.name, call.args) and call.name not in turn.settings.tool_repeat_ignored_tools:
+    """The host blocks a reply that equals the last, and soon ends the turn over it. Polls and failures are ours to end.
+
+    This goes by the call, not the text: later hosts lay our JSON out afresh before they compare it.
+    """
+    settings, last = turn.settings, turn.monologue.repeats.last
+    for call in _calls(turn, model_call) if model_call.is_main else ():
+        waits = stock.is_poll(call.name, call.args) or stock.reads_log_or_status(call.name, call.args)
+        fails_again = last and (last.failed or last.busy) and _limit(settings).stop
+        if (waits or fails_again) and call.name not in settings.tool_repeat_ignored_tools:
             turn.history.allow_repeat()
+
+
+def _calls(turn: Turn, model_call: ModelCall) -> list[Call]:
+    if native := model_call.native_result:
+        return [each.call for each in native.calls]
+    call = model_call.text_result and strict_call(model_call.text_result.text, turn.tools)
+    return [call] if call else []
 
 
 @hook(_is_on)
@@ -44,7 +61,7 @@ def note_call(turn: Turn, call: ToolCall) -> None:
 @hook(_is_on)
 def note_result(turn: Turn, result: ToolResult) -> None:
     if turn.step.call and not result.ends_turn and (repeat := _track(turn, turn.step.call, result.text)):
-        result.prefix(turn.agent.prompt("repeat.directive", count=repeat.count))
+        result.prefix(turn.agent.prompt(_DIRECTIVES.get(repeat.kind, "repeat.no_progress"), count=repeat.count))
 
 
 @hook(_is_on)
@@ -58,7 +75,7 @@ def deliver_warning(turn: Turn) -> None:
     """Not from the tool's hook: nothing may stand between a native call and its result."""
     warning, turn.monologue.warning = turn.monologue.warning, ""
     if warning:
-        turn.warn_model(warning, warning)
+        turn.warn_model(warning, turn.monologue.notice)
 
 
 def _limit(settings: Settings) -> Limit:
@@ -88,8 +105,12 @@ def _track(turn: Turn, call: PendingCall, result: str, raised: bool = False) -> 
         what = turn.agent.prompt(f"repeat.{repeat.kind}", tools=tools, count=repeat.count)
         if repeat.stop:
             turn.monologue.stop = Stop(StopKind.REPEAT, {"what": what})
+        elif repeat.kind == Kind.BUSY:
+            turn.monologue.warning = turn.agent.prompt("repeat.busy_terminal")
         else:
-            turn.monologue.warning = turn.agent.prompt("repeat.warning", what=what)
+            tried = turn.agent.prompt("repeat.tried", steps=", ".join(dict.fromkeys(recap.steps(turn))))
+            turn.monologue.warning = f"{turn.agent.prompt('repeat.warning', what=what)} {tried}"
+        turn.monologue.notice = f"No progress: {what.replace('`', '')}."
         records.count(turn, "repeat_stops" if repeat.stop else "repeat_warnings")
     return repeat
 
@@ -98,10 +119,25 @@ def _attempt(turn: Turn, call: PendingCall, result: str, broke: bool) -> Attempt
     tool, settings = call.tool, turn.settings
     if stock.says_unknown_tool(result) and (turn.agent.tool_is_unknown or tool not in turn.tools):
         return Attempt(tool, fingerprint(tool, "unknown"), "", failed=True)
-    failed = broke or turn.step.subordinate_stopped or _reads_as_error(result, settings)
-    polls = not broke and (tool in stock.OWN_TOOLS or stock.is_poll(tool, call.args))
-    call_digest = fingerprint(tool, call.args, settings.tool_repeat_normalize_args)
-    return Attempt(tool, call_digest, result_digest(tool, result, failed), failed, polls)
+    stopped = tool == stock.SUBORDINATE and turn.step.subordinate_stopped
+    failed = broke or stopped or _reads_as_error(result, settings)
+    busy = stock.says_terminal_busy(call.args, result)
+    waits = (
+        tool in stock.OWN_TOOLS
+        or stock.is_poll(tool, call.args)
+        or (not failed and stock.reads_log_or_status(tool, call.args))
+    )
+    return Attempt(
+        tool,
+        fingerprint(tool, call.args, settings.tool_repeat_normalize_args),
+        # A stop says what was spent, which differs each time.
+        result_digest(tool, "stopped" if stopped else result, failed),
+        failed,
+        polls=waits and not broke and not busy,
+        silent=not failed and stock.says_nothing(result),
+        edits=stock.edits(tool, call.args),
+        busy=busy,
+    )
 
 
 def _reads_as_error(result: str, settings: Settings) -> bool:

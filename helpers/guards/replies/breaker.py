@@ -29,8 +29,19 @@ def count_unusable(turn: Turn, added: AddedWarning) -> None:
         turn.monologue.stop = Stop(StopKind.UNUSABLE, {"count": count, "reason": reason}, advice)
         records.count(turn, "aborts")
     # Last, so that the host's breaker is left armed if anything above fails.
-    if is_misformat and turn.settings.reset_unusable_loop_on_warning:
+    last = turn.monologue.repeats.last
+    repeats_failure = bool(limit and last and (last.failed or last.busy))
+    if (is_misformat or repeats_failure) and turn.settings.reset_unusable_loop_on_warning:
         turn.history.reset_breaker()
+
+
+def count_refused_call(turn: Turn) -> None:
+    """A looping call that did not run. The repeat guard may be off, and it ignores answers."""
+    count, limit = _count(turn), turn.settings.give_up_after
+    if limit and count >= limit:
+        reason = explain(Refusal(Cause.DEGENERATE), turn.label)
+        turn.monologue.stop = Stop(StopKind.UNUSABLE, {"count": count, "reason": reason})
+        records.count(turn, "aborts")
 
 
 def _count(turn: Turn) -> int:

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from ...core import partial
 from ...core.judge import strict_call
 from ...core.reading import pieces
 from ...core.verdict import MAX_BYTES, Call, Cause, Fix, Refusal, Verdict, encodable
@@ -12,6 +13,7 @@ from ...host.internals import Splitter
 from ...host.model_call import ModelCall
 from ...review import Reply
 from .. import records
+from ..loops import budget
 from ..turn import Turn
 from .coalescer import Coalescer
 
@@ -28,27 +30,30 @@ async def complete(turn: Turn, call: ModelCall, reply: Reply, verdict: Verdict) 
     """The text as far as it could be had, and the verdict on it."""
     text, limit = reply.text, turn.settings.continue_cut_off
     by_prefill = limit > 1 and chat_model.takes_prefill(turn.agent.model_name)
+    tool = partial.tool(text, turn.tools) or "the tool"
     for number in range(2, limit + 1):
-        if (anchor := pieces.anchor(text)) is None:
+        if (anchor := pieces.anchor(text)) is None or not budget.has_room(turn):
             break
         turn.page.tell(f"The reply was cut off. Asking for part {number} of at most {limit}.")
         try:
             piece, joined = await _by_prefill(turn, call, text) if by_prefill else ("", None)
-            fresh = None if joined else await _as_whole_reply(turn, reply, piece)
+            fresh = None if joined else await _as_whole_reply(turn, replace(reply, text=text), piece)
             if not joined and not fresh:
-                by_prefill, note = False, turn.agent.prompt("continue", anchor=encodable(anchor))
+                if not budget.has_room(turn):
+                    break
+                by_prefill, note = False, turn.agent.prompt("continue", anchor=encodable(anchor), tool=tool)
                 piece = await _Piece(turn, text).ask(call, text, note)
                 joined = pieces.join(text, piece)
-                fresh = None if joined else await _as_whole_reply(turn, reply, piece)
+                fresh = None if joined else await _as_whole_reply(turn, replace(reply, text=text), piece)
         except _RanAway:
             return text, Refusal(Cause.DEGENERATE)
         if joined is None:
             return (piece, fresh) if fresh else (text, verdict)
         text, verdict = joined, await asyncio.to_thread(turn.ladder.read, replace(reply, text=joined, cut_off=False))
         if not is_cut_off(verdict):
-            return text, replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED}) if isinstance(
-                verdict, Call
-            ) else verdict
+            if isinstance(verdict, Call):
+                verdict = replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED})
+            break
     return text, verdict
 
 
@@ -61,8 +66,9 @@ async def _by_prefill(turn: Turn, call: ModelCall, text: str) -> tuple[str, str 
 async def _as_whole_reply(turn: Turn, reply: Reply, piece: str) -> Verdict | None:
     """The model may start afresh. Plain text is no such reply: it may be a remark, or the middle of a file."""
     verdict = await asyncio.to_thread(turn.ladder.read, Reply(piece, answers=reply.answers))
-    is_call = isinstance(verdict, Call) and Fix.PROSE not in verdict.fixes
-    return verdict if is_call or (isinstance(verdict, Refusal) and verdict.call and verdict.detail) else None
+    if isinstance(verdict, Call):
+        return None if Fix.PROSE in verdict.fixes or pieces.ends_at_cut(reply.text, verdict.args) else verdict
+    return verdict if isinstance(verdict, Refusal) and verdict.call and verdict.detail else None
 
 
 class _Piece:
@@ -71,12 +77,14 @@ class _Piece:
     def __init__(self, turn: Turn, text: str, by_prefill: bool = False) -> None:
         self._turn, self._text, self._join = turn, text, pieces.join_prefilled if by_prefill else pieces.join
         self._watch, self._splitter, self._page = turn.ladder.watch(), Splitter(), Coalescer(self._show)
+        self._written = ""
         if self._watch:
             self._watch.feed(text)
 
     async def ask(self, call: ModelCall, reply: str, note: str = "") -> str:
-        """ "" if the provider fails."""
+        """Empty if the provider fails."""
         records.count(self._turn, "continuations")
+        budget.begin_request(self._turn)
         try:
             return await self._turn.agent.ask_chat_model(
                 call.extended(encodable(reply), note), self._on_chunk, self._on_reasoning
@@ -88,12 +96,14 @@ class _Piece:
             return ""
         finally:
             self._page.cancel()
+            budget.add_tokens(self._turn, call, reply + self._written)
 
     async def _on_reasoning(self, chunk: str, full: str) -> None:
         await self._turn.agent.let_user_in()
 
     async def _on_chunk(self, chunk: str, full: str) -> str | None:
         await self._turn.agent.let_user_in()
+        self._written = full
         self._splitter.attach()
         if chunk.strip():
             self._splitter.stop_splitting()

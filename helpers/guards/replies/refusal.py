@@ -1,7 +1,7 @@
 """Refuse a reply: nothing runs, the user gets one line and the model is asked again."""
 
 from ...core import partial
-from ...core.calls import names, stock
+from ...core.calls import names
 from ...core.verdict import Cause, Refusal, dump_json, encodable
 from ...review import explain
 from .. import records
@@ -73,7 +73,7 @@ def _tool_of(turn: Turn, raw: str, refusal: Refusal) -> str | None:
         return None if refusal.cause in (Cause.UNFINISHED, *_KEPT_FROM_MODEL) else partial.tool(raw, turn.tools)
     if named := names.resolve(refusal.call.name, turn.tools):
         return named.tool
-    return stock.RESPONSE if stock.stands_for_response(refusal.call.name) else None
+    return refusal.detail.example.name if refusal.detail and refusal.detail.example else None
 
 
 def _keep_partial_answer(turn: Turn, raw: str, refusal: Refusal) -> None:

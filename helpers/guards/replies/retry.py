@@ -50,8 +50,8 @@ def _attempted(turn: Turn, retry: PendingRetry | None) -> list[str]:
         # A call in doubt may have been only quoted, and the model must stay free to say so.
         other = {Cause.SEVERAL: stock.PARALLEL, Cause.INTENT: stock.RESPONSE}.get(cause)
         return [tool for tool in tools if tool in (retry.tool, other)]
-    # Plain text, too, may have been an answer after all.
-    return [tool for tool in tools if tool != stock.RESPONSE] if cause == Cause.UNKNOWN_TOOL else tools
+    # With no tool in sight, forcing a call would make the model pick one that it never meant.
+    return tools
 
 
 @hook(lambda settings: settings.constrain_output != "never")

@@ -9,6 +9,7 @@ class LLMResult:
     output_items: list = field(default_factory=list)
     function_calls: tuple = ()
     builtin_items: tuple = ()
+    usage: dict = field(default_factory=dict)
     raw: dict = field(default_factory=dict)
 
     @classmethod

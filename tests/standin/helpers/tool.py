@@ -15,6 +15,8 @@ class Tool:
     async def execute(self, **kwargs):
         if self.name == "response":
             return Response(self.args.get("text") or self.args["message"], break_loop=True)
+        if self.name == "call_subordinate":
+            return Response(await self.agent.delegate(self.args["message"]), break_loop=False)
         return Response(f"Tool {self.name} not found.", break_loop=False)
 
     async def after_execution(self, response):

@@ -1,0 +1,42 @@
+"""What one message from the user has cost, across all the agents that work on it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+NEARLY = 0.85
+LAST_REQUESTS = 2
+"""One to finish the step at hand, and one to answer."""
+
+
+class Measure(StrEnum):
+    """Also the end of its setting's name."""
+
+    REQUESTS = "requests"
+    MINUTES = "minutes"
+    TOKENS = "tokens"
+
+
+@dataclass
+class Spending:
+    started: float = 0
+    requests: int = 0
+    tokens: int = 0
+    last_tokens: int = 0
+    is_estimate: bool = False
+
+    def amount(self, measure: Measure, now: float) -> float:
+        minutes = (now - self.started) / 60 if self.requests else 0
+        return {Measure.REQUESTS: self.requests, Measure.MINUTES: minutes, Measure.TOKENS: self.tokens}[measure]
+
+    def exhausted(self, limits: dict[Measure, float], now: float) -> Measure | None:
+        return next((each for each, limit in limits.items() if limit and self.amount(each, now) >= limit), None)
+
+    def nearly_exhausted(self, limits: dict[Measure, float], now: float) -> Measure | None:
+        """Most of a limit is spent, or a few requests like the recent ones would spend the rest."""
+        pace = self.amount(Measure.MINUTES, now) / max(1, self.requests)
+        per_request = {Measure.REQUESTS: 1, Measure.MINUTES: pace, Measure.TOKENS: self.last_tokens}
+        for measure, limit in limits.items():
+            left = limit - self.amount(measure, now)
+            if limit and left <= max((1 - NEARLY) * limit, LAST_REQUESTS * per_request[measure]):
+                return measure
+        return None

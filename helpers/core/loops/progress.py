@@ -1,0 +1,127 @@
+"""Notice steps that learn nothing, whether or not they repeat a call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+MAX_REMEMBERED = 5000
+
+
+class Kind(StrEnum):
+    FAILING = "failing"
+    UNCHANGED = "unchanged"
+    CYCLE = "cycle"
+    POLLING = "polling"
+    BUSY = "busy"
+    ONE_ERROR = "one_error"
+    OLD_CALLS = "old_calls"
+    NOTHING_NEW = "nothing_new"
+    FAILING_EDITS = "failing_edits"
+
+
+@dataclass(frozen=True)
+class Limit:
+    """0 is never."""
+
+    warn: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class Attempt:
+    tool: str
+    call: str
+    result: str
+    failed: bool = False
+    polls: bool = False
+    silent: bool = False
+    """The result says nothing, or only that it worked."""
+    edits: bool = False
+    busy: bool = False
+    """The terminal was still running something else, so the command did not run."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """An attempt, beside what came before it."""
+
+    attempt: Attempt
+    new_call: bool
+    new_result: bool
+    new_pair: bool
+    same_error: bool
+
+    @property
+    def is_progress(self) -> bool:
+        attempt = self.attempt
+        return self.new_call if attempt.silent else self.new_result or (attempt.edits and self.new_call)
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: Kind
+    limit: Limit
+    count: Callable[[Step, int], int]
+    """From a step and the count so far, the count after it."""
+
+
+def _busy(step: Step, count: int) -> int:
+    """Polling between two tries does not free the terminal, unless it shows the job moving."""
+    if step.attempt.busy:
+        return count + 1
+    return count if step.attempt.polls and not step.new_result else 0
+
+
+def _one_error(step: Step, count: int) -> int:
+    if not step.attempt.failed or step.attempt.edits:
+        return 0
+    return count + step.new_call if step.same_error else 1
+
+
+def _failing_edits(step: Step, count: int) -> int:
+    """A new edit is progress, but not when one after another fails in the same way."""
+    if not step.attempt.edits:
+        return count
+    return 0 if not step.attempt.failed else 1 if step.new_result else count + 1
+
+
+def _between_polls(count_step: Callable[[Step, int], int]) -> Callable[[Step, int], int]:
+    """Waiting has a budget of its own, and a poll that brings news is progress."""
+
+    def count(step: Step, before: int) -> int:
+        if step.attempt.polls or step.attempt.busy:
+            return 0 if step.new_result and not step.attempt.silent else before
+        return count_step(step, before)
+
+    return count
+
+
+RULES = (
+    Rule(Kind.BUSY, Limit(2, 6), _busy),
+    Rule(Kind.ONE_ERROR, Limit(4, 6), _between_polls(_one_error)),
+    Rule(Kind.OLD_CALLS, Limit(4, 6), _between_polls(lambda step, count: 0 if step.new_pair else count + 1)),
+    Rule(Kind.NOTHING_NEW, Limit(5, 7), _between_polls(lambda step, count: 0 if step.is_progress else count + 1)),
+    Rule(Kind.FAILING_EDITS, Limit(10, 20), _failing_edits),
+    Rule(Kind.POLLING, Limit(60, 120), lambda step, count: 0 if step.is_progress else count + step.attempt.polls),
+)
+"""The most telling first."""
+
+
+class Progress:
+    """Holds only strings and numbers, which compare equal across a reload of our classes."""
+
+    def __init__(self) -> None:
+        self._seen: dict[tuple[str, str], None] = {}
+        self._last_error = ""
+        self.counts: dict[str, int] = {}
+
+    def add(self, attempt: Attempt) -> Step:
+        keys = ((attempt.call, ""), ("", attempt.result), (attempt.call, attempt.result))
+        new_call, new_result, new_pair = (key not in self._seen for key in keys)
+        step = Step(attempt, new_call, new_result, new_pair, attempt.failed and attempt.result == self._last_error)
+        self._seen.update(dict.fromkeys(keys))
+        while len(self._seen) > MAX_REMEMBERED:
+            del self._seen[next(iter(self._seen))]
+        self._last_error = attempt.result if attempt.failed else self._last_error if attempt.polls else ""
+        self.counts = {rule.kind: rule.count(step, self.counts.get(rule.kind, 0)) for rule in RULES}
+        return step

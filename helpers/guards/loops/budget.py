@@ -1,0 +1,85 @@
+"""Cap a run: how deep it delegates, and the requests, minutes and tokens that one message may cost."""
+
+import time
+
+from ...core.calls import stock
+from ...core.loops.budget import Measure
+from ...host import family
+from ...host.model_call import ModelCall
+from ...host.tool_call import ToolCall
+from .. import records
+from ..boundary import hook
+from ..state import Stop, StopKind
+from ..turn import Turn
+
+
+def _limits(turn: Turn) -> dict[Measure, float]:
+    budget = turn.settings.budget
+    return {
+        Measure.REQUESTS: budget.max_requests,
+        Measure.MINUTES: budget.max_minutes,
+        Measure.TOKENS: budget.max_tokens,
+    }
+
+
+def _owner(turn: Turn) -> Turn:
+    """The limits are those of the agent that has the user's message: a subordinate's profile cannot raise them."""
+    return Turn(family.chain(turn.agent.raw)[-1])
+
+
+def has_room(turn: Turn) -> bool:
+    return turn.spending.exhausted(_limits(_owner(turn)), time.monotonic()) is None
+
+
+@hook()
+def look_ahead(turn: Turn) -> None:
+    limits, spending, now, monologue = _limits(_owner(turn)), turn.spending, time.monotonic(), turn.monologue
+    if monologue.stop:
+        return
+    if measure := spending.exhausted(limits, now):
+        monologue.stop = Stop(StopKind.BUDGET, {"limit": f"{limits[measure]:,.10g}", "measure": measure})
+        records.count(turn, "budget_stops")
+    elif not monologue.told_of_budget and (measure := spending.nearly_exhausted(limits, now)):
+        monologue.told_of_budget = True
+        turn.warn_model(
+            turn.agent.prompt("budget.warning", measure=measure), f"The budget of {measure} is nearly spent."
+        )
+
+
+@hook()
+def count_request(turn: Turn, call: ModelCall) -> None:
+    if call.is_main and not turn.step.stop_notice:
+        begin_request(turn)
+
+
+def begin_request(turn: Turn) -> None:
+    spending = turn.spending
+    spending.started = spending.started if spending.requests else time.monotonic()
+    spending.requests += 1
+
+
+@hook()
+def count_tokens(turn: Turn, call: ModelCall) -> None:
+    if call.is_main and not turn.step.stop_notice:
+        stream = turn.step.stream
+        add_tokens(turn, call, stream.reasoning.text + stream.reply.text if stream else "", call.reported_tokens)
+
+
+def add_tokens(turn: Turn, call: ModelCall, written: str, reported: int = 0) -> None:
+    spending = turn.spending
+    spending.last_tokens = reported or call.estimated_tokens(turn.agent.raw, written)
+    spending.tokens += spending.last_tokens
+    spending.is_estimate = spending.is_estimate or not reported
+
+
+@hook()
+def check_depth(turn: Turn, call: ToolCall) -> None:
+    """A delegation inside `parallel` passes no hook of its own, so the whole batch is refused."""
+    if not stock.delegates(call.name, call.args):
+        return
+    limit = _owner(turn).settings.budget.max_depth
+    if limit and family.depth(turn.agent.raw) >= limit:
+        call.answer_with(turn.agent.prompt("budget.too_deep", limit=limit))
+        turn.step.call_refused = True
+        turn.page.warn(f"Not delegated: the limit of {limit} levels of subordinates is reached.")
+        records.count(turn, "depth_refusals")

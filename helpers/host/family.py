@@ -1,0 +1,29 @@
+"""The agents above an agent. They may share its chat, or have their own: `parallel`'s do, and all on later hosts."""
+
+from typing import Any
+
+from . import internals
+
+
+def superior(agent: Any) -> Any:
+    """None for the agent that the user is talking to."""
+    if direct := agent.data.get(agent.DATA_NAME_SUPERIOR):
+        return direct
+    from agent import AgentContext
+
+    parent = AgentContext.get(internals.parent_chat_id(agent.context))
+    # Once the parent is idle, whoever writes in the child's chat is the user.
+    return (parent.streaming_agent or parent.agent0) if parent and parent.task and parent.task.is_alive() else None
+
+
+def chain(agent: Any) -> list[Any]:
+    """From the agent up to the one that has the user's message."""
+    found = [agent]
+    while (above := superior(found[-1])) and above not in found and hasattr(above, "loop_data"):
+        found.append(above)
+    return found
+
+
+def depth(agent: Any) -> int:
+    """Its number, counted on through `parallel`, whose subordinates start again at 0."""
+    return max(int(each.number) + steps for steps, each in enumerate(chain(agent)))

@@ -1,0 +1,2 @@
+def approximate_tokens(text):
+    return len(text) // 4
