@@ -3,6 +3,7 @@
 import sys
 
 import accuracy
+import audit
 import judging
 import live
 import runs
@@ -15,6 +16,7 @@ PARTS = {
     "runs": runs.stuck_and_successful,
     "speed": judging.speed,
     "growth": judging.growth,
+    "audit": audit.memory,
     "turns": turns.whole_turns,
     "stress": turns.stress,
     "live": live.compare,

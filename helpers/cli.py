@@ -1,13 +1,17 @@
-"""misformat-guard: judge a model's reply without Agent Zero."""
+"""misformat-guard: judge a model's reply, or saved chats, without Agent Zero."""
 
 import argparse
 import io
 import re
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from . import paths
+from .audit import saved_chats
+from .audit import text as audit_text
+from .audit.report import Report
 from .core.verdict import MAX_BYTES, Answer, Call, Cause, Refusal, Verdict, dump_json, outcome
 from .review import explain, report, review
 
@@ -19,26 +23,58 @@ _EXIT_CODES = """exit codes:
   3  a plain answer"""
 # UTF-32 takes four bytes for a character that UTF-8 writes in one.
 _MAX_INPUT = 4 * MAX_BYTES + 4
+_PROGRESS_SECONDS = 1
 _TERMINAL_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        return _audit(Path(options.path), options.json) if options.command == "audit" else _check(options)
+    except _BadInput as error:
+        _complain(str(error))
+        return EXIT_BAD_INPUT
+
+
+class _BadInput(Exception):
+    pass
+
+
+def _check(options: argparse.Namespace) -> int:
     try:
         text = _read(options.file)
     except (OSError, ValueError) as error:
-        print(f"misformat-guard: cannot read {options.file}: {getattr(error, 'strerror', error)}", file=sys.stderr)
-        return EXIT_BAD_INPUT
+        raise _BadInput(f"cannot read {options.file}: {getattr(error, 'strerror', error)}") from None
     verdict = Refusal(Cause.TOO_LARGE) if text is None else review(text)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    print(dump_json(report(verdict), 2) if options.json else _for_people(verdict))
+    print(dump_json(report(verdict), 2) if options.json else _printable(_for_people(verdict)))
     return EXIT_CALL if isinstance(verdict, Call) else EXIT_ANSWER if isinstance(verdict, Answer) else EXIT_REFUSED
+
+
+def _audit(path: Path, as_json: bool) -> int:
+    audit, shown = Report(), time.monotonic()
+    try:
+        total = sum(1 for _ in saved_chats.files(path))
+        for done, problem in enumerate(audit.read(path), 1):
+            if problem:
+                _complain(f"cannot read {problem.file}: {problem.why}")
+            if total > 1 and (done == total or time.monotonic() - shown > _PROGRESS_SECONDS):
+                shown, end = time.monotonic(), "\r" if done < total and sys.stderr.isatty() else "\n"
+                print(f"{done:,} of {total:,} files", end=end, file=sys.stderr, flush=True)
+    except OSError as error:
+        raise _BadInput(f"cannot read {path}: {error.strerror}") from None
+    found = audit.as_dict()
+    if not found["chats"]:
+        raise _BadInput(f"no chat to audit in {path}. Give a chat.json, an exported chat or the usr/chats folder.")
+    print(dump_json(found, 2) if as_json else _printable(audit_text.for_people(found)))
+    return 0
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="misformat-guard", description=__doc__)
-    check = parser.add_subparsers(required=True, dest="command").add_parser(
+    commands = parser.add_subparsers(required=True, dest="command")
+    check = commands.add_parser(
         "check",
         help="print the verdict on one reply; nothing is run",
         epilog=_EXIT_CODES,
@@ -46,6 +82,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     check.add_argument("file", nargs="?", default="-", metavar="FILE", help="the reply, or - for standard input")
     check.add_argument("--json", action="store_true", help="print the verdict as JSON")
+    audit = commands.add_parser(
+        "audit",
+        help="judge the replies and loops in saved chats; nothing is run or changed",
+        epilog="Exits with 2 if no chat could be read, else with 0.",
+    )
+    audit.add_argument("path", metavar="PATH", help="a chat.json, an exported chat, or a folder such as usr/chats")
+    audit.add_argument("--json", action="store_true", help="print the report as JSON")
     return parser
 
 
@@ -64,4 +107,12 @@ def _for_people(verdict: Verdict) -> str:
         lines.append(verdict.text.rstrip("\n"))
     else:
         lines.append(f"cause: {verdict.cause} ({explain(verdict)})")
-    return _TERMINAL_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", "\n".join(lines))
+    return "\n".join(lines)
+
+
+def _complain(message: str) -> None:
+    print(_printable(f"misformat-guard: {message}"), file=sys.stderr)
+
+
+def _printable(text: str) -> str:
+    return _TERMINAL_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)

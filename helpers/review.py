@@ -9,7 +9,9 @@ from .core import judge, proposal
 from .core.calls import fitting, stock, suspects
 from .core.catalog import STOCK_TOOLS, Catalog
 from .core.loops import looping_arguments, runaway_stream
+from .core.loops.attempts import CallRules
 from .core.loops.looping_arguments import Finding
+from .core.loops.progress import Limit
 from .core.loops.runaway_stream import Watch
 from .core.masking import Masked
 from .core.reading import plain_text
@@ -67,6 +69,19 @@ class Rules:
             looping_call_runs=settings.degeneracy.mode == "warn",
             spared_tools=(*stock.OWN_TOOLS, *settings.degeneracy.allow_tools),
         )
+
+
+def call_rules(settings: "Settings") -> CallRules:
+    action = settings.tool_repeat_action
+    return CallRules(
+        Limit(
+            warn=0 if action == "stop" else settings.tool_repeat_warn_threshold,
+            stop=0 if action == "warn" else settings.tool_repeat_stop_threshold,
+        ),
+        tuple(settings.tool_repeat_error_patterns),
+        tuple(settings.tool_repeat_ignored_tools),
+        settings.tool_repeat_normalize_args,
+    )
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 MIN_LENGTH = 4
@@ -40,7 +41,7 @@ def hide(text: str, secrets: Mapping[str, str]) -> Masked:
     longest_first = sorted(secrets.items(), key=lambda secret: -len(secret[1]))
     usable = [(key, value) for key, value in longest_first if len(value.strip()) >= MIN_LENGTH]
     for key, value in usable:
-        whole = re.compile("".join(map(_spellings, value)))
+        whole = _pattern(value)
         if found := whole.search(masked.text):
             mark = placeholder(key)
             masked.values[mark], masked.spellings[mark] = value, found[0]
@@ -56,15 +57,20 @@ def _hide_fragments(masked: Masked, key: str, value: str) -> None:
     head = max(_MIN_FRAGMENT, scheme.end() + 1 if scheme else 0)
     # Not the placeholder: if the model copied that from history, the host would put the whole secret into a call.
     mark, text, pieces, done = f"§§secret({key.upper()}, cut off)", masked.text, [], 0
-    for found in re.finditer("".join(map(_spellings, value[:head])), text) if len(value) > head else ():
+    for found in _pattern(value[:head]).finditer(text) if len(value) > head else ():
         length, end = head, found.end()
-        while length < len(value) and (more := re.compile(_spellings(value[length])).match(text, end)):
+        while length < len(value) and (more := _pattern(value[length]).match(text, end)):
             length, end = length + 1, more.end()
         if found.start() >= done and _LINE_END.match(text, end):
             masked.values[mark], masked.spellings[mark] = value[:length], text[found.start() : end]
             pieces += [text[done : found.start()], mark]
             done = end
     masked.text = "".join([*pieces, text[done:]])
+
+
+@lru_cache(maxsize=1024)
+def _pattern(value: str) -> re.Pattern[str]:
+    return re.compile("".join(map(_spellings, value)))
 
 
 def _spellings(character: str) -> str:

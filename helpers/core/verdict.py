@@ -9,6 +9,7 @@ from typing import Any, Self
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 64
+OUTCOMES = ("clean", "repaired", "answered", "refused")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -11,6 +11,8 @@ from ..verdict import Call, Misread
 RESPONSE, PARALLEL, WAIT, SUBORDINATE = "response", "parallel", "wait", "call_subordinate"
 OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
 """They are handed exactly the text that a guard would object to."""
+STOP_HEADLINE = "Stopped by Misformat Guard"
+"""Of the answer that we put in place of the model's."""
 CHOICE_KEYS = ("runtime", "action", "method")
 """Arguments whose value is one word from a list."""
 NATIVE_BATCH = "parallel_tool_calls"
@@ -124,6 +126,10 @@ def says_nothing(result: str) -> bool:
 
 def says_unknown_tool(result: str) -> bool:
     return _UNKNOWN_TOOL.match(result) is not None
+
+
+def says_repeated(warning: str) -> bool:
+    return "sent the same message again" in warning
 
 
 def written_file(tool: str, args: dict[str, Any]) -> str | None:

@@ -1,0 +1,62 @@
+"""From a call and its result to what the rules of progress need, in a chat and in an audit."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..calls import stock
+from .progress import Attempt, Limit
+from .repeated_calls import fingerprint, result_digest
+
+_RESULT_SAMPLE = 4000
+_FAILING = Limit(warn=2, stop=4)
+
+
+@dataclass(frozen=True)
+class CallRules:
+    """The settings that bear on repeated calls. Left out, each is as in a fresh install."""
+
+    failing: Limit = _FAILING
+    error_patterns: tuple[str, ...] = (
+        r"^error\b(?![ _-](count|rate|log|level|handl|free))",
+        r"^failed\b(?!:? 0\b)",
+        r"old_text not found",
+        r"Traceback \(most recent call last\)",
+        r"(^|\n)[^\s:]+: ([^\n]{0,200}: )?(command not found|No such file or directory|Permission denied)",
+    )
+    ignored_tools: tuple[str, ...] = ("response", "response_tool")
+    normalize_args: bool = False
+
+    def attempt(self, tool: str, args: dict[str, Any], result: str, raised: bool = False) -> Attempt:
+        result = stock.without_job_details(tool, result)
+        failed = raised or self._reads_as_error(result)
+        busy = stock.says_terminal_busy(args, result)
+        waits = (
+            tool in stock.OWN_TOOLS
+            or stock.is_poll(tool, args)
+            or (not failed and stock.reads_log_or_status(tool, args))
+        )
+        return Attempt(
+            tool,
+            fingerprint(tool, args, self.normalize_args),
+            result_digest(tool, result, failed),
+            failed,
+            polls=waits and not raised and not busy,
+            silent=not failed and stock.says_nothing(result),
+            edits=stock.edits(tool, args),
+            busy=busy,
+        )
+
+    def jobs(self, tool: str, args: dict[str, Any], result: str) -> list[stock.Job]:
+        return [job for job in stock.finished_jobs(tool, args, result) if job.tool not in self.ignored_tools]
+
+    def _reads_as_error(self, result: str) -> bool:
+        """A user's pattern may be slow, so it sees only the two ends of a long result."""
+        text = result.strip()
+        text = text if len(text) <= 2 * _RESULT_SAMPLE else f"{text[:_RESULT_SAMPLE]}\n{text[-_RESULT_SAMPLE:]}"
+        return any(re.search(pattern, text, re.I) for pattern in self.error_patterns)
+
+
+def not_run(tool: str, why: str) -> Attempt:
+    """Whatever the arguments were: that the call fails in this way again is the repeat."""
+    return Attempt(tool, fingerprint(tool, why), "", failed=True)

@@ -1,0 +1,159 @@
+import json
+
+import pytest
+from misformat_guard import settings
+from misformat_guard.audit import report
+from misformat_guard.audit.replay import Replay
+from misformat_guard.cli import main
+from misformat_guard.review import call_rules
+from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell
+from saved_chats import REPEAT, chat, logged, model, result, save, user, warning
+
+DONE, FENCED, FAILED = answer("Done."), f"```json\n{LS}\n```", "bash: make: command not found"
+
+
+@pytest.fixture
+def audit(tmp_path, capsys):
+    def run(*chats, path=tmp_path):
+        for saved in chats:
+            save(tmp_path, saved)
+        assert main(["audit", str(path), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_each_reply_counts_once_and_the_greeting_not_at_all(audit):
+    first = user(), model(LS), result(), model(FENCED), warning(), model(CUT), user(), model("It is rye.")
+    found = audit(chat(*first, subordinate=[user(), model(LS), result(), model(DONE)]))
+    assert (found["replies"], found["turns"]) == (6, 3)
+    assert found["outcomes"] == {"clean": 3, "repaired": 1, "refused": 1, "answered": 1}
+    assert (found["fixes"], found["causes"]) == ({"fence": 1}, {"cut_off": 1})
+    assert found["tools"][0] == {"tool": "code_execution_tool", "replies": 4, "clean": 2, "repaired": 1, "refused": 1}
+
+
+def test_a_log_without_ids_is_matched_by_text(audit):
+    messages = user(), model(LS), result(), model(LS), result(), model(DONE)
+    log = [logged(each) | {"id": None} for each in messages if each["ai"]]
+    assert audit(chat(*messages, log=log))["replies"] == 3
+
+
+def test_the_log_gives_what_history_has_lost(audit):
+    mended, noted, long = model(shell('echo "a"')), model(LS), model(shell("x " * 9000))
+    shortened = "{\n\n<< 3000 Characters hidden >>\n\n}"
+    log = [
+        logged(model(REFUSED)),
+        logged(mended, raw_shell('echo "a"')),
+        logged(noted, misformat_guard="code fence"),
+        logged(long, shortened),
+        logged(model(shortened)),
+        logged(model(CUT), step="Writing code..."),
+    ]
+    found = audit(chat(user(), mended, result(), noted, result(), long, result(), log=log))
+    assert (found["replies"], found["not_judged"]) == (4, 1)
+    assert (found["fixes"], found["causes"]) == ({"unescaped_quotes": 1, "fence": 1}, {"no_tool_name": 1})
+
+
+def test_a_providers_own_calls_are_judged_in_place_of_the_text_beside_them(audit):
+    calls = [
+        {"type": "function_call", "name": "search_engine", "arguments": text} for text in ('{"query": "rye"}', "{}")
+    ]
+    native = model("Looking.", metadata={"responses": {"output_items": calls}})
+    found = audit(chat(user(), native, result(), log=[]))
+    assert (found["outcomes"]["clean"], found["causes"], found["replies"]) == (1, {"missing_arguments": 1}, 2)
+
+
+ENDINGS = {
+    "an answer": ([model(DONE)], 0),
+    "a call that is still running": ([model(LS)], 0),
+    "a sentence before the call": ([model(f"I'll look.\n{LS}")], 1),
+    "cut off": ([model(CUT)], 1),
+    "plain text that was never shown": ([model("It is rye.")], 1),
+    "the host's breaker": ([model(FENCED), warning(), model(FENCED + " "), warning()], 1),
+    "the user interrupts": ([model(CUT), user(key="user_intervention"), model(DONE)], 0),
+    "a fault, and then an answer": ([model(FENCED), warning(), model(DONE)], 0),
+    "each of two turns": ([model(CUT), user(), model(CUT)], 2),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_turns_that_died(audit, ending):
+    messages, died = ENDINGS[ending]
+    assert audit(chat(user(), *messages))["turns_died"] == died
+
+
+def test_a_plain_answer_that_was_shown_is_no_death(audit):
+    plain = model("It is rye.")
+    assert audit(chat(user(), plain, log=[logged(plain, kind="response")]))["turns_died"] == 0
+
+
+LOOPS = {
+    "one failing call": (lambda n: [model(shell("make", f"Try {n}")), result(FAILED)], {"failing": 1}, 9),
+    "a tool that raises": (lambda n: [model(shell("make", f"Try {n}")), warning("OSError")], {"failing": 1}, 9),
+    "blocked by the host": (
+        lambda n: [model(shell("make")), warning(REPEAT) if n else result(FAILED)],
+        {"failing": 1},
+        9,
+    ),
+    "one error": (lambda n: [model(shell(f"make {n}")), result(FAILED)], {"one_error": 1}, 7),
+    "unusable replies": (lambda n: [model(REFUSED + " " * n), warning()], {"unusable_replies": 1}, 5),
+    "results that change": (lambda n: [model(shell("make", f"Try {n}")), result(f"{n} built")], {}, 0),
+    "polls": (lambda n: [model(call("wait", f"Try {n}", seconds=1)), result()], {}, 0),
+    "a message each time": (lambda n: [model(shell("make")), result(FAILED), user()], {}, 0),
+}
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+def test_loops_and_the_steps_saved(audit, loop):
+    step, rules, saved = LOOPS[loop]
+    found = audit(chat(user(), *(message for n in range(12) for message in step(n)), model(DONE)))
+    assert (found["loop_rules"], found["loops"], found["steps_saved"]) == (rules, len(rules), saved)
+
+
+def test_the_worst_chats_and_the_tools_are_bounded(audit):
+    def with_deaths(count):
+        return chat(*(each for _ in range(count) for each in (user(), model(CUT))), name=f"died {count}")
+
+    tools = chat(user(), *(model(call(f"tool_{n}", a=1)) for n in range(report.MAX_TOOLS + 5)), name="tools")
+    found = audit(tools, *map(with_deaths, range(13)))
+    assert [each["name"] for each in found["worst_chats"]] == [f"died {n}" for n in range(12, 2, -1)]
+    assert len(found["tools"]) <= report.MAX_TOOLS + 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_exported_chat_as_people_save_it(audit, tmp_path, encoding):
+    file = tmp_path / "export.txt"
+    file.write_text(json.dumps(chat(user(), model(answer("Crème."))), ensure_ascii=False), encoding)
+    assert audit(path=file)["outcomes"]["clean"] == 1
+
+
+def test_bad_files_are_named_and_the_rest_go_on_unchanged(tmp_path, capsys):
+    save(tmp_path, chat(user(), model(CUT), name="Good\x1b[2J"))
+    bad = {
+        "cut": (b'{"agents": [', "not valid JSON"),
+        "other": (b"[1]", "not an Agent Zero chat"),
+        "binary": (b"\xc3\x28\xff", "not UTF-8"),
+        "history": (b'{"agents": [{"history": "[1]"}]}', "damaged"),
+        "deep": (b"[" * 100_000, "damaged"),
+    }
+    for name, (data, _) in bad.items():
+        (tmp_path / f"{name}.json").write_bytes(data)
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*.json")}
+    assert main(["audit", str(tmp_path)]) == 0
+    out, err = capsys.readouterr()
+    for name, (_, why) in bad.items():
+        assert any(f"{name}.json" in line and why in line for line in err.splitlines())
+    assert "6 of 6 files" in err and "1  it was cut off" in out and "Good\\u001b" in out and "\x1b" not in out
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()} == before
+
+
+@pytest.mark.parametrize(("name", "why"), [("missing", "No such file"), (".", "no chat to audit")])
+def test_nothing_to_audit(tmp_path, capsys, name, why):
+    assert main(["audit", str(tmp_path / name)]) == 2
+    out, err = capsys.readouterr()
+    assert out == "" and why in err
+
+
+def test_without_settings_the_rules_are_those_of_a_fresh_install():
+    fresh = settings.load({}).settings
+    assert (Replay().calls, Replay().give_up_after) == (call_rules(fresh), fresh.give_up_after)
