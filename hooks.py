@@ -26,8 +26,8 @@ def get_plugin_config(default: Any = None, **kwargs: Any) -> dict[str, Any]:
     return settings.merged(settings.defaults(), default if isinstance(default, dict) else {})
 
 
-def save_plugin_config(default: Any = None, **kwargs: Any) -> Any:
-    from usr.plugins.misformat_guard.helpers.store import health
+def save_plugin_config(default: Any = None, project_name: str = "", agent_profile: str = "", **kwargs: Any) -> Any:
+    from usr.plugins.misformat_guard.helpers.admin import configuration
 
-    health.forget_settings()
+    configuration.before_save(default, project_name, agent_profile)
     return default

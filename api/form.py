@@ -7,4 +7,5 @@ from usr.plugins.misformat_guard.helpers.host.route import text_of
 
 class Form(ApiHandler):
     async def process(self, input: Any, request: Any) -> dict[str, Any]:
-        return configuration.scoped_config(text_of(input, "project"), text_of(input, "profile"))
+        draft = input.get("draft") if isinstance(input, dict) else None
+        return configuration.scoped_config(text_of(input, "project"), text_of(input, "profile"), draft)

@@ -1,3 +1,4 @@
+import asyncio
 from typing import Any
 
 from helpers.api import ApiHandler
@@ -6,4 +7,4 @@ from usr.plugins.misformat_guard.helpers.admin import statistics
 
 class Stats(ApiHandler):
     async def process(self, input: Any, request: Any) -> dict[str, Any]:
-        return statistics.stats()
+        return await asyncio.to_thread(statistics.stats)

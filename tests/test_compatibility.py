@@ -66,7 +66,9 @@ def test_the_config_opens_whole():
 
 def test_the_ledger_and_the_incident_open_whole(tmp_path):
     stats = shutil.copytree(RELEASED / "stats", tmp_path / "stats")
-    assert still_holds(Ledger(stats / "ledger.sqlite3").snapshot(), released("contents.json")["stats"])
+    for _ in ("migrated", "opened again"):
+        now = Ledger(stats / "ledger.sqlite3").snapshot()
+        assert still_holds(now, released("contents.json")["stats"] | {"format_version": 2})
     [file] = (RELEASED / "stats/incidents").iterdir()
     assert incidents.newest(stats / "incidents") == json.loads(file.read_text("utf-8"))
 

@@ -6,8 +6,9 @@ import threading
 import pytest
 from harness import checkout
 from misformat_guard.core.loops.periodic_text import Loop
-from misformat_guard.store import incidents, ledger
-from misformat_guard.store.ledger import Entry, Ledger
+from misformat_guard.store import entries, incidents, tables
+from misformat_guard.store.entries import Entry
+from misformat_guard.store.ledger import Ledger
 
 REPAIR = Entry(("repairs",), "repaired", "small", ("fence",), before="a", after="b")
 
@@ -32,7 +33,7 @@ def test_many_writers_count_exactly_and_events_are_bounded(path):
             action(thread)
     snapshot = Ledger(path).snapshot()
     assert snapshot["counters"]["repairs_total"] == snapshot["hours"][0]["count"] == 800
-    assert len(snapshot["events"]) == ledger.MAX_EVENTS
+    assert len(snapshot["events"]) == tables.MAX_EVENTS
 
 
 def test_the_table_by_model(path):
@@ -45,14 +46,25 @@ def test_the_table_by_model(path):
     ]
 
 
+def test_a_model_that_is_refused_ranks_above_one_that_only_needs_repairs(path):
+    refused = [Entry(outcome=outcome, model="weak") for outcome in ["refused"] * 3 + ["clean"] * 2]
+    models = filled(path, [REPAIR] * 5 + refused).snapshot()["models"]
+    assert [(m["model"], m["refusal_rate"]) for m in models] == [("weak", 0.6), ("small", 0)]
+
+
+def test_a_long_text_is_not_clipped_inside_a_token():
+    text = " ".join(["sk-abcdefghijklmnopq"] * 300)
+    assert set(entries.clip(text).split()) - {"[…", "characters", "…]"} - set(map(str, range(9999))) == {text[:20]}
+
+
 def test_models_hours_and_texts_are_bounded(path):
     snapshot = filled(path, [Entry(outcome="clean", model=str(n), time=n) for n in range(300)]).snapshot()
     assert (len(snapshot["models"]), snapshot["hours"], snapshot["outcomes"]["clean"]) == (
-        ledger.MAX_MODELS + 1,
+        tables.MAX_MODELS + 1,
         [],
         300,
     )
-    assert len(ledger.clip("x" * 1_000_000)) < ledger.MAX_TEXT + 50
+    assert len(entries.clip("x" * 1_000_000)) < entries.MAX_TEXT + 50
 
 
 def test_recording_does_not_wait_for_a_locked_file(path):

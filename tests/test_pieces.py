@@ -68,7 +68,7 @@ def test_exact_or_nothing(form, model):
 @pytest.mark.parametrize("form", REPLIES)
 def test_a_prefilled_reply_joins_only_if_the_model_writes_again_what_was_held_back(form):
     whole = REPLIES[form]
-    for cut in range(20, len(whole) - 30):
+    for cut in range(20, whole.rindex("0, 0, ")):
         head = pieces.prefill(whole[:cut])
         assert head == head.rstrip() and pieces.join_prefilled(whole[:cut], whole[len(head) :]) == whole
         assert pieces.join_prefilled(whole[:cut], "§" + whole[cut:]) is None

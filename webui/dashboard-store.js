@@ -2,6 +2,7 @@ import { createStore } from "/js/AlpineStore.js";
 import { showConfirmDialog } from "/js/confirmDialog.js";
 import { toastFrontendSuccess } from "/components/notifications/notification-store.js";
 import { TITLE, route, showError } from "/plugins/misformat_guard/webui/api.js";
+import { follow, linkTo } from "/plugins/misformat_guard/webui/chats.js";
 import { diff } from "/plugins/misformat_guard/webui/diff.js";
 
 const POLL_MS = 5000;
@@ -9,13 +10,18 @@ const PAGE = 8;
 const HOUR = 3600;
 const OUTCOMES = [
   { key: "clean", label: "Clean", hint: "valid as sent" },
-  { key: "repaired", label: "Repaired", hint: "ran as meant" },
+  { key: "repaired", label: "Repaired", hint: "mended before use" },
   { key: "refused", label: "Refused", hint: "asked again" },
   { key: "answered", label: "Plain answers", hint: "shown as text" },
 ];
 
+const KINDS = { loop: "loop", give_up: "gave up", budget: "budget", question: "question", continuation: "continued" };
+const FATES = { ran: "What ran", blocked: "As read; it did not run", not_started: "As read; it has not run" };
+
 const model = {
   outcomes: OUTCOMES,
+  follow,
+  linkTo,
   stats: null,
   health: null,
   unreachable: false,
@@ -80,7 +86,9 @@ const model = {
 
   async check() {
     try {
-      this.verdict = await route("check", { text: this.sample });
+      const text = this.sample;
+      const verdict = await route("check", { text });
+      if (text === this.sample) this.verdict = verdict;
     } catch (error) {
       showError(error);
     }
@@ -89,6 +97,24 @@ const model = {
   toggle(event) {
     const compared = () => (event.after ? diff(event.before, event.after) : { before: [{ text: event.before }] });
     this.opened = this.opened?.id === event.id ? null : { id: event.id, ...compared() };
+  },
+
+  /** What happened comes before how the reply was read. */
+  describe(event) {
+    if (event.kind !== "reply") {
+      const label = event.outcome === "failed" ? "cut off" : KINDS[event.kind];
+      const lead = ["stopped", "warned"].includes(event.outcome) ? `${event.outcome}: ` : "";
+      return { label, dot: ["continued", "allowed"].includes(event.outcome) ? "repaired" : "concern", text: lead + event.note };
+    }
+    const read = this.phrase(event.reasons);
+    if (event.fate === "blocked") return { label: "blocked", dot: "blocked", text: event.note + (read && ` (repaired: ${read})`) };
+    if (event.fate === "not_started") return { label: "not run", dot: "answered", text: `repaired: ${read}` };
+    return { label: event.outcome, dot: event.outcome, text: read };
+  },
+
+  /** An event from a ledger of format 1 has no fate. */
+  afterTitle(event) {
+    return FATES[event.fate] || "As repaired";
   },
 
   get total() {
@@ -100,7 +126,13 @@ const model = {
     if (!this.health) return { good: true, text: "Loading…" };
     if (!this.health.toggled_on || !this.health.enabled) return { good: false, text: "Switched off" };
     const concerns = this.checks.filter((check) => !check.good).length;
-    return { good: !concerns, text: concerns ? `On, with ${concerns} to check under Health` : "On" };
+    const { primary_cascade_enabled: repairs, process_tools_fallback: safetyNet, stats_enabled: counts } = this.health;
+    const remarks = [
+      !repairs && (safetyNet ? "repair is off, but for the safety net" : "repair is off"),
+      !counts && "statistics are off",
+      concerns && `${concerns} to check under Health`,
+    ].filter(Boolean);
+    return { good: !remarks.length, text: ["On", ...remarks].join("; ") };
   },
 
   get bars() {
@@ -159,6 +191,10 @@ const model = {
 
   percent(share) {
     return share > 0 && share < 0.01 ? "<1%" : `${Math.round(share * 100)}%`;
+  },
+
+  compact(count) {
+    return count.toLocaleString([], { notation: "compact" });
   },
 
   clock(seconds) {

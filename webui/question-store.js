@@ -1,22 +1,44 @@
 import { createStore } from "/js/AlpineStore.js";
-import { store as chats } from "/components/sidebar/chats/chats-store.js";
-import { store as tasks } from "/components/sidebar/tasks/tasks-store.js";
 import { route, showError } from "/plugins/misformat_guard/webui/api.js";
+import { allChats, follow, isSelected, linkTo } from "/plugins/misformat_guard/webui/chats.js";
 
 const HEARTBEAT_MS = 2000;
+/** Longer than a double click, and than it takes to notice that something has moved. */
+const SETTLE_MS = 900;
 
 const model = {
   answered: [],
+  /** In the order in which they came. The first stands lowest, so that a new card moves no other. */
+  order: [],
+  /** The cards that have stood still for long enough to take a click. */
+  armed: [],
+  _timers: {},
+  follow,
 
   /** From every chat and scheduled task, so that one can be answered while another is open. */
   get open() {
-    return [...(chats.contexts || []), ...(tasks.tasks || [])]
+    return allChats()
       .filter((chat) => chat._misformat_guard_question && !this.answered.includes(chat._misformat_guard_question.id))
-      .map((chat) => ({
-        ...chat._misformat_guard_question,
-        context: chat.id,
-        elsewhere: chat.id === chats.selected ? "" : chat.name || `Chat #${chat.no}`,
-      }));
+      .map((chat) => ({ ...chat._misformat_guard_question, context: chat.id, chat: linkTo(chat.id), here: isSelected(chat.id) }));
+  },
+
+  get cards() {
+    const open = this.open;
+    return this.order.map((id) => open.find((question) => question.id === id)).filter(Boolean);
+  },
+
+  /** Every card that is new, or has moved down, waits before it takes a click. */
+  arrange() {
+    const ids = this.open.sort((a, b) => a.until - b.until).map((question) => question.id);
+    const order = [...new Set([...this.order.filter((id) => ids.includes(id)), ...ids])];
+    order.filter((id, place) => this.order[place] !== id).forEach((id) => this.disarm(id));
+    this.order = order;
+  },
+
+  disarm(id) {
+    this.armed = this.armed.filter((each) => each !== id);
+    clearTimeout(this._timers[id]);
+    this._timers[id] = setTimeout(() => this.armed.push(id), SETTLE_MS);
   },
 
   /** A page that has fallen back to polling has no socket to show that someone is there. */
@@ -30,6 +52,7 @@ const model = {
   },
 
   async answer(question, answer) {
+    this.order.forEach((id) => this.disarm(id));
     try {
       await this.send(question, answer);
       this.answered.push(question.id);

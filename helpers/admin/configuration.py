@@ -1,5 +1,6 @@
 """Read and save settings, for the config route and the form."""
 
+import time
 from datetime import UTC, datetime
 from typing import Any
 
@@ -7,6 +8,7 @@ from .. import settings
 from ..host import config
 from ..host.secrets import masked_value
 from ..settings import form
+from ..store import health
 
 
 def global_config(changes: Any) -> dict[str, Any]:
@@ -31,14 +33,30 @@ def global_config(changes: Any) -> dict[str, Any]:
     }
 
 
-def scoped_config(project: str, profile: str) -> dict[str, Any]:
-    """For the settings form, which the host fills from the file alone."""
+def scoped_config(project: str, profile: str, draft: Any = None) -> dict[str, Any]:
+    """For the settings form, which the host fills from the file alone. A draft is checked in place of the file."""
     if any(mark in name for name in (project, profile) for mark in ("/", "\\", "..", "*")):
         return {"ok": False, "error": "project and profile must be plain names."}
-    loaded = config.settings_for(project=project, profile=profile)
+    loaded = config.settings_for(project=project, profile=profile) if draft is None else settings.load(draft)
+    rejected = [
+        {"key": each.key, **masked_value({"complaint": each.complaint, "given": each.given})}
+        for each in loaded.rejected
+    ]
     return {
         "ok": True,
         "config": loaded.as_dict(),
         "problems": masked_value(loaded.problems),
+        "rejected": rejected,
+        "unreadable": loaded.is_unreadable,
         "groups": form.groups(settings.Settings),
     }
+
+
+def before_save(new: dict[str, Any], project: str, profile: str) -> None:
+    """Raises ValueError for a bad value that is not in the file already. Keeps a file that could not be read."""
+    stored = config.settings_for(project=project, profile=profile)
+    if bad := [each for each in settings.load(new).rejected if each not in stored.rejected]:
+        raise ValueError(" ".join(f"{each.key} {each.complaint}." for each in bad))
+    if stored.is_unreadable and (file := config.file_of(project, profile)).is_file():
+        file.rename(file.with_name(f"{file.name}.unreadable-{time.time_ns()}"))
+    health.forget_settings()

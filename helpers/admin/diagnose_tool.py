@@ -6,9 +6,9 @@ from typing import Any
 from ..core.verdict import dump_json
 from ..guards import records
 from ..host.chat import Chat
-from ..store.ledger import LEDGER
+from ..host.secrets import Screen
 from .reply_check import test_parser
-from .statistics import reset
+from .statistics import reset, stats
 
 ACTIONS = ("stats", "history", "test_parser", "reset_stats")
 
@@ -17,10 +17,10 @@ async def diagnose(agent: Any, args: dict[str, Any]) -> str:
     action = str(args.get("action") or "stats").strip().lower()
     found: Any
     if action == "stats":
-        snapshot = await asyncio.to_thread(LEDGER.snapshot)
-        found = {key: snapshot[key] for key in ("counters", "outcomes", "fixes", "causes", "models")}
+        snapshot = await asyncio.to_thread(stats)
+        found = {key: snapshot[key] for key in ("counters", "outcomes", "costs", "fixes", "causes", "models")}
     elif action == "history":
-        found = {"recent_misformats": records.history(Chat.of(agent))}
+        found = {"recent_misformats": Screen().fields(records.history(Chat.of(agent)), "reason")}
     elif action == "test_parser":
         found = await asyncio.to_thread(test_parser, args.get("text", args.get("sample")), agent)
     elif action == "reset_stats":

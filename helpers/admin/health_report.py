@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import json_repair_library
 from ..host import config, internals, plugin
-from ..host.secrets import masked_value
+from ..host.secrets import Screen, masked_value
 from ..store import health
 from ..store.ledger import LEDGER
 
@@ -18,6 +18,7 @@ def health_report() -> dict[str, Any]:
         "toggled_on": plugin.is_toggled_on(),
         "counters": counters,
         **seen,
+        "errors": Screen().fields(seen["errors"], "message"),
         "bad_settings": masked_value(list(dict.fromkeys([*loaded.problems, *seen["bad_settings"]]))),
         "json_repair": json_repair_library.status(),
         "ledger_problem": LEDGER.problem,

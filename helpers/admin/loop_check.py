@@ -7,7 +7,8 @@ from ..core.loops.looping_arguments import COPIES, MIN_CHARACTERS, MIN_COVERAGE
 from ..host import config
 from ..host.chat import Chat
 from ..host.route import SlashCommand
-from ..store import incidents
+from ..host.secrets import Screen
+from ..store import entries, incidents
 
 _TITLE = "Degeneracy guard"
 _FITS_A_TOAST = 100
@@ -15,8 +16,12 @@ _FITS_A_TOAST = 100
 
 def run_command(command: SlashCommand) -> dict[str, Any]:
     report = degeneracy_command(command.arguments, command.chat_id)
+    chat = Chat.find(command.chat_id)
+    # The welcome screen draws toasts out of sight.
+    if chat is None:
+        return command.dialog(report)
     # A toast is gone after three seconds.
-    if len(report) > _FITS_A_TOAST and (chat := Chat.find(command.chat_id)):
+    if len(report) > _FITS_A_TOAST:
         chat.leave_note(_TITLE, report)
     return command.toast(_TITLE, report)
 
@@ -38,9 +43,9 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
         found = degeneracy_check(text)
         if not found["ok"]:
             return "Give the text to check: /degeneracy check TEXT"
-        return (
-            f"A loop ({found['criterion']}): it {found['reason']}." if found["degenerate"] else "No loop: it would run."
-        )
+        if found["degenerate"]:
+            return f"A loop in {len(text):,} characters ({found['criterion']}): it {found['reason']}."
+        return f"No loop in the {len(text):,} characters that arrived: they would run."
     if action.lower() == "clear":
         return f"Incidents deleted: {incidents.clear()}."
     if action.lower() == "last":
@@ -62,4 +67,8 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
 def _incident_text(incident: dict[str, Any]) -> str:
     fields = {**incident, **incident["measurements"]}
     names = ("time", "tool", "place", "criterion", "result", *incident["measurements"])
-    return "\n".join([*(f"{name}: {fields[name]}" for name in names if fields[name]), "It ends:", incident["tail"]])
+    screen = Screen()
+    # A secret that was stored after the incident may also be cut in two at the start.
+    if (ending := screen.text(incident["tail"])) != incident["tail"]:
+        ending = entries.tail(ending, len(ending) - 1)
+    return "\n".join([*(screen.text(f"{name}: {fields[name]}") for name in names if fields[name]), "It ends:", ending])

@@ -4,7 +4,6 @@ from typing import Any
 
 from ..core.verdict import Answer
 from ..host import config, parser, secrets
-from ..host.chat import Chat
 from ..host.tools import Tools
 from ..review import Ladder, Rules, report
 
@@ -26,4 +25,4 @@ def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
         "misformat_guard": report(verdict),
         "left_to_host": verdict is hosts_own,
     }
-    return {"ok": True, **(Chat.of(agent).masked_value(found) if agent else secrets.masked_value(found))}
+    return {"ok": True, **secrets.masked_value(found)}

@@ -12,7 +12,8 @@ from ..host.chat import Chat
 from ..host.errors import CONTROL_FLOW
 from ..settings import Settings
 from ..store import health
-from ..store.ledger import LEDGER, Entry
+from ..store.entries import Entry
+from ..store.ledger import LEDGER
 from .turn import Turn
 
 P = ParamSpec("P")

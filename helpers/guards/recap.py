@@ -17,6 +17,8 @@ _PREVIEW, _KEPT = 70, 2000
 @hook()
 def note_step(turn: Turn, call: ToolCall) -> None:
     """Before secrets are unmasked. Enough is kept that masking, later, still sees a secret whole."""
+    # A native reply may hold several calls, and the last one's refusal is not this one's.
+    turn.step.call_refused = False
     if turn.agent.is_in_loop:
         steps = turn.monologue.last_steps
         steps[:] = [*steps[1 - STEPS :], PendingCall(call.name, {"subject": stock.subject(call.args)[:_KEPT]})]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core.catalog import Catalog
 from ..core.loops.repeated_calls import Tracker
-from ..core.verdict import Refusal
+from ..core.verdict import Answer, Call, Refusal
+from ..host.page import Line
 from ..settings import Settings
 
 if TYPE_CHECKING:
@@ -70,8 +71,9 @@ class Monologue:
     told_of_budget: bool = False
     warning: str = ""
     """For the model, before its next reply."""
-    notice: str = ""
-    """The user's line for that warning."""
+    warning_line: Line | None = None
+    """What the user is told of that warning."""
+    watches_for_cancel: bool = False
     stop: Stop | None = None
     """Ends the turn in place of the next model call."""
 
@@ -88,12 +90,22 @@ class Accepted:
     clean: str
     note: str
     answer: str | None
+    is_redrawn: bool = False
 
 
 @dataclass(frozen=True)
 class PendingCall:
     tool: str
     args: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ReadCall:
+    """In the ledger, and not yet at its tool."""
+
+    id: str
+    raw: str
+    verdict: Call | Answer
 
 
 @dataclass
@@ -103,6 +115,10 @@ class Step:
     settings: Settings
     tools: Catalog | None = None
     stream: "Stream | None" = None
+    model: str = ""
+    tokens: int = 0
+    """Of the step's own request, without continuations."""
+    read_calls: list[ReadCall] = field(default_factory=list)
     is_native: bool = False
     """The reply was a provider's own function call."""
     may_hold: bool = False

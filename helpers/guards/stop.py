@@ -29,7 +29,7 @@ async def instead_of_model_call(turn: Turn, call: ModelCall) -> None:
         )
         turn.step.stop_notice = notice
         turn.monologue.stop = None
-        reply = stock.answer_call(notice, headline="Stopped by Misformat Guard").to_json()
+        reply = stock.answer_call(notice, headline=stock.STOP_HEADLINE).to_json()
         call.answer_with(reply)
         turn.history.replay_next()
         await turn.page.show(reply)

@@ -10,7 +10,8 @@ from ..core.loops.budget import Spending
 from ..host import config, family
 from ..host.agent import Agent
 from ..host.history import History
-from ..host.page import Page
+from ..host.page import Line, Page
+from ..host.secrets import Screen
 from ..host.tools import Tools
 from ..review import Ladder, Rules
 from ..store import health
@@ -33,7 +34,7 @@ class Turn:
             for problem in set(loaded.problems) - told:
                 told.add(problem)
                 health.bad_setting(self.chat.masked(problem))
-                self.page.warn(f"Misformat Guard setting: {problem}")
+                self.page.warn(Line("Misformat Guard: a setting was ignored", problem))
         return Step(loaded.settings)
 
     @property
@@ -59,15 +60,17 @@ class Turn:
     def ladder(self) -> Ladder:
         return Ladder(Rules.of(self.settings), self.tools)
 
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen()
+
     def label(self, name: str) -> str:
         """A name that the model chose, made safe for a prompt and for Markdown."""
-        return re.sub(r"[^\w.:-]", "_", self.chat.masked(name))[:60]
+        return re.sub(r"[^\w.:-]", "_", self.screen.text(name))[:60]
 
-    def warn_model(self, text: str, notice: str) -> None:
-        """`notice` is the user's line, in place of any half answer. The host's breaker may raise from here."""
+    def warn_model(self, text: str, line: Line) -> None:
+        """The user's line takes the place of any half answer. The host's breaker may raise from here."""
         shared_id = str(uuid.uuid4())
-        if self.page.has_bubble:
-            self.page.withdraw_bubble(notice, "warning", shared_id)
-        else:
-            self.page.warn(notice, shared_id)
+        self.page.withdraw_bubble()
+        self.page.warn(line, shared_id)
         self.history.add_warning(text, shared_id)

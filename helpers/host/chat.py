@@ -1,9 +1,16 @@
 """A chat, and the person who may be watching it."""
 
+from pathlib import Path
 from typing import Any
 
 from .. import paths
 from . import internals, secrets
+
+
+def saved_chats_folder() -> Path:
+    from helpers import files, persist_chat
+
+    return Path(files.get_abs_path(persist_chat.CHATS_FOLDER))
 
 
 class Chat:
@@ -48,9 +55,6 @@ class Chat:
 
     def masked(self, text: str) -> str:
         return secrets.masked(text, self._context)
-
-    def masked_value(self, value: Any) -> Any:
-        return secrets.masked_value(value, self._context)
 
     def leave_note(self, heading: str, text: str) -> None:
         self._context.log.log(type="hint", heading=heading, content=text, update_progress="none")

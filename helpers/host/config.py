@@ -34,5 +34,10 @@ def _parsed(data: bytes | None) -> settings.Loaded:
     return settings.Loaded(found.settings, found.problems, {})
 
 
+def file_of(project: str, profile: str) -> Path:
+    """Where the host saves a scope's settings."""
+    return Path(plugins.determine_plugin_asset_path(paths.NAME, project, profile, "config.json"))
+
+
 def save_global(config: dict[str, Any]) -> None:
     plugins.save_plugin_config(paths.NAME, "", "", config)

@@ -27,6 +27,7 @@ class Reach(Described):
     TOOL_SWAP = "tool_swap", "keeping a tool from running"
     QUEUE = "message_queue", "noticing a message typed during a question"
     PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
+    PUSH = "push_to_pages", "showing a question on every page"
     OPEN_PAGES = "open_pages", "telling whether a page is open"
 
 
@@ -146,8 +147,12 @@ def bubble_item(loop: Any, detach: bool = False) -> Any:
     return (items.pop if detach else items.get)("log_item_response", None)
 
 
-def swap_tool(agent: Any, response: Any) -> None:
-    """The current tool gives this response in place of running."""
+def attach_bubble(loop: Any, item: Any) -> None:
+    loop.params_temporary["log_item_response"] = item
+
+
+def swap_tool(agent: Any, response: Any, shown: str) -> None:
+    """The current tool gives this response in place of running, and its card says what is `shown`."""
     _held[Reach.TOOL_SWAP] = False
     tool = agent.loop_data.current_tool
 
@@ -159,7 +164,7 @@ def swap_tool(agent: Any, response: Any) -> None:
     async def after_execution(response: Any, **kwargs: Any) -> None:
         agent.hist_add_tool_result(tool.name, response.message, **(response.additional or {}))
         if card := getattr(tool, "log", None):
-            card.update(content=response.message)
+            card.update(content=shown)
 
     tool.execute, tool.after_execution = execute, after_execution
 
@@ -176,6 +181,14 @@ def parent_chat_id(context: Any) -> str:
         return str(
             context.get_data("_parallel_parent_context_id") or context.get_output_data("parent_context_id") or ""
         )
+
+
+def push_to_pages() -> None:
+    """A change to a log item reaches only the pages that show its chat."""
+    with _reaching(Reach.PUSH):
+        from helpers.state_monitor_integration import mark_dirty_all
+
+        mark_dirty_all(reason=paths.NAME)
 
 
 def open_pages() -> int | None:

@@ -21,6 +21,12 @@ def result_of(text: str) -> Any:
     return LLMResult.from_chat(response=text)
 
 
+def estimate_tokens(text: str) -> int:
+    from helpers.tokens import approximate_tokens
+
+    return int(approximate_tokens(encodable(text)))
+
+
 class TextResult:
     def __init__(self, result: Any) -> None:
         self._result = result
@@ -107,11 +113,9 @@ class ModelCall(Payload):
 
     def estimated_tokens(self, agent: Any, written: str) -> int:
         """The host has counted its prompt already."""
-        from helpers.tokens import approximate_tokens
-
         window = agent.data.get(agent.DATA_NAME_CTX_WINDOW) or {}
-        prompt = window.get("tokens") or approximate_tokens(str([each.content for each in self._argument("messages")]))
-        return int(prompt + approximate_tokens(encodable(written)))
+        prompt = window.get("tokens") or estimate_tokens(str([each.content for each in self._argument("messages")]))
+        return int(prompt) + estimate_tokens(written)
 
     @property
     def error_status(self) -> Any:

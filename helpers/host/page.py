@@ -1,11 +1,29 @@
 """What the user sees of one step: its log items."""
 
 import uuid
+from dataclasses import dataclass
 from typing import Any
 
 from .. import paths
 from ..core.verdict import encodable
 from . import internals
+
+_WITHDRAWN = f"_{paths.NAME}_withdrawn"
+
+
+@dataclass(frozen=True)
+class Line:
+    title: str
+    """The outcome, in the 60 characters that the host shows of a closed step."""
+    text: str
+
+
+class ShownLine:
+    def __init__(self, item: Any) -> None:
+        self._item = item
+
+    def become(self, line: Line) -> None:
+        self._item.update(heading=encodable(line.title), content=encodable(line.text))
 
 
 class Page:
@@ -26,33 +44,51 @@ class Page:
     def has_bubble(self) -> bool:
         return internals.bubble_item(self._loop) is not None
 
-    def warn(self, line: str, item_id: str = "") -> None:
-        self._line("warning", line, item_id)
+    @property
+    def has_unfinished_bubble(self) -> bool:
+        bubble = internals.bubble_item(self._loop)
+        return bubble is not None and bubble.guid == self._log.guid and not (bubble.kvps or {}).get("finished")
 
-    def tell(self, line: str) -> None:
-        self._line("info", line, "")
+    def warn(self, line: Line, item_id: str = "") -> ShownLine:
+        return self._line("warning", line, item_id)
 
-    def _line(self, kind: str, line: str, item_id: str) -> None:
-        self._log.log(type=kind, content=encodable(line), id=item_id or str(uuid.uuid4()))
+    def tell(self, line: Line) -> ShownLine:
+        return self._line("info", line, "")
+
+    def _line(self, kind: str, line: Line, item_id: str) -> ShownLine:
+        """An answer moves below the line: after it, the line would open a group of steps that nothing ends."""
+        bubble = internals.bubble_item(self._loop)
+        answer = bubble.content if bubble else None
+        self.withdraw_bubble()
+        texts = {"heading": encodable(line.title), "content": encodable(line.text)}
+        item = self._log.log(type=kind, **texts, id=item_id or str(uuid.uuid4()), update_progress="none")
+        if answer is not None:
+            self.draw_bubble(answer, str(uuid.uuid4()))
+        return ShownLine(item)
 
     async def show(self, reply: str) -> None:
         """The host's own stream hooks correct the step's heading and fields, and the bubble, in place."""
         await self._agent.handle_response_stream(reply)
+
+    def draw_bubble(self, text: str, item_id: str = "") -> None:
+        """As the host does for a call to `response`, which then goes on in this bubble."""
+        if not self.has_bubble:
+            heading = f"icon://chat {self._agent.agent_name}: Responding"
+            item = self._log.log(type="response", heading=heading, id=item_id or self.step_id)
+            internals.attach_bubble(self._loop, item)
+        internals.bubble_item(self._loop).update(content=encodable(text))
 
     def set_bubble(self, text: str, finished: bool = False) -> None:
         # The bubble of an answer with an include shows the file, which the host has put there.
         if (bubble := internals.bubble_item(self._loop)) and "§§include(" not in text:
             bubble.update(content=encodable(text), **({"finished": True} if finished else {}))
 
-    def withdraw_bubble(self, line: str, kind: str = "info", item_id: str = "") -> None:
-        """A log item cannot be deleted, so the bubble becomes the line that explains it."""
-        bubble = internals.bubble_item(self._loop, detach=True)
-        if bubble is None:
-            return
-        # A page that has drawn the bubble removes it by this id.
-        mark = {f"_{paths.NAME}_withdrawn": bubble.id or str(bubble.no)}
-        bubble.id = item_id or str(uuid.uuid4())
-        bubble.update(type=kind, heading="", content=line, kvps=mark)
+    def withdraw_bubble(self, line: Line | None = None) -> None:
+        """An item cannot be deleted, and later hosts cache it by id and type. So it is emptied, and pages hide it."""
+        if bubble := internals.bubble_item(self._loop, detach=True):
+            bubble.update(heading="Answer withdrawn", content="", kvps={_WITHDRAWN: True}, update_progress="none")
+            if line:
+                self.tell(line)
 
     def set_step(self, details: str, note: str) -> None:
         if step := internals.step_item(self._loop):
@@ -64,5 +100,6 @@ class Page:
             step.update(heading=f"{self._agent.agent_name}: Reply not used", content=encodable(details), kvps=kept)
 
     def publish(self, key: str, value: Any) -> None:
-        """Reaches every open page with the next log item. The underscore keeps it out of the saved chat."""
+        """To every open page, whichever chat it shows. The underscore keeps it out of the saved chat."""
         self._agent.context.set_output_data(f"_{paths.NAME}_{key}", value)
+        internals.push_to_pages()

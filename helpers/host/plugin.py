@@ -6,7 +6,8 @@ from helpers import plugins
 
 from .. import paths
 
-_RIVAL_PLUGINS = ("context_doctor", "_context_doctor")
+_RIVAL_PLUGINS = ("context_doctor",)
+"""Not the `_context_doctor` that later hosts bundle: they rely on it."""
 
 
 def say(message: str) -> None:

@@ -1,9 +1,12 @@
 """The secrets that the host knows."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from helpers.secrets import get_secrets_manager
+from helpers.secrets import get_project_secrets_manager, get_secrets_manager
+
+from helpers import projects
 
 from ..core import masking
 from ..core.verdict import encodable
@@ -14,13 +17,35 @@ def load(context: Any = None) -> Mapping[str, str]:
 
 
 def masked(text: str, context: Any = None) -> str:
+    """For a chat's own history, where a placeholder must be one that the chat can use."""
     return encodable(masking.mask(text, load(context)))
 
 
-def masked_value(value: Any, context: Any = None) -> Any:
-    """Every text inside a JSON value."""
-    if isinstance(value, dict):
-        return {masked_value(key, context): masked_value(item, context) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [masked_value(item, context) for item in value]
-    return masked(value, context) if isinstance(value, str) else value
+class Screen:
+    """Masks the secrets of every project, for what is stored or shown outside its chat."""
+
+    def __init__(self) -> None:
+        self._secrets = dict(load())
+        for folder in Path(projects.get_projects_parent_folder()).glob("*/"):
+            for key, value in get_project_secrets_manager(folder.name).load_secrets().items():
+                is_taken = self._secrets.get(key, value) != value
+                self._secrets[f"{folder.name}/{key}" if is_taken else key] = value
+
+    def text(self, text: str) -> str:
+        return encodable(masking.mask(text, self._secrets)) if text else text
+
+    def value(self, value: Any) -> Any:
+        """Every text inside a JSON value."""
+        if isinstance(value, dict):
+            return {self.value(key): self.value(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.value(item) for item in value]
+        return self.text(value) if isinstance(value, str) else value
+
+    def fields(self, rows: list[dict[str, Any]], *names: str) -> list[dict[str, Any]]:
+        """Only the free text: a secret that is an ordinary word must not change a key that programs read."""
+        return [{**row, **{name: self.text(row[name]) for name in names}} for row in rows]
+
+
+def masked_value(value: Any) -> Any:
+    return Screen().value(value)

@@ -37,11 +37,11 @@ class ToolCall:
     name: str
     args: dict[str, Any]
 
-    def answer_with(self, result: str) -> None:
+    def answer_with(self, result: str, shown: str) -> None:
         """The tool does not run. Raising instead would leave a native call unanswered."""
         from helpers.tool import Response
 
-        internals.swap_tool(self.agent, Response(message=result, break_loop=False))
+        internals.swap_tool(self.agent, Response(message=result, break_loop=False), shown)
 
 
 class ToolResult:

@@ -10,7 +10,7 @@ import yaml
 
 from .. import paths
 from .model import Settings
-from .section import Fallback
+from .section import Fallback, Rejected
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Loaded:
     settings: Settings
     problems: tuple[str, ...]
     stored: dict[str, Any]
+    rejected: tuple[Rejected, ...] = ()
+    is_unreadable: bool = False
 
     def as_dict(self) -> dict[str, Any]:
         """Every setting, and whatever else was stored: saving this loses no key."""
@@ -41,7 +43,9 @@ def from_file(data: bytes) -> Loaded:
 
 
 def unreadable(why: str) -> Loaded:
-    return Loaded(load({}).settings, (f"config.json cannot be read ({why}); using the defaults.",), {})
+    return Loaded(
+        load({}).settings, (f"config.json cannot be read ({why}); using the defaults.",), {}, is_unreadable=True
+    )
 
 
 def load(stored: Any) -> Loaded:
@@ -49,7 +53,7 @@ def load(stored: Any) -> Loaded:
         return unreadable("it is not a JSON object")
     stored, fallback = merged({}, stored), Fallback(defaults())
     settings = Settings.model_validate(stored, context=fallback)
-    return Loaded(settings, tuple(fallback.problems), stored)
+    return Loaded(settings, tuple(fallback.problems), stored, tuple(fallback.rejected))
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -17,12 +17,20 @@ from pydantic import (
 _RETIRED_KEYS = {"system_prompt"}
 
 
+@dataclass(frozen=True)
+class Rejected:
+    key: str
+    complaint: str
+    given: Any
+
+
 @dataclass
 class Fallback:
     """The context of one validation."""
 
     defaults: dict[str, Any]
     problems: list[str] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
 
 
 class Section(BaseModel):
@@ -66,4 +74,5 @@ class Section(BaseModel):
         except ValidationError as error:
             complaint = error.errors()[0]["ctx"]["error"]
             fallback.problems.append(f"{cls._named(name)} {complaint}; using the default.")
+            fallback.rejected.append(Rejected(cls._named(name), str(complaint), given))
             return cls._defaults(fallback)[name]

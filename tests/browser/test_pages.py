@@ -1,14 +1,15 @@
-"""The dashboard, the settings form and the routes, in Chromium."""
+"""The dashboard, the routes and the install, in Chromium."""
 
 import contextlib
 import json
+import subprocess
 
 from harness.provider import Script
+from harness.scratch import copy_plugin
 from harness.tab import Tab
 from harness.webui import WebUi
-from misformat_guard import settings
 from playwright.sync_api import expect
-from replies import LS, LS_CALL, REFUSED, call, raw_shell, shell
+from replies import CUT, LOOPING_FILE, LS, LS_CALL, REFUSED, call, raw_shell, shell, write
 
 MARKUP = "<img id=planted src=x>"
 
@@ -32,7 +33,7 @@ def test_the_dashboard_from_empty_to_reset(tab):
     tab.open_dashboard()
     expect(tile(tab, "repaired")).to_have_text("3")
     expect(tab.page.locator(".mg-models tbody tr").first).to_contain_text(
-        "small-model 5 80% unescaped quotes", use_inner_text=True
+        "small-model mostly: unescaped quotes 5 2 40% 2 40% 2 about", use_inner_text=True
     )
     tab.page.locator(".mg-event > button").first.click()
     expect(tab.page.locator(".mg .added")).to_have_text(["\\", "\\"])
@@ -40,6 +41,8 @@ def test_the_dashboard_from_empty_to_reset(tab):
     tab.page.get_by_label("A model's reply").fill(raw_shell(r"grep '\d+' f"))
     tab.page.get_by_role("button", name="Check").click()
     expect(tab.page.locator(".mg-verdict")).to_have_text("repaired: lone backslashes")
+    tab.page.get_by_label("A model's reply").press("x")
+    expect(tab.page.locator(".mg-verdict")).to_have_text("")
     expect(tab.page.locator(".mg-check").first).to_contain_text("seen to fire")
 
     tab.ui.provider.script = Script([LS + "}"])
@@ -52,6 +55,79 @@ def test_the_dashboard_from_empty_to_reset(tab):
     tab.page.get_by_role("button", name="Reset", exact=True).click()
     tab.page.locator(".confirm-dialog").get_by_role("button", name="Reset").click()
     expect(tile(tab, "repaired")).to_have_text("0")
+
+
+def test_a_blocked_call_a_stop_and_the_link_to_their_chat(tab):
+    tab.route("reset")
+    tab.route("config", {"degeneracy.mode": "refuse"})
+    tab.run([write(LOOPING_FILE) + "}", *(shell("make", f"Try {n}") for n in range(5))], result="Error: no")
+    chat = tab.chat
+    tab.new_chat()
+    tab.plugin_card().get_by_role("button", name="Open").click()
+    expect(tab.page.locator(".mg-outcome")).to_have_text(["loop", "loop", "blocked"])
+    expect(tile(tab, "blocked")).to_have_text("1")
+    tab.page.locator(".mg-event > button").last.click()
+    expect(tab.page.locator(".mg-event").last).to_contain_text("it did not run")
+    tab.screenshots("events", 1300)
+    tab.page.set_viewport_size({"width": 390, "height": 900})
+    for cell in tab.page.locator(".mg-models tbody td").all():
+        box = cell.bounding_box()
+        assert box["width"] > 20 and box["x"] + box["width"] <= 390
+    tab.page.locator(".mg-event").first.get_by_role("link").click()
+    expect(tab.page.locator(".modal")).to_have_count(0)
+    assert tab.page.evaluate("Alpine.store('chats').selected") == chat
+
+
+def test_the_status_says_what_is_off(tab):
+    tab.route("config", {"primary_cascade_enabled": False, "process_tools_fallback": False, "stats_enabled": False})
+    tab.open_dashboard()
+    expect(tab.page.locator(".mg-status").first).to_contain_text("On; repair is off; statistics are off")
+
+
+def test_a_secret_that_is_stored_later_leaves_the_page_and_the_export(tab):
+    tab.run([shell("login sk-stored-later-123") + "}"])
+    tab.api("/projects", {"action": "create", "project": {"name": "shop", "title": "Shop"}})
+    project = tab.api("/projects", {"action": "load", "name": "shop"})["data"]
+    tab.api("/projects", {"action": "update", "project": {**project, "secrets": "KEY=sk-stored-later-123"}})
+    tab.open_dashboard()
+    tab.page.locator(".mg-event > button").first.click()
+    expect(tab.page.locator(".mg-event").first).to_contain_text("login §§secret(KEY)")
+    with tab.page.expect_download() as download:
+        tab.page.get_by_role("button", name="Export JSON").click()
+    assert "stored-later" not in download.value.path().read_text() + tab.page.content()
+
+
+def test_an_install_from_git_and_an_audit_of_the_chats_from_before(browser, tmp_path):
+    repo = tmp_path / "misformat_guard"
+    copy_plugin(repo)
+    for command in ("init -q", "add .", "-c user.name=Test -c user.email=test@example.com commit -qm Plugin"):
+        subprocess.run(["git", "-C", repo, *command.split()], check=True)
+    with contextlib.closing(WebUi(tmp_path, plugin=None)) as ui:
+        tab = Tab(browser, ui)
+        tab.ready()
+        assert tab.run([LS, f"I'll look.\n{shell('pwd')}"]).tools == [LS_CALL]
+        tab.run([shell("make", f"Try {n}") for n in range(9)], result="Error: no")
+        tab.run([LS, CUT])
+        tab.page.locator("#header-plugins").click()
+        tab.page.get_by_role("button", name="Install").click()
+        tab.page.get_by_role("tab", name="Git").click()
+        tab.page.get_by_placeholder("my-plugin.git").fill(repo.as_uri())
+        tab.page.get_by_role("button", name="Clone & Install").click()
+        with tab.page.expect_response("**/plugin_install", timeout=120_000) as installed:
+            tab.page.locator(".confirm-dialog .confirm").click()
+        assert installed.value.json()["success"]
+        tab.page.reload()
+        tab.ready()
+
+        tab.plugin_card().get_by_role("button", name="Open").click()
+        tab.page.get_by_role("button", name="Audit saved chats").click()
+        expect(tab.page.locator(".mg-audit .mg-tile b")).to_have_text(["12", "1", "1", "0", "2", "1"])
+        expect(tab.page.locator(".mg-worst tbody tr").first).to_contain_text("0 0 1 6", use_inner_text=True)
+        tab.screenshots("audit", 1250)
+        tab.page.locator(".mg-worst").get_by_role("link").first.click()
+        expect(tab.page.locator(".modal")).to_have_count(0)
+        assert tab.run([f"I'll look.\n{LS}"]).tools == [LS_CALL]
+        tab.context.close()
 
 
 def test_polling_pauses_while_hidden_and_stops_when_closed(tab):
@@ -104,38 +180,6 @@ def test_the_toggle_in_the_plugin_list(tab):
             tab.plugin_card().locator(".toggler").click()
         tab.close_modal()
         assert tab.run([f"I'll look.\n{LS}"]).tools == tools
-
-
-def test_a_per_agent_override_changes_only_that_agent_and_loses_no_key(tab):
-    (tab.ui.plugin / "config.json").write_text('\ufeff{"indent": "2", "mine": 1, "cascade": {"trigger": 3}}')
-    tab.plugin_card().get_by_role("button", name="Config").click()
-    expect(tab.page.get_by_label("Give up after")).to_have_value("8")
-    tab.screenshots("settings", 1100)
-    for button in tab.page.locator(".mg-more").all():
-        button.click()
-    groups = {
-        f"{key}.{inner}" if isinstance(value, dict) else key
-        for key, value in settings.defaults().items()
-        for inner in (value if isinstance(value, dict) else [0])
-    }
-    assert {field.get_attribute("data-setting") for field in tab.page.locator("[data-setting]").all()} == groups
-
-    with tab.page.expect_response("**/misformat_guard/form"):
-        tab.page.locator(".plugin-settings-toolbar-item", has_text="Agent profile").locator("select").select_option(
-            "developer"
-        )
-    expect(tab.page.get_by_label("Utility model: start at")).to_have_value("3")
-    tab.page.get_by_label("Give up after").fill("1")
-    tab.page.get_by_role("button", name="Save", exact=True).click()
-    expect(tab.page.locator(".mg-config")).to_have_count(0)
-    saved = json.loads((tab.ui.root / "usr/agents/developer/plugins/misformat_guard/config.json").read_text())
-    assert saved == settings.merged(
-        settings.defaults(), {"indent": 2, "mine": 1, "cascade.trigger": 3, "give_up_after": 1}
-    )
-
-    tab.close_modal()
-    script = tab.run([REFUSED, call("call_subordinate", message="go", profile="developer", reset=True), REFUSED])
-    assert len(script.requests) == 4 and "after 1 unusable" in json.dumps(script.requests[-1])
 
 
 def test_the_originals_routes(tab):

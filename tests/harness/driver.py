@@ -42,6 +42,11 @@ class Driver:
     def log(self, chat):
         return [item.output() for item in self.host.AgentContext.get(chat).log.logs]
 
+    def save(self, chat):
+        persist = importlib.import_module("helpers.persist_chat")
+        persist.save_tmp_chat(self.host.AgentContext.get(chat))
+        return persist.export_json_chat(self.host.AgentContext.get(chat))
+
     def pause(self, chat, paused):
         self.host.AgentContext.get(chat).paused = paused
 

@@ -49,7 +49,11 @@ class Run:
         return len(self.script.requests)
 
     def shown(self, kind):
-        return [item["content"] for item in self.log if item["type"] == kind]
+        return [item["content"] for item in self.log if item["type"] == kind and item not in self.withdrawn]
+
+    @property
+    def withdrawn(self):
+        return [item for item in self.log if "_misformat_guard_withdrawn" in (item["kvps"] or {})]
 
     @property
     def steps(self):

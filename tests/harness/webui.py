@@ -11,8 +11,8 @@ from .scratch import Scratch
 
 
 class WebUi(Scratch):
-    def __init__(self, folder, password=""):
-        super().__init__(folder, Provider())
+    def __init__(self, folder, password="", **options):
+        super().__init__(folder, Provider(), **options)
         self.write("preload.py", "async def preload():\n    pass\n")
         self._append(
             "plugins/_plugin_installer/helpers/install.py",
@@ -44,6 +44,15 @@ class WebUi(Scratch):
                 urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{self.url}/api/health").status
                 == 200
             )
+
+    def move_tasks_store(self):
+        """As upstream has done since v2.6."""
+        old, new = "sidebar/tasks/tasks-store.js", "sidebar/tasks/moved-store.js"
+        (self.root / "webui/components" / old).rename(self.root / "webui/components" / new)
+        for folder in ("webui", "plugins"):
+            for file in (self.root / folder).rglob("*"):
+                if file.suffix in (".js", ".html") and b"tasks-store.js" in file.read_bytes():
+                    file.write_bytes(file.read_bytes().replace(b"tasks-store.js", b"moved-store.js"))
 
     def name_chat_model(self, name):
         file = self.root / "usr/plugins/_model_config/presets.yaml"

@@ -49,7 +49,8 @@ def test_a_file_longer_than_the_limit_is_written_once_and_cheaply(host):
     run = host.run(limited(whole, len(whole) // 4 + 60, sent), chunk=50)
     assert run.tools == [("text_editor", json.loads(whole)["tool_args"])] and len(sent) == 4
     assert sum(map(len, sent)) <= 1.2 * len(whole)
-    assert (len(run.replies), run.shown("warning"), len(run.shown("info"))) == (2, [], 3)
+    assert (len(run.replies), run.shown("warning")) == (2, [])
+    assert run.shown("info") == ["The reply was cut off, and was completed with part 4."]
     assert (
         "Go on with it" not in said(run.script.requests[-1]) and "continued" in run.steps[0]["kvps"]["misformat_guard"]
     )

@@ -30,7 +30,7 @@ class UserMessage(SimpleNamespace):
 
 
 class LogItem(SimpleNamespace):
-    def update(self, type=None, heading=None, content=None, kvps=None, **extra):
+    def update(self, type=None, heading=None, content=None, kvps=None, update_progress=None, **extra):
         given = {"type": type, "heading": heading, "content": content, "kvps": kvps}
         vars(self).update({key: value for key, value in given.items() if value is not None})
         self.kvps = {**self.kvps, **extra}
@@ -43,8 +43,9 @@ class Log:
     def __init__(self):
         self.logs, self.guid = [], uuid.uuid4().hex
 
-    def log(self, type, content="", id=None):
-        self.logs.append(LogItem(no=len(self.logs), type=type, heading="", content=content, kvps={}, id=id))
+    def log(self, type, content="", id=None, heading="", update_progress=None):
+        fields = {"type": type, "heading": heading, "content": content, "id": id, "guid": self.guid}
+        self.logs.append(LogItem(no=len(self.logs), kvps={}, **fields))
         return self.logs[-1]
 
 
@@ -109,6 +110,8 @@ class Agent:
             import json_repair
 
             result.response = json.dumps(json_repair.loads(result.response), ensure_ascii=False, separators=(",", ":"))
+            await self.handle_response_stream(loop.params_temporary.get("streamed", ""))
+        await extension.call("response_stream_end", self)
         repeated = result.response == loop.last_response
         self.hist_add_ai_response(result.response)
         if repeated:
@@ -123,6 +126,7 @@ class Agent:
         await self.handle_intervention()
 
     async def on_reply(self, chunk, full):
+        self.loop_data.params_temporary["streamed"] = full
         await self.handle_response_stream(full)
         if extract_tools.extract_tool_request(full):
             return full.strip()

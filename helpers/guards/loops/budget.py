@@ -6,7 +6,9 @@ from ...core.calls import stock
 from ...core.loops.budget import Measure
 from ...host import family
 from ...host.model_call import ModelCall
+from ...host.page import Line
 from ...host.tool_call import ToolCall
+from ...store.entries import Kind
 from .. import records
 from ..boundary import hook
 from ..state import Stop, StopKind
@@ -37,13 +39,13 @@ def look_ahead(turn: Turn) -> None:
     if monologue.stop:
         return
     if measure := spending.exhausted(limits, now):
-        monologue.stop = Stop(StopKind.BUDGET, {"limit": f"{limits[measure]:,.10g}", "measure": measure})
-        records.count(turn, "budget_stops")
+        limit = f"{limits[measure]:,.10g}"
+        monologue.stop = Stop(StopKind.BUDGET, {"limit": limit, "measure": measure})
+        records.event(turn, Kind.BUDGET, "stopped", f"the budget of {limit} {measure} was spent", "budget_stops")
     elif not monologue.told_of_budget and (measure := spending.nearly_exhausted(limits, now)):
         monologue.told_of_budget = True
-        turn.warn_model(
-            turn.agent.prompt("budget.warning", measure=measure), f"The budget of {measure} is nearly spent."
-        )
+        line = Line("Budget nearly spent: the model was told to wrap up", f"The budget of {measure} is nearly spent.")
+        turn.warn_model(turn.agent.prompt("budget.warning", measure=measure), line)
 
 
 @hook()
@@ -63,6 +65,7 @@ def count_tokens(turn: Turn, call: ModelCall) -> None:
     if call.is_main and not turn.step.stop_notice:
         stream = turn.step.stream
         add_tokens(turn, call, stream.reasoning.text + stream.reply.text if stream else "", call.reported_tokens)
+        turn.step.tokens = turn.spending.last_tokens
 
 
 def add_tokens(turn: Turn, call: ModelCall, written: str, reported: int = 0) -> None:
@@ -79,7 +82,10 @@ def check_depth(turn: Turn, call: ToolCall) -> None:
         return
     limit = _owner(turn).settings.budget.max_depth
     if limit and family.depth(turn.agent.raw) >= limit:
-        call.answer_with(turn.agent.prompt("budget.too_deep", limit=limit))
+        why = f"the limit of {limit} levels of subordinates is reached"
+        line = Line("Not delegated: too many levels of subordinates", f"Not delegated: {why}.")
+        call.answer_with(turn.agent.prompt("budget.too_deep", limit=limit), line.text)
         turn.step.call_refused = True
-        turn.page.warn(f"Not delegated: the limit of {limit} levels of subordinates is reached.")
+        turn.page.warn(line)
         records.count(turn, "depth_refusals")
+        records.blocked(turn, why)

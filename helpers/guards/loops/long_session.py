@@ -1,6 +1,7 @@
 """Tell the user when a chat has grown long."""
 
 from ...host.model_call import ModelCall
+from ...host.page import Line
 from ..boundary import hook
 from ..turn import Turn
 
@@ -16,6 +17,5 @@ def count_round(turn: Turn, call: ModelCall) -> None:
     turn.chat.save("rounds", {"log": turn.page.log_id, "count": rounds})
     over = rounds - turn.settings.degeneracy.max_rounds
     if over >= 0 and over % NOTICE_EVERY == 0:
-        turn.page.warn(
-            f"Long session: {rounds} model requests. Loops get likelier as a chat grows; consider a new chat."
-        )
+        text = f"Long session: {rounds} model requests. Loops get likelier as a chat grows; consider a new chat."
+        turn.page.warn(Line("Long session: consider a new chat", text))

@@ -1,6 +1,9 @@
 """Before a call with a looping argument runs: ask the user, refuse it, or only warn."""
 
+from ...core.calls import stock
+from ...core.loops.looping_arguments import Finding
 from ...host.tool_call import ToolCall
+from ...store.entries import Kind
 from .. import records
 from ..boundary import async_hook, contained
 from ..replies import breaker
@@ -8,7 +11,7 @@ from ..turn import Turn
 from . import questions
 from .questions import Reply
 
-_PREVIEW = 400
+_SUBJECT, _PREVIEW = 160, 400
 
 
 @async_hook(lambda settings: settings.degeneracy.enabled)
@@ -20,22 +23,31 @@ async def check_call(turn: Turn, call: ToolCall) -> None:
     )
     if finding is None:
         return
-    what = f"{turn.label(tool)}: the argument {turn.label(finding.argument)} {finding.loop.describe()}"
+    matter = _matter(turn, call, finding)
     records.count(turn, "degenerate_calls")
     reply = {"warn": Reply.WARNED, "refuse": Reply.REFUSED, "ask": Reply.NOBODY}[settings.mode]
-    if settings.mode == "ask":
-        # A question that cannot be put is no permission.
-        with contained(turn.agent.raw, "questions.ask"):
-            reply = await questions.ask(
-                turn, what, "…" + turn.chat.masked(finding.text)[-_PREVIEW:], settings.ask_seconds
-            )
-    if reply in (Reply.ALLOWED, Reply.WARNED):
-        turn.page.warn(f"{what}. It runs {'this once, as you allowed' if reply is Reply.ALLOWED else 'all the same'}.")
-    else:
-        call.answer_with(
-            turn.agent.prompt("degenerate.result", what=what, why=turn.agent.prompt(f"degenerate.{reply}"))
-        )
+    # A question that cannot be put is no permission.
+    with contained(turn.agent.raw, "questions.ask"):
+        if settings.mode == "ask":
+            reply = await questions.ask(turn, matter, settings.ask_seconds)
+            records.event(turn, Kind.QUESTION, reply, f"{reply.phrase}. {matter.what}", tool=tool)
+        else:
+            turn.page.warn(matter.line(reply.phrase))
+    if not reply.runs:
+        result = turn.agent.prompt("degenerate.result", what=matter.what, why=turn.agent.prompt(f"degenerate.{reply}"))
+        call.answer_with(result, f"{reply.phrase}.")
         turn.step.call_refused = True
         breaker.count_refused_call(turn)
-        turn.page.withdraw_bubble("The answer kept repeating itself, so it was withdrawn.")
+        turn.page.withdraw_bubble()
+        records.blocked(turn, matter.what)
     await records.incident(turn, tool, finding.argument, finding.loop, finding.text, reply)
+
+
+def _matter(turn: Turn, call: ToolCall, finding: Finding) -> questions.Matter:
+    """It is shown in other chats too."""
+    subject = " ".join(turn.screen.text(stock.subject(call.args)).split()) if call.name != stock.RESPONSE else ""
+    return questions.Matter(
+        f"{turn.label(call.name)}: the argument {turn.label(finding.argument)} {finding.loop.describe()}",
+        subject[:_SUBJECT] + "…" * (len(subject) > _SUBJECT),
+        "…" + turn.screen.text(finding.text)[-_PREVIEW:],
+    )

@@ -4,11 +4,12 @@ import asyncio
 import threading
 import time
 import uuid
-from dataclasses import dataclass, field
-from enum import StrEnum
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from ...core.verdict import Described
 from ...host.chat import Chat
+from ...host.page import Line
 from ..turn import Turn
 
 GRACE_SECONDS = 5
@@ -18,14 +19,31 @@ _POLL_SECONDS = 0.1
 _KEY = "question"
 
 
-class Reply(StrEnum):
-    ALLOWED = "allowed"
-    DENIED = "denied"
-    TIMED_OUT = "timed_out"
-    NOBODY = "nobody"
-    WROTE = "user_wrote"
-    REFUSED = "refused"
-    WARNED = "warned"
+class Reply(Described):
+    ALLOWED = "allowed", "Runs this once: you allowed it"
+    WARNED = "warned", "Runs all the same: the call looks like a loop"
+    DENIED = "denied", "Not run: you denied it"
+    TIMED_OUT = "timed_out", "Not run: no answer in time"
+    NOBODY = "nobody", "Not run: no page was open to ask you"
+    WROTE = "user_wrote", "Not run: you wrote a new message"
+    REFUSED = "refused", "Not run: the call looks like a loop"
+
+    @property
+    def runs(self) -> bool:
+        return self in (Reply.ALLOWED, Reply.WARNED)
+
+
+@dataclass(frozen=True)
+class Matter:
+    """What the user is asked about, with secrets masked."""
+
+    what: str
+    subject: str
+    """The file or the command."""
+    preview: str
+
+    def line(self, title: str) -> Line:
+        return Line(title, f"{title}. {self.what}.\n{self.subject}".strip())
 
 
 @dataclass
@@ -42,16 +60,31 @@ class Question:
             return first
 
 
-async def ask(turn: Turn, what: str, preview: str, seconds: float) -> Reply:
+async def ask(turn: Turn, matter: Matter, seconds: float) -> Reply:
+    """Leaves one line in the chat, which ends up saying what was decided."""
     if turn.chat.open_pages is None:
+        turn.page.warn(matter.line(Reply.NOBODY.phrase))
         return Reply.NOBODY
+    shown = turn.page.warn(matter.line("Waiting for your decision"))
+    outcome = "Not run: the turn was ended"
+    try:
+        reply = await _wait_for_reply(turn, matter, seconds)
+        if reply is Reply.ALLOWED and turn.chat.is_paused:
+            shown.become(matter.line("Allowed: it runs when you resume the chat"))
+            while turn.chat.is_paused:
+                await asyncio.sleep(_POLL_SECONDS)
+        reply = Reply.WROTE if reply is Reply.ALLOWED and turn.agent.is_interrupted else reply
+        outcome = reply.phrase
+        return reply
+    finally:
+        shown.become(matter.line(outcome))
+
+
+async def _wait_for_reply(turn: Turn, matter: Matter, seconds: float) -> Reply:
     question = turn.chat.memory[_KEY] = Question()
     asked, queued = question.seen, turn.chat.queued_messages
     try:
-        turn.page.publish(
-            "question", {"id": question.id, "what": what, "preview": preview, "until": time.time() + seconds}
-        )
-        turn.page.tell(f"Waiting for your decision. {what}.")
+        turn.page.publish("question", {"id": question.id, **asdict(matter), "until": time.time() + seconds})
         while not question.reply:
             now = time.monotonic()
             if turn.chat.open_pages:

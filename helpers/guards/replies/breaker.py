@@ -2,9 +2,11 @@
 
 from ...core.verdict import Cause, Refusal
 from ...host.history import AddedWarning
+from ...host.page import Line
 from ...review import explain
+from ...store.entries import Kind
 from .. import records
-from ..boundary import hook
+from ..boundary import contained, hook
 from ..state import Stop, StopKind
 from ..turn import Turn
 
@@ -15,6 +17,9 @@ def count_unusable(turn: Turn, added: AddedWarning) -> None:
     is_misformat = added.text == turn.history.misformat_warning
     if not is_misformat and added.text != turn.history.repeat_warning:
         return
+    if not is_misformat:
+        with contained(turn.agent.raw, "records.blocked"):
+            records.blocked(turn, "Agent Zero does not run a reply that equals the one before it")
     count, limit = _count(turn), turn.settings.give_up_after
     refusal = turn.step.refusal or Refusal(Cause.UNREADABLE)
     if limit and count >= limit:
@@ -23,11 +28,10 @@ def count_unusable(turn: Turn, added: AddedWarning) -> None:
             # The stop was due before this reply, so something of ours has failed.
             line = f"Misformat Guard stopped this turn after {count} unusable replies in a row: {reason}."
             added.end_turn_with_error(line)
-            turn.page.warn(line)
+            turn.page.warn(Line(f"Turn stopped after {count} unusable replies", line))
             return
         advice = "stop.text_around_call" if refusal.cause == Cause.INTENT else ""
-        turn.monologue.stop = Stop(StopKind.UNUSABLE, {"count": count, "reason": reason}, advice)
-        records.count(turn, "aborts")
+        _give_up(turn, count, reason, advice)
     # Last, so that the host's breaker is left armed if anything above fails.
     last = turn.monologue.repeats.last
     repeats_failure = bool(limit and last and (last.failed or last.busy))
@@ -39,9 +43,12 @@ def count_refused_call(turn: Turn) -> None:
     """A looping call that did not run. The repeat guard may be off, and it ignores answers."""
     count, limit = _count(turn), turn.settings.give_up_after
     if limit and count >= limit:
-        reason = explain(Refusal(Cause.DEGENERATE), turn.label)
-        turn.monologue.stop = Stop(StopKind.UNUSABLE, {"count": count, "reason": reason})
-        records.count(turn, "aborts")
+        _give_up(turn, count, Cause.DEGENERATE.phrase)
+
+
+def _give_up(turn: Turn, count: int, reason: str, advice: str = "") -> None:
+    turn.monologue.stop = Stop(StopKind.UNUSABLE, {"count": count, "reason": reason}, advice)
+    records.event(turn, Kind.GIVE_UP, "stopped", f"{count} unusable replies in a row; the last: {reason}", "aborts")
 
 
 def _count(turn: Turn) -> int:

@@ -11,10 +11,13 @@ from ...host import chat_model
 from ...host.errors import CONTROL_FLOW
 from ...host.internals import Splitter
 from ...host.model_call import ModelCall
+from ...host.page import Line, ShownLine
 from ...review import Reply
+from ...store.entries import Kind
 from .. import records
 from ..loops import budget
 from ..turn import Turn
+from . import bubbles
 from .coalescer import Coalescer
 
 
@@ -28,13 +31,22 @@ def is_cut_off(verdict: Verdict) -> bool:
 
 async def complete(turn: Turn, call: ModelCall, reply: Reply, verdict: Verdict) -> tuple[str, Verdict]:
     """The text as far as it could be had, and the verdict on it."""
+    progress = _Progress(turn)
+    text, verdict = await _ask_for_pieces(turn, call, reply, verdict, progress)
+    progress.end(is_whole=not is_cut_off(verdict) and verdict != Refusal(Cause.DEGENERATE))
+    return text, verdict
+
+
+async def _ask_for_pieces(
+    turn: Turn, call: ModelCall, reply: Reply, verdict: Verdict, progress: "_Progress"
+) -> tuple[str, Verdict]:
     text, limit = reply.text, turn.settings.continue_cut_off
     by_prefill = limit > 1 and chat_model.takes_prefill(turn.agent.model_name)
     tool = partial.tool(text, turn.tools) or "the tool"
     for number in range(2, limit + 1):
         if (anchor := pieces.anchor(text)) is None or not budget.has_room(turn):
             break
-        turn.page.tell(f"The reply was cut off. Asking for part {number} of at most {limit}.")
+        progress.asking_for(number, limit)
         try:
             piece, joined = await _by_prefill(turn, call, text) if by_prefill else ("", None)
             fresh = None if joined else await _as_whole_reply(turn, replace(reply, text=text), piece)
@@ -71,6 +83,29 @@ async def _as_whole_reply(turn: Turn, reply: Reply, piece: str) -> Verdict | Non
     return verdict if isinstance(verdict, Refusal) and verdict.call and verdict.detail else None
 
 
+class _Progress:
+    """One line in the chat, and in the end one event."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self._parts = turn, 0
+        self._line: ShownLine | None = None
+
+    def asking_for(self, number: int, limit: int) -> None:
+        self._parts = number
+        line = Line(
+            f"Reply cut off: asking for part {number}",
+            f"The reply was cut off. Asking for part {number} of at most {limit}.",
+        )
+        self._line = self._line or self._turn.page.tell(line)
+        self._line.become(line)
+
+    def end(self, is_whole: bool) -> None:
+        if self._line:
+            how = f"completed with part {self._parts}" if is_whole else f"still incomplete at part {self._parts}"
+            self._line.become(Line(f"Reply cut off: {how}", f"The reply was cut off, and was {how}."))
+            records.event(self._turn, Kind.CONTINUATION, "continued" if is_whole else "failed", f"cut off, {how}")
+
+
 class _Piece:
     """One request. The user sees the joined text grow and can interrupt, and the watch for loops goes on."""
 
@@ -83,20 +118,20 @@ class _Piece:
 
     async def ask(self, call: ModelCall, reply: str, note: str = "") -> str:
         """Empty if the provider fails."""
-        records.count(self._turn, "continuations")
         budget.begin_request(self._turn)
         try:
             return await self._turn.agent.ask_chat_model(
                 call.extended(encodable(reply), note), self._on_chunk, self._on_reasoning
             )
         except (*CONTROL_FLOW, _RanAway):
-            self._turn.page.withdraw_bubble("The answer was not finished, so it was withdrawn.")
+            self._turn.page.withdraw_bubble(bubbles.UNFINISHED)
             raise
         except Exception:  # A provider can fail in any way, and the reply is then refused as it stands.
             return ""
         finally:
             self._page.cancel()
             budget.add_tokens(self._turn, call, reply + self._written)
+            records.extra_request(self._turn, self._turn.spending.last_tokens, "continuations")
 
     async def _on_reasoning(self, chunk: str, full: str) -> None:
         await self._turn.agent.let_user_in()

@@ -17,7 +17,7 @@ async def check(turn: Turn, model_call: ModelCall) -> None:
     result = model_call.native_result if model_call.is_main else None
     if result is None:
         return
-    turn.step.is_native = True
+    turn.step.is_native, turn.step.model = True, result.model
     natives, reply = result.calls, Reply("", answers=turn.monologue.last_refusal)
     verdicts = await asyncio.to_thread(lambda: [turn.ladder.check(reply, native.call) for native in natives])
     if any(
@@ -32,12 +32,12 @@ async def check(turn: Turn, model_call: ModelCall) -> None:
     for native, verdict in zip(natives, verdicts, strict=True):
         # None of them runs: a later call may rest on the one that is refused.
         if isinstance(verdict, Refusal):
-            refusal.refuse(turn, native.call.to_json(), verdict, result.model)
+            refusal.refuse(turn, native.call.to_json(), verdict)
             model_call.retry()
             return
     refusal.settle(turn)
     for native, call in zip(natives, calls, strict=True):
-        records.reply(turn, native.call.to_json(), call, result.model)
+        records.reply(turn, native.call.to_json(), call)
         if call.fixes:
             native.rewrite(call)
     # The host compares only the text beside the calls, which may be the same for different ones.

@@ -3,6 +3,7 @@
 from ...core import partial
 from ...core.calls import names
 from ...core.verdict import Cause, Refusal, dump_json, encodable
+from ...host.page import Line
 from ...review import explain
 from .. import records
 from ..boundary import contained
@@ -17,7 +18,7 @@ MAX_DRAFT = 1000
 _KEPT_FROM_MODEL = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause.EMPTY)
 
 
-def refuse(turn: Turn, raw: str, refusal: Refusal, model: str = "", in_history: bool = False) -> None:
+def refuse(turn: Turn, raw: str, refusal: Refusal, in_history: bool = False) -> None:
     """The host's breaker may raise from here."""
     turn.step.refusal, turn.monologue.last_reply = refusal, ""
     retry = None
@@ -32,9 +33,12 @@ def refuse(turn: Turn, raw: str, refusal: Refusal, model: str = "", in_history: 
         _keep_partial_answer(turn, raw, refusal)
         _store(turn, raw, retry, in_history)
         turn.page.close_step_unused(turn.chat.masked(raw))
-        records.reply(turn, raw, refusal, model)
+        records.reply(turn, raw, refusal)
     try:
-        turn.warn_model(turn.history.misformat_warning, f"Reply refused, nothing ran: {explain(refusal, turn.label)}.")
+        line = Line(
+            f"Reply not run: {refusal.cause.phrase}", f"Reply refused, nothing ran: {explain(refusal, turn.label)}."
+        )
+        turn.warn_model(turn.history.misformat_warning, line)
     finally:
         # With a note, the warning is there only to be counted, by the host's breaker and ours.
         if retry and (retry.note or retry.messages) and (warning := turn.history.last_warning):

@@ -21,7 +21,7 @@ from . import beautify, continuation, refusal, utility
 async def after_model_call(turn: Turn, call: ModelCall) -> None:
     if turn.step.stop_notice or not call.is_main or not (result := call.text_result):
         return
-    stream = turn.step.stream
+    stream, turn.step.model = turn.step.stream, result.model
     reasoning = "" if stream and stream.splitter.reasoning_is_think_block else result.reasoning
     reply = Reply(result.text, reasoning, result.is_cut_off, turn.monologue.last_refusal)
     text, verdict = reply.text, await _climb(turn, reply)
@@ -29,7 +29,7 @@ async def after_model_call(turn: Turn, call: ModelCall) -> None:
         with contained(turn.agent.raw, "continuation.complete"):
             text, verdict = await continuation.complete(turn, call, reply, verdict)
     if isinstance(verdict, Refusal):
-        refusal.refuse(turn, text, verdict, result.model)
+        refusal.refuse(turn, text, verdict)
         call.retry()
         return
     refusal.settle(turn)
@@ -46,7 +46,7 @@ async def after_model_call(turn: Turn, call: ModelCall) -> None:
     turn.monologue.last_reply = raw
     if text != reply.text:
         await turn.page.show(clean)
-    await _announce(turn, raw, clean, verdict, result.model)
+    await _announce(turn, raw, clean, verdict)
 
 
 @async_hook(lambda settings: settings.process_tools_fallback)
@@ -70,6 +70,16 @@ async def before_tools(turn: Turn, dispatch: Dispatch) -> None:
         turn.history.rewrite_reply(raw, clean)
     await _announce(turn, raw, clean, verdict)
     beautify.tidy_log(turn.agent.raw)
+
+
+@async_hook()
+async def after_last_flush(turn: Turn) -> None:
+    """Later hosts draw the raw text once more after our correction."""
+    if (accepted := turn.step.accepted) and accepted.is_redrawn:
+        await turn.page.show(accepted.clean)
+        turn.page.set_step(turn.chat.masked(accepted.clean), accepted.note)
+        if accepted.answer is None:
+            turn.page.withdraw_bubble()
 
 
 async def _climb(turn: Turn, reply: Reply) -> Verdict:
@@ -99,12 +109,12 @@ def _host_reads_right(raw: str, verdict: Call | Answer) -> bool:
     return isinstance(verdict, Call) and not verdict.fixes and "\\u" not in raw and raw == encodable(raw)
 
 
-async def _announce(turn: Turn, raw: str, clean: str, verdict: Call | Answer, model_name: str = "") -> None:
+async def _announce(turn: Turn, raw: str, clean: str, verdict: Call | Answer) -> None:
     answer = verdict.text if isinstance(verdict, Answer) else stock.answer_of(verdict)
-    turn.step.accepted = Accepted(raw, clean, explain(verdict), answer)
-    if not _host_reads_right(raw, verdict):
+    turn.step.accepted = Accepted(raw, clean, explain(verdict), answer, not _host_reads_right(raw, verdict))
+    if turn.step.accepted.is_redrawn:
         if answer is None:
-            turn.page.withdraw_bubble("A draft answer was withdrawn: the reply was a call to another tool.")
+            turn.page.withdraw_bubble()
         await turn.page.show(clean)
         turn.page.set_step(turn.chat.masked(clean), explain(verdict))
     if answer and not turn.page.has_bubble:
@@ -112,4 +122,4 @@ async def _announce(turn: Turn, raw: str, clean: str, verdict: Call | Answer, mo
         await turn.page.show(
             replace(verdict, args=stock.answer_call(answer).args).to_json() if isinstance(verdict, Call) else clean
         )
-    records.reply(turn, raw, verdict, model_name)
+    records.reply(turn, raw, verdict)

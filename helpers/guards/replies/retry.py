@@ -4,6 +4,7 @@ from ...core.calls import output_schema, stock
 from ...core.verdict import Cause
 from ...host.chat_model import Request
 from ...host.model_call import ModelCall
+from ...host.page import Line
 from ..boundary import hook
 from ..state import PendingRetry
 from ..turn import Turn
@@ -60,6 +61,7 @@ def drop_rejected_schema(turn: Turn, call: ModelCall) -> None:
         _refuses_schemas.add(turn.step.held_model)
         # Our modules are dropped whenever a plugin changes.
         turn.chat.memory.setdefault("refuses_schemas", set()).add(turn.step.held_model)
-        turn.page.close_step_unused("The provider does not take an output schema, so the model is asked without one.")
+        turn.page.close_step_unused("")
+        turn.page.tell(Line("Asking again, without an output schema", "The provider does not take one."))
         turn.monologue.unusable_iteration += 1
         call.retry()

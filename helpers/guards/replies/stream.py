@@ -14,7 +14,7 @@ from ...host.model_call import ModelCall
 from .. import records
 from ..boundary import async_hook, contained, hook
 from ..turn import Turn
-from . import refusal
+from . import bubbles, refusal
 from .coalescer import Callback, Coalescer
 
 
@@ -32,7 +32,8 @@ class Stream:
         self._turn, self._end = turn, ObjectEnd()
         self._judged = turn.settings.primary_cascade_enabled or turn.settings.process_tools_fallback
         self.splitter = Splitter()
-        self.reply, self.reasoning = self._channel("reply", on_reply), self._channel("reasoning", on_reasoning)
+        self._on_reply, self._answer = on_reply, bubbles.LiveAnswer(turn)
+        self.reply, self.reasoning = self._channel("reply", self._draw), self._channel("reasoning", on_reasoning)
         self.cause: Cause | None = None
         self.accepted: str | None = None
         """The call at which the host was allowed to end the stream. Later hosts read on."""
@@ -42,6 +43,11 @@ class Stream:
             return await callback(encodable(chunk), encodable(full)) if callback else None
 
         return Channel(name, Coalescer(forward), self._turn.ladder.watch())
+
+    async def _draw(self, chunk: str, full: str) -> str | None:
+        with contained(self._turn.agent.raw, "stream.draw"):
+            self._answer.follow(full)
+        return await self._on_reply(chunk, full)
 
     async def on_reasoning(self, chunk: str, full: str) -> None:
         self._observe(self.reasoning, chunk, full)
@@ -93,6 +99,7 @@ def wrap(turn: Turn, call: ModelCall) -> None:
     if call.is_main and not turn.step.stop_notice:
         stream = turn.step.stream = Stream(turn, *call.callbacks)
         call.set_callbacks(stream.on_reply, stream.on_reasoning)
+        bubbles.withdraw_on_cancel(turn)
 
 
 @async_hook()
@@ -119,6 +126,6 @@ async def finish(turn: Turn, call: ModelCall) -> None:
                 await records.incident(turn, "", ran_away.name, ran_away.loop, ran_away.text, "cut")
         refusal.refuse(turn, ran_away.text, Refusal(stream.cause))
         call.retry()
-    elif call.broke:
-        turn.page.withdraw_bubble("The answer broke off, so it was withdrawn.")
+    elif call.broke or call.was_interrupted:
+        turn.page.withdraw_bubble(bubbles.UNFINISHED)
     turn.monologue.cut_unanswered = False

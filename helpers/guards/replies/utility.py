@@ -6,6 +6,7 @@ import time
 from ...core import masking
 from ...core.verdict import Call, Fix, Refusal, encodable
 from ...host.errors import CONTROL_FLOW
+from ...host.model_call import estimate_tokens
 from ...review import Reply
 from ...settings import read_prompt
 from .. import records
@@ -28,7 +29,9 @@ async def propose(turn: Turn, reply: Reply) -> Call | Refusal | None:
     records.count(turn, "cascade_attempts", "cascade_calls")
 
     masked = masking.hide(reply.text, turn.chat.secrets)
-    proposed = await _ask(turn, read_prompt(cascade.system_prompt_path), encodable(masked.text))
+    system, message = read_prompt(cascade.system_prompt_path), encodable(masked.text)
+    proposed = await _ask(turn, system, message)
+    records.extra_request(turn, estimate_tokens(system + message + proposed))
     taken = await asyncio.to_thread(turn.ladder.take, reply, proposed, Fix.UTILITY, masked)
     records.count(turn, "cascade_repairs" if taken else "cascade_failures")
     return taken

@@ -1,2 +1,6 @@
 def get_context_project_name(context):
     return context.get_data("project")
+
+
+def get_projects_parent_folder():
+    return "usr/projects"

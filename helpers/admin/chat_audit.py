@@ -1,0 +1,66 @@
+"""The dashboard's audit of the saved chats, on a thread of its own."""
+
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..audit import saved_chats
+from ..audit.replay import Replay
+from ..audit.report import Report
+from ..host import chat, config
+from ..host.secrets import Screen
+from ..review import Ladder, Rules, call_rules
+
+
+@dataclass
+class _Run:
+    running: bool = False
+    done: int = 0
+    total: int = 0
+    report: dict[str, Any] | None = None
+    failure: str = ""
+
+
+_run, _lock = _Run(), threading.Lock()
+
+
+def audit(action: str) -> dict[str, Any]:
+    """`start` begins an audit unless one is under way. Any call says how far the last one has got."""
+    global _run
+    if action not in ("", "start", "status"):
+        return {"ok": False, "error": "action must be start or status."}
+    with _lock:
+        if action == "start" and not _run.running:
+            folder, replay, _run = chat.saved_chats_folder(), _replay(), _Run(running=True)
+            threading.Thread(
+                target=_work, args=(_run, folder, replay), name="misformat-guard-audit", daemon=True
+            ).start()
+        run = replace(_run)
+    return {"ok": True, **vars(run), "report": run.report and _masked(run.report)}
+
+
+def _replay() -> Replay:
+    """Chats belong to many profiles, so only the stock tools are known, as on the command line."""
+    settings = config.settings_for().settings
+    return Replay(Ladder(Rules.of(settings)), call_rules(settings), settings.give_up_after)
+
+
+def _work(run: _Run, folder: Path, replay: Replay) -> None:
+    report = Report(replay)
+    try:
+        if folder.is_dir():
+            run.total = sum(1 for _ in saved_chats.files(folder))
+            for _ in report.read(folder):
+                run.done += 1
+        run.report = report.as_dict()
+    except Exception as error:  # Nobody else would hear of it.
+        run.failure = f"The audit failed after {run.done} chats: {getattr(error, 'strerror', type(error).__name__)}."
+    finally:
+        run.running = False
+
+
+def _masked(report: dict[str, Any]) -> dict[str, Any]:
+    screen = Screen()
+    texts = {"tools": ("tool",), "worst_chats": ("name", "file"), "unreadable": ("file", "why")}
+    return report | {key: screen.fields(report[key], *names) for key, names in texts.items()}

@@ -1,0 +1,62 @@
+"""What a chat hands to the ledger. Texts are already masked and clipped."""
+
+import re
+import time
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+MAX_TEXT = 4000
+
+# Half of a token could not be masked if the token were stored as a secret later.
+_BROKEN_WORD = re.compile(r"[\w+/=.-]{0,200}", re.A)
+
+
+class Kind(StrEnum):
+    REPLY = "reply"
+    LOOP = "loop"
+    GIVE_UP = "give_up"
+    BUDGET = "budget"
+    QUESTION = "question"
+    CONTINUATION = "continuation"
+
+
+class Fate(StrEnum):
+    """What became of a call once it had been read."""
+
+    NOT_STARTED = "not_started"
+    RAN = "ran"
+    BLOCKED = "blocked"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A reply with its outcome, another event, a cost, or just counters."""
+
+    counters: tuple[str, ...] = ()
+    outcome: str = ""
+    model: str = ""
+    reasons: tuple[str, ...] = ()
+    chat: str = ""
+    tool: str = ""
+    before: str = ""
+    after: str = ""
+    time: float = field(default_factory=time.time)
+    kind: Kind = Kind.REPLY
+    note: str = ""
+    call: str = ""
+    """Names a call, so that a later entry can give its fate."""
+    fate: str = ""
+    extra_requests: int = 0
+    extra_tokens: int = 0
+
+
+def clip(text: str) -> str:
+    """Both ends: a fault at the end of a reply is as likely as one at its start."""
+    if len(text) <= MAX_TEXT:
+        return text
+    start, end = tail(text[::-1], MAX_TEXT // 2)[::-1], tail(text, MAX_TEXT // 2)
+    return f"{start}\n[… {len(text) - len(start) - len(end)} characters …]\n{end}"
+
+
+def tail(text: str, length: int) -> str:
+    return text if len(text) <= length else _BROKEN_WORD.sub("", text[-length:], count=1)

@@ -1,0 +1,69 @@
+"""The ledger's tables as the `stats` route shows them."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from ..core.verdict import OUTCOMES
+from .tables import FORMAT_VERSION
+
+COSTS = ("extra_requests", "extra_tokens")
+COUNTERS = tuple(
+    f"{name}_total"
+    for name in (
+        *("misformats", "repairs", "repair_failures", "aborts", "continuations"),
+        *("cascade_attempts", "cascade_calls", "cascade_repairs", "cascade_failures"),
+        *("repeat_warnings", "repeat_stops", "degenerate_calls", "blocked_calls"),
+        *("budget_stops", "depth_refusals", "errors"),
+    )
+)
+
+Rows = Sequence[dict[str, Any]]
+
+
+def read(db: sqlite3.Connection) -> dict[str, Any]:
+    db.row_factory = sqlite3.Row
+    db.execute("BEGIN")
+    queries = ("counts ORDER BY n DESC, name", "hours ORDER BY hour", "events ORDER BY id DESC")
+    return of(*([dict(row) for row in db.execute(f"SELECT * FROM {query}")] for query in queries))
+
+
+def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]:
+    totals: dict[str, dict[str, int]] = {
+        "counter": dict.fromkeys(COUNTERS, 0),
+        "outcome": dict.fromkeys(OUTCOMES, 0),
+        "cost": dict.fromkeys(COSTS, 0),
+        "fix": {},
+        "cause": {},
+    }
+    for row in counts:
+        totals[row["kind"]][row["name"]] = totals[row["kind"]].get(row["name"], 0) + row["n"]
+    return {
+        "format_version": FORMAT_VERSION,
+        "counters": totals["counter"],
+        "outcomes": totals["outcome"],
+        "costs": totals["cost"],
+        "fixes": totals["fix"],
+        "causes": totals["cause"],
+        "models": _models([row for row in counts if row["kind"] != "counter"]),
+        "hours": [{"time": row["hour"] * 3600, "outcome": row["outcome"], "count": row["n"]} for row in hours],
+        "events": [{**event, "reasons": json.loads(event["reasons"])} for event in events],
+    }
+
+
+def _models(counts: Rows) -> list[dict[str, Any]]:
+    """The worst first. A repair costs nothing, so it only breaks a tie."""
+    models: dict[str, dict[str, Any]] = {}
+    for row in counts:
+        blank = {"model": row["model"], **dict.fromkeys((*OUTCOMES, *COSTS), 0), "commonest_fault": ""}
+        model = models.setdefault(row["model"], blank)
+        if row["kind"] in ("outcome", "cost"):
+            model[row["name"]] = row["n"]
+        else:
+            model["commonest_fault"] = model["commonest_fault"] or row["name"]
+    for model in models.values():
+        replies = model["replies"] = sum(model[outcome] for outcome in OUTCOMES)
+        model["misformat_rate"] = (model["repaired"] + model["refused"]) / (replies or 1)
+        model["refusal_rate"] = model["refused"] / (replies or 1)
+    return sorted(models.values(), key=lambda model: (-model["refusal_rate"], -model["misformat_rate"]))

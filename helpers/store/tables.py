@@ -1,0 +1,96 @@
+"""The ledger's tables: their formats, and how entries go in."""
+
+import json
+import sqlite3
+import time
+
+from .entries import Entry, Fate, Kind
+
+FORMAT_VERSION = 2
+MAX_EVENTS = 200
+MAX_HOURS = 30 * 24
+MAX_MODELS = 200
+
+_STEPS_FROM = {
+    0: (
+        "CREATE TABLE counts (kind TEXT, model TEXT, name TEXT, n INTEGER, PRIMARY KEY (kind, model, name))",
+        "CREATE TABLE hours (hour INTEGER, outcome TEXT, n INTEGER, PRIMARY KEY (hour, outcome))",
+        """CREATE TABLE events (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            time REAL, chat TEXT, model TEXT, outcome TEXT, tool TEXT, reasons TEXT, before TEXT, after TEXT
+        )""",
+    ),
+    1: (
+        "ALTER TABLE events ADD COLUMN kind TEXT DEFAULT 'reply'",
+        *(f"ALTER TABLE events ADD COLUMN {name} TEXT DEFAULT ''" for name in ("note", "call", "fate")),
+    ),
+}
+_COUNT = "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET n = n + excluded.n"
+_COUNT_HOUR = "INSERT INTO hours VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1"
+
+
+def prepare(db: sqlite3.Connection) -> None:
+    """Creates or migrates the tables, all or nothing. Raises ValueError for a newer release's file."""
+    if (version := _version(db)) > FORMAT_VERSION:
+        raise ValueError(f"it has format {version}, from a newer release")
+    if version < FORMAT_VERSION:
+        db.execute("BEGIN IMMEDIATE")
+        # Another process may have done it while we waited for the lock.
+        for step in range(_version(db), FORMAT_VERSION):
+            for statement in _STEPS_FROM[step]:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        db.commit()
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def write(db: sqlite3.Connection, batch: list[Entry]) -> None:
+    models = {row[0] for row in db.execute("SELECT DISTINCT model FROM counts")}
+    for entry in batch:
+        db.executemany(_COUNT, [("counter", "", f"{name}_total", 1) for name in entry.counters])
+        model = entry.model if entry.model in models or len(models) < MAX_MODELS else "other"
+        models.add(model)
+        if entry.extra_requests:
+            costs = {"extra_requests": entry.extra_requests, "extra_tokens": entry.extra_tokens}
+            db.executemany(_COUNT, [("cost", model, *cost) for cost in costs.items()])
+        if entry.fate in (Fate.RAN, Fate.BLOCKED):
+            _settle(db, entry)
+        elif entry.kind != Kind.REPLY:
+            _add_event(db, entry)
+        elif entry.outcome:
+            _add_reply(db, entry, model)
+    db.execute("DELETE FROM events WHERE id <= (SELECT MAX(id) FROM events) - ?", (MAX_EVENTS,))
+    db.execute("DELETE FROM hours WHERE hour < ?", (time.time() // 3600 - MAX_HOURS,))
+
+
+def _add_reply(db: sqlite3.Connection, entry: Entry, model: str) -> None:
+    kind = "cause" if entry.outcome == "refused" else "fix"
+    db.executemany(_COUNT, [("outcome", model, entry.outcome, 1), *((kind, model, name, 1) for name in entry.reasons)])
+    db.execute(_COUNT_HOUR, (int(entry.time // 3600), entry.outcome))
+    if entry.reasons:
+        _add_event(db, entry)
+
+
+def _settle(db: sqlite3.Connection, entry: Entry) -> None:
+    """A clean call has no event until it is blocked."""
+    found = db.execute("UPDATE events SET fate = ?, note = ? WHERE call = ?", (entry.fate, entry.note, entry.call))
+    if not found.rowcount and entry.fate == Fate.BLOCKED:
+        _add_event(db, entry)
+
+
+def _add_event(db: sqlite3.Connection, entry: Entry) -> None:
+    db.execute(
+        """INSERT INTO events (time, chat, model, outcome, tool, reasons, before, after, kind, note, call, fate)
+        VALUES (:time, :chat, :model, :outcome, :tool, :reasons, :before, :after, :kind, :note, :call, :fate)""",
+        {**vars(entry), "reasons": json.dumps(entry.reasons)},
+    )
+
+
+def clear(db: sqlite3.Connection) -> bool:
+    db.execute("PRAGMA secure_delete = ON")
+    for table in ("counts", "hours", "events"):
+        db.execute(f"DELETE FROM {table}")
+    return True

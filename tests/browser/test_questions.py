@@ -1,0 +1,178 @@
+"""The question about a looping call, in Chromium."""
+
+import contextlib
+import json
+
+import pytest
+from harness.host import until
+from harness.tab import Tab
+from harness.webui import WebUi
+from playwright.sync_api import expect
+from replies import LOOPING_FILE, answer, call, shell
+
+WRITE = call("text_editor", action="write", path="notes.txt", content=LOOPING_FILE)
+
+
+def told(script):
+    return json.dumps(script.requests[-1])
+
+
+def ask(tab):
+    script = tab.begin([WRITE])
+    expect(tab.page.locator(".mg-question")).to_contain_text("repeats one line 60 times")
+    return script
+
+
+def test_allow_once_survives_a_reload_and_a_second_answer_does_nothing(tab):
+    script = ask(tab)
+    tab.page.reload()
+    # The page shows its welcome screen first.
+    tab.page.locator("#chat-input").wait_for()
+    expect(tab.page.locator(".mg-question")).to_have_count(1)
+    tab.page.get_by_text("Show how it ends").click()
+    tab.screenshots("question", 620)
+    question = tab.page.evaluate("Alpine.store('misformatGuardQuestions').open[0]")
+    assert not tab.route("answer", {**question, "id": "another", "answer": "allow"})["ok"] and script.tools == []
+    tab.page.get_by_role("button", name="Allow once").click()
+    tab.wait()
+    assert script.tools == [("text_editor", json.loads(WRITE)["tool_args"])]
+    expect(tab.page.locator(".mg-question")).to_have_count(0)
+    assert not tab.route("answer", {**question, "answer": "allow"})["ok"] and len(script.tools) == 1
+
+
+def test_other_chats_run_meanwhile_and_deny_works_from_there(tab):
+    ask(tab)
+    waiting = tab.chat
+    script = tab.run([answer("Meanwhile, rye.")])
+    expect(tab.page.locator(".message-agent-response").last).to_contain_text("Meanwhile, rye.")
+    tab.page.get_by_role("button", name="Deny").click()
+    tab.wait(waiting)
+    assert script.tools == [] and "denied the call" in told(script)
+
+
+def test_the_question_is_on_the_welcome_screen_too(tab):
+    script = ask(tab)
+    tab.page.evaluate("Alpine.store('chats').deselectChat()")
+    expect(tab.page.locator(".welcome-container .mg-question")).to_be_visible()
+    tab.screenshots("welcome")
+    tab.page.get_by_role("button", name="Deny").click()
+    tab.wait()
+    expect(tab.page.locator(".mg-question")).to_have_count(0)
+    grid, card = (tab.page.locator(name).first.bounding_box() for name in (".welcome-actions", ".welcome-action-card"))
+    assert (card["x"], card["y"]) == pytest.approx((grid["x"], grid["y"]), abs=2)
+    assert script.tools == [] and "denied the call" in told(script)
+
+
+@pytest.mark.parametrize(
+    ("how", "line"),
+    [("no answer in time", "no answer in time"), ("No page was open", "no page"), ("wrote a new message", "you wrote")],
+)
+def test_refused_without_a_click(tab, how, line):
+    tab.route("config", {"degeneracy.ask_seconds": 4 if "time" in how else 120})
+    script = ask(tab)
+    if "page" in how:
+        tab.page.close()
+    elif "wrote" in how:
+        tab.type("No, leave it")
+    until(lambda: len(script.requests) > 1, 60)
+    assert script.tools == [] and how in json.dumps(script.requests[1])
+    if "page" in how:
+        tab.open()
+        tab.ready()
+        tab.page.goto(f"{tab.ui.url}/?ctxid={tab.chat}")
+    expect(step(tab, f"Not run: {line}")).to_have_count(1)
+    expect(step(tab, "Waiting for your decision")).to_have_count(0)
+    expect(tab.page.locator(".mg-question")).to_have_count(0)
+    tab.wait()
+
+
+def step(tab, title):
+    return tab.page.locator(".step-title", has_text=title)
+
+
+def card(tab, file):
+    return tab.page.get_by_role("alertdialog", name=file)
+
+
+def test_a_card_says_what_and_where_and_stays_put_and_a_double_click_allows_one_call(tab):
+    ask(tab)
+    first_chat, allow = tab.chat, card(tab, "notes.txt").get_by_role("button", name="Allow once")
+    second_chat = tab.new_chat()
+    expect(allow).to_be_enabled()
+    script = tab.ui.provider.script
+    script.replies = [WRITE, WRITE.replace("notes.txt", "menu.txt")]
+    tab.page.wait_for_timeout(500)
+    place = allow.bounding_box()
+    tab.type("Do the other task")
+    expect(card(tab, "menu.txt").get_by_role("button", name="Allow once")).to_be_enabled()
+    tab.screenshots("questions")
+    assert allow.bounding_box() == pytest.approx(place, abs=4)
+    expect(card(tab, "menu.txt")).to_contain_text("(this chat)")
+    assert card(tab, "notes.txt").get_by_role("link").get_attribute("href") == f"/?ctxid={first_chat}"
+
+    for _ in range(2):
+        tab.page.mouse.click(place["x"] + 20, place["y"] + 10)
+        tab.page.wait_for_timeout(250)
+    tab.wait(first_chat)
+    assert [args["path"] for _, args in script.tools] == ["notes.txt"]
+    tab.page.evaluate("id => Alpine.store('chats').selectChat(id)", first_chat)
+    expect(step(tab, "Runs this once: you allowed it")).to_have_count(1)
+    card(tab, "menu.txt").get_by_role("link").click()
+    expect(step(tab, "Waiting for your decision")).to_have_count(1)
+    tab.page.get_by_role("button", name="Deny").click()
+    tab.wait(second_chat)
+    assert len(script.tools) == 1
+
+
+def test_a_call_that_is_allowed_in_a_pause_waits(tab):
+    script = ask(tab)
+    tab.api("/pause", {"context": tab.chat, "paused": True})
+    tab.page.get_by_role("button", name="Allow once").click()
+    expect(step(tab, "it runs when you resume")).to_have_count(1)
+    tab.page.wait_for_timeout(1000)
+    assert script.tools == []
+    tab.api("/pause", {"context": tab.chat, "paused": False})
+    tab.wait()
+    assert len(script.tools) == 1
+
+
+def test_a_nudge_ends_the_question(tab):
+    script = ask(tab)
+    tab.api("/nudge", {"ctxid": tab.chat})
+    expect(step(tab, "Not run: the turn was ended")).to_have_count(1)
+    expect(tab.page.locator(".mg-question")).to_have_count(0)
+    tab.wait()
+    assert script.tools == []
+
+
+@pytest.mark.parametrize(("button", "shown"), [("Allow once", "check the file again"), ("Deny", "END")])
+def test_a_looping_answer_leaves_one_answer_and_no_open_group(tab, button, shown):
+    tab.begin([answer(LOOPING_FILE)])
+    tab.page.get_by_role("button", name=button).click()
+    tab.wait()
+    for _ in ("live", "after a reload"):
+        expect(tab.page.locator(".process-group .message-agent-response")).to_contain_text([shown])
+        expect(tab.page.locator(".process-group-header .step-badge")).to_have_text(["END"])
+        tab.screenshots(f"answer-{button[:4]}")
+        tab.page.reload()
+
+
+def test_the_real_tools_cards_on_a_host_whose_tasks_store_has_moved(browser, tmp_path):
+    with contextlib.closing(WebUi(tmp_path, real_tools=("text_editor", "code_execution_tool"))) as ui:
+        ui.move_tasks_store()
+        tab = Tab(browser, ui)
+        tab.ready()
+        notes = tmp_path / "notes.txt"
+        script = tab.begin([WRITE.replace("notes.txt", str(notes)), shell("echo checking the file again\n" * 60)])
+        for subject in ("notes.txt", "echo checking"):
+            card(tab, subject).get_by_role("button", name="Deny").click()
+        tab.wait()
+        expect(step(tab, "Not run: you denied it")).to_have_count(2)
+        tab.page.evaluate("Alpine.store('preferences').detailMode = 'expanded'")
+        tab.page.wait_for_timeout(500)
+        tab.screenshots("cards", 1700)
+        log = tab.api("/poll", {"context": tab.chat})["logs"]
+        cards = [item["content"] for item in log if item["type"] in ("text_editor", "code_exe")]
+        assert cards == ["Not run: you denied it."] * 2
+        assert not notes.exists() and "Shorten the payload" in told(script)
+        tab.context.close()
