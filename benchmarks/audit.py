@@ -38,9 +38,8 @@ def memory():
             figures.append((seconds, tracemalloc.get_traced_memory()[1]))
             tracemalloc.stop()
         assert replies == count * (STEPS + 3)
-        print(
-            f"{count} chats, {size / 1e6:.0f} MB, {replies} replies: {seconds:.1f} s, peak {figures[-1][1] / 1e6:.2f} MB"
-        )
+        peak = figures[-1][1] / 1e6
+        print(f"{count} chats, {size / 1e6:.0f} MB, {replies} replies: {seconds:.1f} s, peak {peak:.2f} MB")
     print(
         "ten times the chats: time {:.1f} x, peak memory {:.2f} x".format(
             *(b / a for a, b in zip(*figures, strict=True))

@@ -3,10 +3,10 @@ import { toastFrontendError } from "/components/notifications/notification-store
 
 export const TITLE = "Misformat Guard";
 
-/** Calls one of our routes. A refusal by the route is thrown like a network error. */
+/** Calls one of our routes. A refusal by the route is thrown like a network error, but marked. */
 export async function route(name, body = {}) {
   const result = await callJsonApi(`/plugins/misformat_guard/${name}`, body);
-  if (!result?.ok) throw new Error(result?.error || "The server sent no answer.");
+  if (!result?.ok) throw Object.assign(new Error(result?.error || "The server sent no answer."), { refused: !!result });
   return result;
 }
 

@@ -41,9 +41,10 @@ const model = {
     this._timers[id] = setTimeout(() => this.armed.push(id), SETTLE_MS);
   },
 
-  /** A page that has fallen back to polling has no socket to show that someone is there. */
+  /** A page that has fallen back to polling has no socket to show that someone is there. It also drops a stale card. */
   startHeartbeat() {
-    const beat = () => this.open.forEach((question) => this.send(question, "seen").catch(() => {}));
+    const report = (question) => this.send(question, "seen").catch((error) => error.refused && this.answered.push(question.id));
+    const beat = () => this.open.forEach(report);
     return setInterval(beat, HEARTBEAT_MS);
   },
 

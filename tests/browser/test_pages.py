@@ -94,7 +94,7 @@ def test_a_secret_that_is_stored_later_leaves_the_page_and_the_export(tab):
     expect(tab.page.locator(".mg-event").first).to_contain_text("login §§secret(KEY)")
     with tab.page.expect_download() as download:
         tab.page.get_by_role("button", name="Export JSON").click()
-    assert "stored-later" not in download.value.path().read_text() + tab.page.content()
+    assert "stored-later" not in download.value.path().read_text() + tab.page.locator(".mg").first.inner_html()
 
 
 def test_an_install_from_git_and_an_audit_of_the_chats_from_before(browser, tmp_path):

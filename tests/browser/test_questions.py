@@ -124,6 +124,21 @@ def test_a_card_says_what_and_where_and_stays_put_and_a_double_click_allows_one_
     assert len(script.tools) == 1
 
 
+def test_an_older_state_that_is_applied_late_neither_hides_a_question_nor_brings_one_back(tab):
+    def apply(contexts):
+        tab.page.evaluate("contexts => Alpine.store('chats').applyContexts(contexts)", contexts)
+
+    ask(tab)
+    asking = tab.api("/poll", {"context": tab.chat})["contexts"]
+    apply([{**chat, "_misformat_guard_question": None} for chat in asking])
+    expect(tab.page.locator(".mg-question")).to_have_count(1)
+    tab.api("/nudge", {"ctxid": tab.chat})
+    expect(step(tab, "Not run: the turn was ended")).to_have_count(1)
+    tab.wait()
+    apply(asking)
+    expect(tab.page.locator(".mg-question")).to_have_count(0)
+
+
 def test_a_call_that_is_allowed_in_a_pause_waits(tab):
     script = ask(tab)
     tab.api("/pause", {"context": tab.chat, "paused": True})
@@ -172,7 +187,7 @@ def test_the_real_tools_cards_on_a_host_whose_tasks_store_has_moved(browser, tmp
         tab.page.wait_for_timeout(500)
         tab.screenshots("cards", 1700)
         log = tab.api("/poll", {"context": tab.chat})["logs"]
-        cards = [item["content"] for item in log if item["type"] in ("text_editor", "code_exe")]
+        cards = [item["content"] for item in log if item["type"] in ("tool", "code_exe")]
         assert cards == ["Not run: you denied it."] * 2
         assert not notes.exists() and "Shorten the payload" in told(script)
         tab.context.close()
