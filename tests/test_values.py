@@ -9,6 +9,11 @@ from replies import LS, answer, call, raw_shell, shell
 # For each rule in escapes.DOUBTS: a string with two readings, one close to it with a single reading, and that reading.
 ESCAPES = {
     "doubled backslash": ('x = 1\np = s.replace("\\\\", "/")', r'x = 1\nm = find("\\d")', 'x = 1\nm = find("\\d")'),
+    "doubled in JSON": (r'{\n"a": "\\d+"\n}', r'{\n"a": "\\\\d+"\n}', '{\n"a": "\\\\d+"\n}'),
+    "both tabs": ("a\\n\t[.\\textwidth ]", "a\\n\tb", "a\n\tb"),
+    "backspace": (r'x "a"\n\u001b[H\b', r'grep "a" \b', r'grep "a" \b'),
+    "carriage return": (r'echo "a"\ncall .\run.bat', r'echo "a"\r\ncall b', 'echo "a"\r\ncall b'),
+    "umlaut": ('sch\\"on\nf\\"ur', 'a \\"b\\"\nc', 'a "b"\nc'),
     "continued line": (r'make "a" \\n  b\nls', r'printf "a\\n"\nls', 'printf "a\\n"\nls'),
     "quote in a literal": (r'x = 1\nprint("say \"hi\"")', r"a = \"b\"\nc = \"d" + '"', 'a = "b"\nc = "d"'),
     "nothing else escaped": (r'cd "a" && dir src\new', r'import os\nprint("a")', 'import os\nprint("a")'),
@@ -47,6 +52,7 @@ def with_code(literal):
         ("'''a\nb'''", "a\nb"),
         ("“say “hi”, then go”", "say “hi”, then go"),
         ("`f(`#${id}`);`", "f(`#${id}`);"),
+        (r"`cd x\necho \`date\``", "cd x\necho `date`"),
     ],
 )
 def test_other_delimiters_stay_out_of_the_value(literal, value):
@@ -59,6 +65,7 @@ def test_other_delimiters_stay_out_of_the_value(literal, value):
         *('"a " + /* c */ "b"', '"a" + b + "c"', '"a " "b"', '"a" if x else "b"', '"a".strip() + "b"', "`a` + `b`"),
         *('"""a""" + """b"""', "“a” + “b”", '""ls""', '"ls"""', '""""ls""""', "```bash\nls\n```", 'r"""ls"""'),
         *('"ls", ["x"], "y"', '"ls"}, "session" "1"', '“ls", "session": “1”', '"""printf("a\\nb")\n"""'),
+        *(r"`echo \`make' now`", '"""A = 1\nB = -DX=\\"y\\"\n"""'),
         *("undefined", "my_variable", "<the command>", "..."),
     ],
 )

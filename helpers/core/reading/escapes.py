@@ -40,6 +40,11 @@ _LITERAL = re.compile(
     re.X,
 )
 _BARE_LITERAL = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'""")
+_JSON_VALUE = re.compile(r"""(?:":|[\[,]|^)[ \t]*+"((?:[^"\\\n]|\\.)*+)"(?=[ \t\r]*+(?:[,\]}]|$))""", re.M)
+_PAIR_BEFORE_NO_ESCAPE = re.compile(f'{_PAIR}[^"/bfnrtu]')
+_UMLAUT = re.compile(r'\\"\{?[aouAOU]')
+_RETURN_IN_WORD = re.compile(r"\\r[a-z]")
+_CONTROL_CODE = re.compile(r"\\u00[01]")
 _IN_PATTERN_OR_REMARK = re.compile(
     r"""\\[nrt](?:
         (?:(?<=[\^|]..)|(?<=[^*/<"'\w-]/..)|(?<=\bs/..)|(?<=\\[sdwSDW]..)|(?<=\\[sdwSDW][*+?]..))(?![\s|]|\\[nt])
@@ -87,8 +92,12 @@ class _String:
         bare = self.text.count('"') - escaped
         if self.quote[0] != '"' or escaped < max(2, bare + 1):
             return False
+        # A quote that closes is not followed by a vowel, so these are LaTeX's.
+        if escaped == len(_UMLAUT.findall(self.text)):
+            return False
         if not bare:
-            return True
+            # Between triple quotes, a quote needs no backslash.
+            return self.quote == '"' or not self.raw_breaks
         inside = sum(literal.count('\\"') for literal in _BARE_LITERAL.findall(self.text))
         return not self.lone and escaped - inside >= 2
 
@@ -112,6 +121,20 @@ def _literals(text: str) -> str:
 def _doubled_backslash(string: _String) -> bool:
     r"""`\\` is one backslash or two, unless backslashes are plainly escaped."""
     return _PAIR in string.text and not string.escapes_backslashes
+
+
+def _doubled_backslash_in_json(string: _String) -> bool:
+    r"""`"pattern": "\\d+"` is right as it stands, and would be broken JSON with one backslash."""
+    if _PAIR not in string.text or _PAIR * 2 in string.text:
+        return False
+    text = string.text.replace('\\"', '"') if string.escapes_quotes else string.text
+    values = _JSON_VALUE.findall(text.replace("\\n", "\n").replace("\\t", "\t").replace("\\r", "\r"))
+    return any(map(_PAIR_BEFORE_NO_ESCAPE.search, values))
+
+
+def _escaped_delimiter(string: _String) -> bool:
+    """Between backticks or smart quotes, a backslash before the closer is content unless more is escaped."""
+    return string.quote[0] not in "\"'" and f"\\{string.quote}" in string.text and not string.escapes_breaks
 
 
 def _quote_inside_literal(string: _String) -> bool:
@@ -147,11 +170,25 @@ def _command_or_path(string: _String) -> bool:
     return bool(_LATEX.search(text) or _DRIVE.search(text))
 
 
+def _carriage_return_in_word(string: _String) -> bool:
+    r"""`.\run.bat`"""
+    return not string.escapes_backslashes and bool(_RETURN_IN_WORD.search(string.text))
+
+
 def _both_kinds_of_line_break(string: _String) -> bool:
     """Among real line breaks, a few escaped ones are content; and a backslash before one may only continue the line."""
     if not string.raw_breaks or "\\n" not in string.text:
         return False
     return "\n" in string.lone or not string.escapes_breaks
+
+
+def _both_kinds_of_tab(string: _String) -> bool:
+    return "\t" in string.text and "\\t" in string.text
+
+
+def _backspace_among_control_codes(string: _String) -> bool:
+    r"""Beside `\u001b`, somebody may mean a backspace after all."""
+    return "b" in string.lone and bool(_CONTROL_CODE.search(string.text))
 
 
 def _escaped_slash(string: _String) -> bool:
@@ -169,11 +206,16 @@ def _needless_escape(string: _String) -> bool:
 
 DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _doubled_backslash,
+    _doubled_backslash_in_json,
+    _escaped_delimiter,
     _quote_inside_literal,
     _nothing_else_is_escaped,
     _spacing_inside_literal,
     _command_or_path,
+    _carriage_return_in_word,
     _both_kinds_of_line_break,
+    _both_kinds_of_tab,
+    _backspace_among_control_codes,
     _escaped_slash,
     _needless_escape,
 )
