@@ -16,6 +16,7 @@ from ..core.verdict import Call
 _CHAT_FILE = "chat.json"
 _SHORTENED = re.compile(r"\n<< \d+ Characters hidden >>\n")
 _SAME_START = 200
+_OUR_DIRECTIVE = re.compile(r"\A\[Misformat Guard: [^\n]*\]\n\n")
 _NOT_A_MODELS = re.compile(rf'\{{\s*"headline": ?"{stock.STOP_HEADLINE}"|\[BLOCKED\] Response terminated')
 
 
@@ -163,7 +164,7 @@ def _turns(messages: list[dict[str, Any]], log: _Log) -> list[Turn]:
             continue
         elif "tool_result" in content:
             if steps and steps[-1].result is None:
-                steps[-1].result = str(content["tool_result"])
+                steps[-1].result = _OUR_DIRECTIVE.sub("", str(content["tool_result"]))
         elif "system_warning" in content:
             if steps and steps[-1].warning is None:
                 steps[-1].warning = str(content["system_warning"])

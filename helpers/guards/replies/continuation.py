@@ -1,6 +1,7 @@
 """Ask the model to go on with a reply that was cut off, outside history."""
 
 import asyncio
+import json
 from dataclasses import replace
 
 from ...core import partial
@@ -25,7 +26,18 @@ class _RanAway(Exception):
     pass
 
 
-def is_cut_off(verdict: Verdict) -> bool:
+def can_go_on(text: str, verdict: Verdict) -> bool:
+    """In whole JSON the cut is inside a string of arguments, as in a native call that the host has wrapped."""
+    if not _is_cut_off(verdict) or not text.strip():
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
+def _is_cut_off(verdict: Verdict) -> bool:
     return isinstance(verdict, Refusal) and verdict.cause == Cause.CUT_OFF
 
 
@@ -33,7 +45,7 @@ async def complete(turn: Turn, call: ModelCall, reply: Reply, verdict: Verdict) 
     """The text as far as it could be had, and the verdict on it."""
     progress = _Progress(turn)
     text, verdict = await _ask_for_pieces(turn, call, reply, verdict, progress)
-    progress.end(is_whole=not is_cut_off(verdict) and verdict != Refusal(Cause.DEGENERATE))
+    progress.end(is_whole=not _is_cut_off(verdict) and verdict != Refusal(Cause.DEGENERATE))
     return text, verdict
 
 
@@ -62,7 +74,7 @@ async def _ask_for_pieces(
         if joined is None:
             return (piece, fresh) if fresh else (text, verdict)
         text, verdict = joined, await asyncio.to_thread(turn.ladder.read, replace(reply, text=joined, cut_off=False))
-        if not is_cut_off(verdict):
+        if not _is_cut_off(verdict):
             if isinstance(verdict, Call):
                 verdict = replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED})
             break

@@ -25,7 +25,7 @@ async def after_model_call(turn: Turn, call: ModelCall) -> None:
     reasoning = "" if stream and stream.splitter.reasoning_is_think_block else result.reasoning
     reply = Reply(result.text, reasoning, result.is_cut_off, turn.monologue.last_refusal)
     text, verdict = reply.text, await _climb(turn, reply)
-    if continuation.is_cut_off(verdict) and text.strip():
+    if continuation.can_go_on(text, verdict):
         with contained(turn.agent.raw, "continuation.complete"):
             text, verdict = await continuation.complete(turn, call, reply, verdict)
     if isinstance(verdict, Refusal):
