@@ -67,6 +67,7 @@ def test_a_call_in_doubt_is_asked_about(dialect):
         '<search_engine query="rye"/>',
         "<search_engine>rye</search_engine>",
         '<tool name="wait"><arg name="seconds">3</arg></tool>',
+        '<use_tool name="search_engine"><q>rye</q></use_tool>',
         "[[search_engine|query=rye]]",
         '<|act|>search_engine<|sep|>{"query": "rye"}<|done|>',
         '✿FUNCTION✿: search_engine\n✿ARGS✿: {"query": "rye"}',

@@ -35,6 +35,7 @@ DOUBTFUL = [
     "I'll run this on Monday:",
     "Let me show you what it tried:",
     "Let me list the step I skipped:",
+    "I'll list what the other agent did:",
     "Let me look at what the previous agent tried:",
     "I'll write it up for the wiki:",
     "I'll test the parser with this input:",

@@ -98,9 +98,14 @@ UNFINISHED = [
     "The cache was stale. You can now safely delete every one of the fi",
     "1. Back up the database.\n2. Stop the service and wait for it to clo",
     "It needs flour, water,",
+    "The capital of France is",
+    "Sorry, I should have used JSON.",
 ]
 FINAL = [
     "Done",
+    "Yes it is",
+    "The report covers:\n- Where the flour comes from",
+    "Sorry, I forgot to use the tool earlier. The folder has three files.",
     "The answer is forty two",
     "I'll check again if you send the new file.",
     "I'll be here when you need me.",

@@ -52,7 +52,7 @@ _QUALIFIES = _cue(r"""
        |[a-z]*day|tonight|week|time|usually|normally|always|would|could|might|may|maybe|perhaps|I|you(?!\W*\Z)
        |your(?:self)?|out|down|up|how|like|as|verbatim|this|these|following|below|here|it(?=:)
        |calls?|payloads?|requests?|(?<!next\ )steps?|entry|snippet|json|envelope|format|syntax|template
-       |sent|made|ran|was|were|had|(?!install|ne+d)[a-z]{2,}ed)\b
+       |earlier|previous\w*|sent|made|ran|did|gave|took|was|were|had|(?!install|ne+d)[a-z]{2,}ed)\b
   | n['’]t\b | ['’]d\b | :.
 """)
 _AGAINST = _cue(r"""

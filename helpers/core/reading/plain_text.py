@@ -21,6 +21,12 @@ _ABOUT_OWN_REPLY = re.compile(
     r"(?i)\b(?:(?:my|the) (?:\w+ )?(?:reply|response|message|output|(?:mis)?format\w* (?:error|issue))"
     r"|for the|will)\b|['’]ll\b"
 )
+_OWNS_UP = re.compile(
+    r"(?i)\bI (?:should have|forgot to|failed to|did(?: not|n['’]t)) (?:use|answer|repl|respond|sen[dt])"
+)
+_ENVELOPE = re.compile(r"(?i)\b(?:JSON|tool(?: call)?|(?:right|correct|required|proper) format)\b")
+_DANGLING_IN_PROSE = re.compile(r"[A-Z]\S*(?: \S+){3,} (?:is|are|was|were|will|has|have|to|with|from|by|that)")
+"""These can end a list item or a short reply such as "Yes it is"."""
 _DANGLING = re.compile(r"(?:[,(]|\b(?:the|an|of|and|or|but|because|which|than|your|their|its|into|such as)|[a-z] a)\Z")
 _PROSE_LINE = re.compile(r"(?:[-*] |\d+[.)] )?[A-Z]\S*(?: \S+){5,} [a-z]+")
 _SENTENCE_END = re.compile(r"[a-z][.!?](?:\s|\Z)")
@@ -38,9 +44,10 @@ def _announces_step(text: str) -> bool:
 
 
 def _apologises(text: str) -> bool:
-    return len(text) <= _SHORT and bool(
-        _APOLOGY.search(text) and _FORMAT.search(text) and _ABOUT_OWN_REPLY.search(text)
-    )
+    if len(text) > _SHORT or not _APOLOGY.search(text):
+        return False
+    owns_up = _OWNS_UP.search(text) and _ENVELOPE.search(intent.last_sentence(text))
+    return bool(owns_up or (_FORMAT.search(text) and _ABOUT_OWN_REPLY.search(text)))
 
 
 def _open_fence(text: str) -> bool:
@@ -54,6 +61,8 @@ def _open_sentence(text: str) -> bool:
         return True
     last = intent.last_sentence(line)
     is_item = bool(re.match(r"\s*(?:[-*]|\d+[.)]) ", line))
+    if not is_item and _DANGLING_IN_PROSE.fullmatch(last):
+        return True
     punctuates = before.rstrip().endswith(".") if is_item else _SENTENCE_END.search(f"{before}\n{line}")
     return bool(punctuates and _PROSE_LINE.fullmatch(last))
 

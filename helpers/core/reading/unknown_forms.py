@@ -9,6 +9,7 @@ _WORD = re.compile(r"[A-Za-z_][\w-]*+(?:\.[A-Za-z_][\w-]*+)*+")
 _MARKUP_BEFORE = re.compile(
     r"""(?:<[^<>\n]{0,60}>?|\[[^\[\]\n]{0,30}\]?|\{[^{}]{0,60}|[|｜]>|[@⟦«【])[\s"'=:]*+(?:\w+[\s"'=:]++)?\Z"""
 )
+_CALL_TAG_BEFORE = re.compile(r"""(?i)<[\w:-]*?(?:tool|call|function|invoke|action)[\w-]*+\s++\w++=["']\Z""")
 _OPENS_ARGUMENTS = re.compile(r"""\(\s*+(?:["'{]|\w++\s*+=)""")
 _KEY = re.compile(r"""(?<![\w-])(\w++)(?:["'*]*+\s*+(?:=|:(?!//))|["']?\s*+[>\]]|</|<\|)|--(\w++)""")
 _SENTENCE = re.compile(r"(?:\b[a-z]+,? ){4}|description")
@@ -25,11 +26,15 @@ def find(text: str, catalog: Catalog) -> int | None:
 
 
 def _is_call(text: str, word: re.Match[str], name: str, catalog: Catalog) -> bool:
-    marked = _MARKUP_BEFORE.search(text[max(0, word.start() - 80) : word.start()]) is not None
+    before = text[max(0, word.start() - 80) : word.start()]
+    marked = _MARKUP_BEFORE.search(before) is not None
     # "input" and "response" are everyday words; `search_engine` is not.
     distinctive = not name.isalpha()
     after = text[word.end() : word.end() + _WINDOW]
     if distinctive and (_OPENS_ARGUMENTS.match(after) or (marked and f"</{word[0]}>" in after)):
+        return True
+    # In a tag that says "call", the arguments may have any name.
+    if distinctive and _CALL_TAG_BEFORE.search(before) and _KEY.search(after) and "description" not in after:
         return True
     for key in _KEY.finditer(after) if marked or distinctive else ():
         argument = (key[1] or key[2]).lower()
