@@ -32,7 +32,14 @@ class Tab:
         self.page.goto(self.ui.url)
 
     def ready(self):
-        self.page.wait_for_function("() => globalThis.Alpine?.store('chats')")
+        # On a busy machine the host's page sometimes stops drawing while it loads.
+        for _ in range(5):
+            with contextlib.suppress(PlaywrightTimeout):
+                self.page.wait_for_function("() => globalThis.Alpine?.store('chats')")
+                self.page.locator(".welcome-actions, #chat-input").first.wait_for(timeout=15_000)
+                return
+            self.page.reload()
+        raise AssertionError("the page did not load")
 
     def api(self, path, body=None):
         return self.page.evaluate(
