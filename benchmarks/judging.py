@@ -11,7 +11,8 @@ from dialect_samples import WRITERS
 from misformat_guard.core.judge import judge
 from misformat_guard.core.loops import looping_arguments, runaway_stream
 from misformat_guard.core.verdict import Call
-from replies import shell
+from misformat_guard.review import review
+from replies import shell, write
 
 CODE = 'def f{0}(row):\n\tname = row.get("name", "n{0}")\n\tprint({{"id": "{0}", "at": re.split("\\d+", name)}})\n'
 SMALL, LARGE = 130_000, 1_300_000
@@ -71,10 +72,10 @@ def _workloads():
             return lambda: judge(case.reply), damage.outcome(case, judge(case.reply)) in ("exact", "refused")
 
         yield f"fault: {fault}", damaged
-    for dialect, write in WRITERS.items():
+    for dialect, writer in WRITERS.items():
 
-        def native(size, write=write):
-            reply = write("text_editor", {"content": code(size)})
+        def native(size, writer=writer):
+            reply = writer("text_editor", {"content": code(size)})
             return lambda: judge(reply), judge(reply).args == {"content": code(size)}
 
         yield f"dialect: {dialect}", native
@@ -84,6 +85,7 @@ def _workloads():
             ("stream", lambda text: _watch(shell(text))),
         ):
             yield f"repetition in {place}: {unit!r}", _repeated(unit, action)
+    yield "escaped quotes in a valid write", _repeated('\\"', lambda text: review(write(text[: len(text) // 3])))
     for unit in (
         '"',
         '", "',

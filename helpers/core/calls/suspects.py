@@ -37,7 +37,7 @@ _TRUNCATED = re.compile(
     r"|(?:\.\.\.|…) ?truncated)[\s.…]*+\Z"
 )
 _SHORTENED_BY_HOST = re.compile(r"<<\s*\d+ CHARACTERS REMOVED TO SAVE SPACE\s*>>")
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|`[^`]*+`""")
+_QUOTED = re.compile(r"""(?<!\\)"(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|`[^`]*+`""")
 _SWALLOWED_ESCAPE = re.compile(r"\x08(?:[\w(\[]|(?<=[\w)\]]\x08))|\x0c[a-z]")
 MIN_LINES, MAX_LINE = 3, 200
 

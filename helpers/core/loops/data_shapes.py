@@ -41,7 +41,7 @@ _LINE_SHAPES = {
         "base64": r"[A-Za-z0-9+/_-]{32,}={0,2}",
     }.items()
 }
-_OPENS_DATA = re.compile(r"\s*(?:[\w .]+ ?= ?)?[\[{]")
+_OPENS_DATA = re.compile(r"\s*+(?:[\w .]++= ?)?[\[{]")
 _INI_SECTION = re.compile(r"\[[^\[\]]+\]")
 _INI_LINE = re.compile(r"\[[^\[\]]+\]|[\w .-]+[=:].*|[;#].*")
 _WORDY = re.compile(r"(?:[^\W\d_]+ ){3}[^\W\d_]+")

@@ -127,8 +127,9 @@ def _doubled_backslash_in_json(string: _String) -> bool:
     r"""`"pattern": "\\d+"` is right as it stands, and would be broken JSON with one backslash."""
     if _PAIR not in string.text or _PAIR * 2 in string.text:
         return False
-    text = string.text.replace('\\"', '"') if string.escapes_quotes else string.text
-    values = _JSON_VALUE.findall(text.replace("\\n", "\n").replace("\\t", "\t").replace("\\r", "\r"))
+    text = "\n".join(line for line in string.text.split("\\n") if _PAIR in line)
+    text = text.replace('\\"', '"') if string.escapes_quotes else text
+    values = _JSON_VALUE.findall(text.replace("\\t", "\t").replace("\\r", "\r"))
     return any(map(_PAIR_BEFORE_NO_ESCAPE.search, values))
 
 
