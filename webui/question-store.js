@@ -8,6 +8,8 @@ const SETTLE_MS = 900;
 
 const model = {
   answered: [],
+  /** The host may apply an older state after a newer one, so a question stays until the server says that it is closed. */
+  known: [],
   /** In the order in which they came. The first stands lowest, so that a new card moves no other. */
   order: [],
   /** The cards that have stood still for long enough to take a click. */
@@ -16,10 +18,23 @@ const model = {
   follow,
 
   /** From every chat and scheduled task, so that one can be answered while another is open. */
-  get open() {
+  get listed() {
     return allChats()
-      .filter((chat) => chat._misformat_guard_question && !this.answered.includes(chat._misformat_guard_question.id))
-      .map((chat) => ({ ...chat._misformat_guard_question, context: chat.id, chat: linkTo(chat.id), here: isSelected(chat.id) }));
+      .filter((chat) => chat._misformat_guard_question)
+      .map((chat) => ({ ...chat._misformat_guard_question, context: chat.id, chat: linkTo(chat.id) }));
+  },
+
+  get open() {
+    return this.known
+      .filter((question) => !this.answered.includes(question.id))
+      .map((question) => ({ ...question, here: isSelected(question.context) }));
+  },
+
+  remember() {
+    const listed = this.listed;
+    const missing = this.open.filter((question) => !listed.some(({ id }) => id === question.id));
+    this.known = [...listed, ...missing];
+    missing.forEach((question) => this.confirm(question));
   },
 
   get cards() {
@@ -41,11 +56,13 @@ const model = {
     this._timers[id] = setTimeout(() => this.armed.push(id), SETTLE_MS);
   },
 
-  /** A page that has fallen back to polling has no socket to show that someone is there. It also drops a stale card. */
+  /** A page that has fallen back to polling has no socket to show that someone is there. */
   startHeartbeat() {
-    const report = (question) => this.send(question, "seen").catch((error) => error.refused && this.answered.push(question.id));
-    const beat = () => this.open.forEach(report);
-    return setInterval(beat, HEARTBEAT_MS);
+    return setInterval(() => this.open.forEach((question) => this.confirm(question)), HEARTBEAT_MS);
+  },
+
+  confirm(question) {
+    this.send(question, "seen").catch((error) => error.refused && this.answered.push(question.id));
   },
 
   send({ context, id }, answer) {

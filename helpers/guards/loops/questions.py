@@ -16,8 +16,6 @@ GRACE_SECONDS = 5
 RELOAD_SECONDS = 15
 """A page that was there and is gone may only be reloading, on a busy machine."""
 _POLL_SECONDS = 0.1
-_REPUBLISH_SECONDS = 1
-"""A page may apply an older state after a newer one, and so lose the question."""
 _KEY = "question"
 
 
@@ -85,13 +83,10 @@ async def ask(turn: Turn, matter: Matter, seconds: float) -> Reply:
 async def _wait_for_reply(turn: Turn, matter: Matter, seconds: float) -> Reply:
     question = turn.chat.memory[_KEY] = Question()
     asked, queued = question.seen, turn.chat.queued_messages
-    card, next_push = {"id": question.id, **asdict(matter), "until": time.time() + seconds}, asked
     try:
+        turn.page.publish("question", {"id": question.id, **asdict(matter), "until": time.time() + seconds})
         while not question.reply:
             now = time.monotonic()
-            if now >= next_push:
-                turn.page.publish("question", card)
-                next_push = now + _REPUBLISH_SECONDS
             if turn.chat.open_pages:
                 question.seen = now
             if turn.agent.is_interrupted or turn.chat.queued_messages > queued:
