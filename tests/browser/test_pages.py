@@ -4,6 +4,7 @@ import contextlib
 import json
 import subprocess
 
+from harness.host import until
 from harness.provider import Script
 from harness.scratch import copy_plugin
 from harness.tab import Tab
@@ -126,7 +127,8 @@ def test_an_install_from_git_and_an_audit_of_the_chats_from_before(browser, tmp_
         tab.screenshots("audit", 1250)
         tab.page.locator(".mg-worst").get_by_role("link").first.click()
         expect(tab.page.locator(".modal")).to_have_count(0)
-        assert tab.run([f"I'll look.\n{LS}"]).tools == [LS_CALL]
+        script = tab.begin([f"I'll look.\n{LS}"])
+        assert until(lambda: script.tools) == [LS_CALL]
         tab.context.close()
 
 
