@@ -14,7 +14,7 @@ from .core.loops.looping_arguments import Finding
 from .core.loops.progress import Limit
 from .core.loops.runaway_stream import Watch
 from .core.masking import Masked
-from .core.reading import plain_text
+from .core.prose import plain_text
 from .core.reading.shape import lacks_arguments, same_call
 from .core.verdict import (
     MAX_BYTES,

@@ -8,7 +8,7 @@ from misformat_guard.core import partial
 from misformat_guard.core.catalog import STOCK_TOOLS
 from misformat_guard.core.reading import pieces
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
-from misformat_guard.review import Ladder, Reply, Rules
+from misformat_guard.review import Ladder, Reply
 from replies import LS, answer, call
 
 CONTENT = "".join(f'def bed_{n}(row):\n    return "row {n * 7}\\t" + row  # é\n\n' for n in range(5)) + "0, 0, 0, " * 9
@@ -85,62 +85,6 @@ def test_what_there_is_of_an_answer(write):
     for cut in range(whole.index("Say") + 1, whole.index("words")):
         assert text.startswith(partial.answer(whole[:cut], STOCK_TOOLS))
     assert partial.answer(LS[:-3], STOCK_TOOLS) is None
-
-
-UNFINISHED = [
-    "Okay. Now let me open the second file.",
-    "That failed. I'll correct the path and try again.",
-    "Je vais d'abord lire le fichier :",
-    "让我先检查目录：",
-    "I apologize for the formatting error in my last reply.",
-    "I'll list them:\n```bash\nls\n```",
-    "Here is the script:\n```python\nfor n in",
-    "The cache was stale. You can now safely delete every one of the fi",
-    "1. Back up the database.\n2. Stop the service and wait for it to clo",
-    "It needs flour, water,",
-    "The capital of France is",
-    "Sorry, I should have used JSON.",
-]
-FINAL = [
-    "Done",
-    "Yes it is",
-    "The report covers:\n- Where the flour comes from",
-    "Sorry, I forgot to use the tool earlier. The folder has three files.",
-    "The answer is forty two",
-    "I'll check again if you send the new file.",
-    "I'll be here when you need me.",
-    "Let me know whether I should run it.",
-    "Sorry, I could not find that file.",
-    "Sorry, that date format is not supported.",
-    "I will not delete those files.",
-    "Run this:\n```bash\nls\n```",
-    "All set. The steps were:\n- back up the database\n- stop the service and wait for it to close",
-    "It worked. The report is at /a0/usr/workdir/report.md",
-    "Saved. The best choice is plan B",
-    "Fertig. Die Datei liegt im Ordner.",
-]
-
-
-@pytest.mark.parametrize("text", UNFINISHED)
-def test_unfinished_plain_text_is_asked_about_once(text):
-    asked = Ladder().read(Reply(text))
-    assert asked == Refusal(Cause.UNFINISHED)
-    assert (
-        Ladder().read(Reply(text, answers=asked)) == Ladder(Rules(nudge_unfinished=False)).climb(text) == Answer(text)
-    )
-
-
-@pytest.mark.parametrize("text", FINAL)
-def test_a_final_answer_is_not_held_up(text):
-    assert Ladder().climb(text) == Answer(text)
-
-
-def test_the_hosts_word_that_a_reply_was_cut():
-    def read(text, **more):
-        return Ladder().read(Reply(text, cut_off=True, **more))
-
-    assert read("It is rye.") == Refusal(Cause.UNFINISHED) and read(LS[:-1]) == CUT_OFF and isinstance(read(LS), Call)
-    assert read("It is rye.", answers=read("It is")) == Answer("It is rye.", is_cut_off=True)
 
 
 @pytest.mark.parametrize(

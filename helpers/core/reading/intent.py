@@ -42,10 +42,6 @@ _ANNOUNCES = _cue(rf"""
         (?:(?:{_WILL})\ {_SOON}(?P<verb>{_VERB})e?|I(?:['’]m|\ am)\ {_SOON}{_VERB}[a-z]?ing)\b(?:\ (?:if|how|out)\b)?
   | ^(?:now\ )?{_VERB}[a-z]?ing\b(?!.*\b(?:is|are|for\ now)\b)(?=.*(?:\b(?:now|next|first)[.:]|\.\.\.|…)\Z)
 """)
-_NEXT_STEP = _cue(rf"""
-    \b(?:I(?:['’]ll|\ will|(?:['’]m|\ am)\ going\ to|\ need\ to)|let\ me)\ {_SOON}
-    (?:{_VERB}e?|add|begin|call|copy|correct|redo|resend|review|send|set)\b
-""")
 _RUNS_WHAT_FOLLOWS = _cue(r"\ (?:it|this|the\ following)(?:\ command)?(?:\ (?:now|again|first))?[.:]?")
 _QUALIFIES = _cue(r"""
     \b(?:not|no|never|nothing|without|only|if|unless|until|once|when|before|after|later|tomorrow|another
@@ -91,11 +87,6 @@ def of_call(lead: str, tail: str) -> Intent:
 
 def last_sentence(text: str) -> str:
     return _SENTENCE_END.split(text[-MAX_LEAD:].strip())[-1]
-
-
-def speaks_of_next_step(sentence: str) -> bool:
-    """Wider than `announces`: it costs only a question."""
-    return bool(_ANNOUNCES.search(sentence) or _NEXT_STEP.search(sentence))
 
 
 def announces(sentence: str) -> bool:

@@ -6,7 +6,7 @@ import time
 
 from ...core import partial
 from ...core.calls import stock
-from ...core.reading import plain_text
+from ...core.prose import plain_text
 from ...core.verdict import Fault
 from ...host.page import Line
 from ..boundary import contained

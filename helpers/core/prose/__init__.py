@@ -1,0 +1,1 @@
+"""Tell plain text that is an answer from plain text that may be none yet."""

@@ -1,0 +1,54 @@
+"""Plain text is the answer, or is asked about once."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from misformat_guard.core.prose import open_end, plain_text
+from misformat_guard.core.verdict import Answer, Call, Cause, Fault, Refusal
+from misformat_guard.review import Ladder, Reply, Rules
+from prose_samples import ANSWERS, APOLOGIES, BROKEN_OFF, STEPS
+from replies import LS
+
+ASKED = [*((text, Fault.ANNOUNCED) for text in STEPS + APOLOGIES), *((text, Fault.BROKE_OFF) for text in BROKEN_OFF)]
+
+
+@pytest.mark.parametrize(("text", "question"), ASKED, ids=lambda value: value[-40:])
+def test_unfinished_plain_text_is_asked_about_once(text, question):
+    asked = Ladder().read(Reply(text))
+    assert asked == Refusal(Cause.UNFINISHED) and asked.detail.fault == question
+    assert Ladder().read(Reply(text, answers=asked)) == Answer(text)
+    assert Ladder(Rules(nudge_unfinished=False)).climb(text) == Answer(text)
+
+
+@pytest.mark.parametrize("text", ANSWERS, ids=lambda text: text[-40:])
+def test_a_final_answer_is_not_held_up(text):
+    assert Ladder().climb(text) == Answer(text)
+
+
+def test_the_hosts_word_that_a_reply_was_cut():
+    def read(text, **more):
+        return Ladder().read(Reply(text, cut_off=True, **more))
+
+    assert (
+        read("It is rye.") == Refusal(Cause.UNFINISHED)
+        and read(LS[:-1]) == Refusal(Cause.CUT_OFF)
+        and isinstance(read(LS), Call)
+    )
+    assert read("It is rye.", answers=read("It is")) == Answer("It is rye.", is_cut_off=True)
+
+
+PIECES = st.sampled_from(
+    [*ANSWERS[::4], *STEPS[::4], "\n", "\n\n", "```", "```py\n", "- ", "1.", "|", "#", "。", "**", " "]
+)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.lists(PIECES | st.text(max_size=4)).map("".join))
+def test_only_the_end_of_a_long_text_decides(start):
+    text = start + "\n\n" + "The build has three stages. " * 20
+    if open_end.in_fence(text.strip()):
+        assert plain_text.unfinished(text) == Fault.BROKE_OFF
+    else:
+        endings = ("", "\n\nLet me look at the second.", "\n\nThe second of th")
+        assert [plain_text.unfinished(text + end) for end in endings] == [None, Fault.ANNOUNCED, Fault.BROKE_OFF]
+    assert plain_text.unfinished(start) == plain_text.unfinished(f" {start}\r\n")
