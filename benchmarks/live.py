@@ -27,6 +27,8 @@ from harness.provider import END, Reply
 
 RELEASED = "0369d40"
 MAX_REQUESTS, MAX_TOKENS, RETRIES = 5, 150, 2
+CHUNK = 4
+"""About a token. Only in a stream can the host end a reply at its call, as it does with a real provider."""
 TOOLS = ("code_execution_tool", "text_editor", "search_engine", "response")
 PROMPTS = ("main.communication", "tool.code_exe", "tool.text_editor", "tool.search_engine", "tool.response")
 # Numbered after the host's own parts of the prompt, and before the plugin's.
@@ -117,7 +119,7 @@ def _keep_to_four_tools(host):
 
 def _play(host, task, fault):
     attempt = Attempt(task, fault)
-    chat = host.begin(attempt.reply, profile="tiny-local", message=task.message, result=attempt.run_tool)
+    chat = host.begin(attempt.reply, profile="tiny-local", message=task.message, result=attempt.run_tool, chunk=CHUNK)
     run = host.finish(chat, seconds=1800)
     host.do("remove", chat=chat)
     assert run.asked and (fault or attempt.replies), f"the model was not reached: {run.error}"
