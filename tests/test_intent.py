@@ -4,7 +4,7 @@ import pytest
 from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
 from misformat_guard.review import Ladder, Reply, Rules, review
-from replies import LS, LS_CALL, YAML_LS, shell
+from replies import LS, LS_CALL, YAML_LS, shell, write
 
 ASKED = Refusal(Cause.INTENT)
 each_frame = pytest.mark.parametrize("frame", ["%s\n" + LS, "%s\n\n```json\n" + LS + "\n```"], ids=["bare", "fenced"])
@@ -25,6 +25,8 @@ ANNOUNCEMENTS = [
     "Let me check if the file exists.",
     "Error: no such file. Let me list the folder.",
     "I'll search for that for you.",
+    "I'll run the command again.",
+    "Let me look in the folder.",
     "Certainly!",
 ]
 
@@ -52,6 +54,13 @@ DOUBTFUL = [
     "Here is the call:",
     "The test has failed twice:",
     "Let me rebuild the examples:",
+    "I'll save for posterity:",
+    "I'll see about running:",
+    "I'll write:",
+    "I'll check the validity of:",
+    "I'll save the command for the wiki:",
+    "I'll look for a good moment to run:",
+    "Let me check the spelling of the command:",
     "Let me try a search. For example:",
     "Next step =",
     "<example>",
@@ -115,6 +124,17 @@ def test_tags_are_no_text(frame):
 def test_no_proposer_gets_a_call_that_is_in_doubt(broken):
     assert review(f"Bitte nicht ausführen:\n{broken}") == ASKED
     assert judge(f"Let me look.\n{broken}") == Refusal(Cause.UNREADABLE)
+
+
+@pytest.mark.parametrize("command", ["rm -r build", "cd x\nrm a", "git reset --hard", "psql -c 'DROP TABLE beds'"])
+def test_a_command_that_destroys_needs_an_announcement_that_says_so(command):
+    sent = shell(command)
+    unreadable = sent.replace('"terminal"', "terminal")
+    for lead in ("I'll look at the suspicious line:", "I'll make a note of the cleanup:", "Checking the logs now."):
+        assert judge(f"{lead}\n{sent}") == review(f"{lead}\n{unreadable}") == ASKED
+    for lead in ("The folder is stale. I'll remove it.", "Let me run it:", "Clearing the cache first.", "Sure!"):
+        assert judge(f"{lead}\n{sent}").args["code"] == command
+    assert judge(f"I'll write the script.\n{write(command)}").args["content"] == command
 
 
 def test_only_the_call_alone_confirms():

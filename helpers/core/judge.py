@@ -107,7 +107,7 @@ def _from_json(text: str, catalog: Catalog) -> Verdict | None:
 
 def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     tails = [sighting.lead for sighting in found.sightings[1:]] + [found.tail]
-    intents = [_intent(sighting, tail) for sighting, tail in zip(found.sightings, tails, strict=False)]
+    intents = [_intent(sighting, tail, found.speech) for sighting, tail in zip(found.sightings, tails, strict=False)]
     if all(each is Intent.QUOTED for each in intents):
         return _as_answer(found, catalog, trust_text)
     start = next(index for index, each in enumerate(intents) if each is not Intent.QUOTED)
@@ -140,8 +140,13 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     return replace(first, notes=notes, fixes=fixes)
 
 
-def _intent(sighting: Sighting, tail: str) -> Intent:
+def _intent(sighting: Sighting, tail: str, speech: str) -> Intent:
     found = intent.of_call(sighting.lead, tail)
+    if found is Intent.ANNOUNCED:
+        # A call that we cannot read may yet be mended by a proposer.
+        command = suspects.commands(sighting.found) if isinstance(sighting.found, Call) else speech
+        if intent.is_at_odds(sighting.lead, command):
+            return Intent.UNCLEAR
     return Intent.UNCLEAR if sighting.frame is Frame.MAYBE_CODE and found is not Intent.QUOTED else found
 
 

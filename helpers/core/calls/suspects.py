@@ -89,6 +89,11 @@ def _swallowed_path(key: str, text: str) -> bool:
     return any(_PATH_IN_COMMAND.search(text, max(0, start.start() - 2), start.end() + 200) for start in starts)
 
 
+def commands(call: Call) -> str:
+    """What the call would hand to a shell or an interpreter, in a batch too."""
+    return "\n".join(text for key, text in _texts(call.args) if key in _COMMAND_KEYS)
+
+
 def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     """Each text, with the nearest key above it."""
     if isinstance(value, str):

@@ -43,6 +43,12 @@ _ANNOUNCES = _cue(rf"""
   | ^(?:now\ )?{_VERB}[a-z]?ing\b(?!.*\b(?:is|are|for\ now)\b)(?=.*(?:\b(?:now|next|first)[.:]|\.\.\.|…)\Z)
 """)
 _RUNS_WHAT_FOLLOWS = _cue(r"\ (?:it|this|the\ following)(?:\ command)?(?:\ (?:now|again|first))?[.:]?")
+_RUNNING = ("run", "rerun", "retry", "execut", "try", "do")
+_NEEDS_NO_OBJECT = (*_RUNNING, "look", "search", "check", "scan", "start", "proceed", "continu", "navigat", "query")
+_PREPOSITION = "(?:about|at|back|by|for|from|in|into|of|on|to|with)"
+_HAS_NO_OBJECT = _cue(rf"\ {_PREPOSITION}\b|:")
+_NAMES_THE_CALL = _cue(r"\b(?:commands?|invocation|one-liner)\b(?![\ -](?:output|result|line|history))")
+_ENDS_IN_A_GAP = _cue(rf"\b(?:{_PREPOSITION}(?:\ {_VERB}[a-z]?ing)?|to\ (?:run|execute|send|type|paste|use))\W*\Z")
 _QUALIFIES = _cue(r"""
     \b(?:not|no|never|nothing|without|only|if|unless|until|once|when|before|after|later|tomorrow|another
        |[a-z]*day|tonight|week|time|usually|normally|always|would|could|might|may|maybe|perhaps|I|you(?!\W*\Z)
@@ -65,6 +71,12 @@ _OFFERS_EXAMPLE = _cue(r"""
     )[*_]*:[*_]*\Z
 """)
 _FIRST_PERSON = _cue(rf"\b(?:{_WILL})\ {_SOON}{_VERB}e?\b")
+_SAYS_SO = _cue(r"\b(?:delet|remov|clean|clear|rebuild|restart|(?:re)?run|execut|do(?:ing)?\b)")
+_DESTROYS = _cue(r"""
+    (?:(?<![\w-])|(?<=\\n))
+    (?:rm|rmdir|rmtree|shred|unlink|mkfs|truncate|p?kill(?:all)?|Remove-Item|dd\ if|os\.remove|del\ /\w|-delete
+       |drop\ (?:table|database)|delete\ from|reset\ --hard|git\ clean|push\ (?:-f|--force))\b
+""")
 _PROGRAM = re.compile(
     r"""(?:^|\n)[ \t]*+(?:(?:const|let|var) )?[a-z_]\w*+(?:[\w.]* ?= ?|\.[\w.]+\()["']?\Z|\bcurl .* -d ?'?\Z"""
 )
@@ -85,6 +97,12 @@ def of_call(lead: str, tail: str) -> Intent:
     return Intent.ANNOUNCED if _ASSENT.fullmatch(lead) or announces(sentence) else Intent.UNCLEAR
 
 
+def is_at_odds(lead: str, command: str) -> bool:
+    """A command that destroys, after the announcement of something else, may be what the model is looking at."""
+    announced = _ANNOUNCES.search(last_sentence(_PACKAGING.sub("", lead)))
+    return bool(announced and not _SAYS_SO.search(announced[0]) and _DESTROYS.search(command))
+
+
 def last_sentence(text: str) -> str:
     return _SENTENCE_END.split(text[-MAX_LEAD:].strip())[-1]
 
@@ -96,5 +114,16 @@ def announces(sentence: str) -> bool:
     if not found or (" so " not in found[0] and _QUALIFIES.search(sentence, 0, found.start())):
         return False
     rest = sentence[found.end() :]
-    runs_it = (found["verb"] or "").lower() in ("run", "execut", "try", "do") and _RUNS_WHAT_FOLLOWS.fullmatch(rest)
-    return bool(runs_it) or (len(rest.split()) <= MAX_WORDS and not _QUALIFIES.search(rest))
+    verb = (found["verb"] or "").lower()
+    if verb in _RUNNING and _RUNS_WHAT_FOLLOWS.fullmatch(rest):
+        return True
+    return len(rest.split()) <= MAX_WORDS and not _QUALIFIES.search(rest) and not _may_be_the_object(verb, rest)
+
+
+def _may_be_the_object(verb: str, rest: str) -> bool:
+    """In "I'll save for posterity:" the call is what is saved, and not how."""
+    return bool(
+        _ENDS_IN_A_GAP.search(rest)
+        or (verb and verb not in _NEEDS_NO_OBJECT and _HAS_NO_OBJECT.match(rest))
+        or (verb not in (*_RUNNING, "us") and _NAMES_THE_CALL.search(rest))
+    )
