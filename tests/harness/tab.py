@@ -32,14 +32,19 @@ class Tab:
         self.page.goto(self.ui.url)
 
     def ready(self):
-        # On a busy machine the host's page sometimes stops drawing while it loads.
+        self._reloading(self._loaded, "the page did not load")
+
+    def _loaded(self):
+        self.page.wait_for_function("() => globalThis.Alpine?.store('chats')")
+        self.page.locator(".welcome-actions, #chat-input").first.wait_for(timeout=15_000)
+
+    def _reloading(self, wait, complaint):
+        """On a busy machine the host's page can stall as it loads, or deselect a new chat for an older snapshot."""
         for _ in range(5):
             with contextlib.suppress(PlaywrightTimeout):
-                self.page.wait_for_function("() => globalThis.Alpine?.store('chats')")
-                self.page.locator(".welcome-actions, #chat-input").first.wait_for(timeout=15_000)
-                return
+                return wait()
             self.page.reload()
-        raise AssertionError("the page did not load")
+        raise AssertionError(complaint)
 
     def api(self, path, body=None):
         return self.page.evaluate(
@@ -51,16 +56,11 @@ class Tab:
 
     def new_chat(self):
         chat = self.api("/chat_create")["ctxid"]
-        # The host's page deselects a new chat when a snapshot from before it arrives late.
-        for _ in range(5):
-            with contextlib.suppress(PlaywrightTimeout):
-                self._select(chat)
-                return chat
-            self.page.reload()
-            self.ready()
-        raise AssertionError("the chat did not open")
+        self._reloading(lambda: self._select(chat), "the chat did not open")
+        return chat
 
     def _select(self, chat):
+        self._loaded()
         self.page.wait_for_function("id => Alpine.store('chats').contexts.some(chat => chat.id === id)", arg=chat)
         self.page.evaluate("id => Alpine.store('chats').selectChat(id)", chat)
         self.page.locator(".message-agent-response").wait_for(timeout=10_000)

@@ -1,9 +1,10 @@
 """Recognise data, in which repetition is normal."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+
+from ..reading import strict
 
 MIN_LINES = 3
 MIN_SHARE = 0.6
@@ -49,13 +50,13 @@ _WORDY = re.compile(r"(?:[^\W\d_]+ ){3}[^\W\d_]+")
 
 def of_text(text: str, lines: Sequence[str]) -> str:
     """The name of the text's shape, or "". `lines` are its trimmed lines that are not blank."""
-    return "json" if text.lstrip()[:1] in ("{", "[") and _parse(text) is not None else of_lines(lines)
+    return "json" if text.lstrip()[:1] in ("{", "[") and strict.parsed(text) is not None else of_lines(lines)
 
 
 def of_lines(lines: Sequence[str]) -> str:
     if len(lines) < MIN_LINES:
         return ""
-    if all(line.startswith("{") and isinstance(_parse(line), dict) for line in lines[:20]):
+    if all(line.startswith("{") and isinstance(strict.parsed(line), dict) for line in lines[:20]):
         return "jsonl"
     needed = max(MIN_LINES, MIN_SHARE * len(lines))
     counts = Counter(_sample(line) for line in lines)
@@ -83,13 +84,6 @@ def _is_delimited(lines: Sequence[str], mark: str, needed: float) -> bool:
     distinct = set(rows)
     sentences = all(f"{mark} " in row and _WORDY.search(_sample(row)) for row in distinct)
     return len(distinct) > 1 and not sentences
-
-
-def _parse(text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 def is_left_open(text: str) -> bool:

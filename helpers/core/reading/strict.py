@@ -48,6 +48,14 @@ def loads(text: str) -> Any:
     return value
 
 
+def parsed(text: str) -> object:
+    """What json.loads alone makes of the text; None if it is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def check_depth(value: Any) -> None:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_DEPTH):

@@ -1,12 +1,11 @@
 """Ask the model to go on with a reply that was cut off, outside history."""
 
 import asyncio
-import json
 from dataclasses import replace
 
 from ...core import partial
 from ...core.judge import strict_call
-from ...core.reading import pieces
+from ...core.reading import pieces, strict
 from ...core.verdict import MAX_BYTES, Call, Cause, Fix, Refusal, Verdict, encodable
 from ...host import chat_model
 from ...host.errors import CONTROL_FLOW
@@ -28,13 +27,7 @@ class _RanAway(Exception):
 
 def can_go_on(text: str, verdict: Verdict) -> bool:
     """In whole JSON the cut is inside a string of arguments, as in a native call that the host has wrapped."""
-    if not _is_cut_off(verdict) or not text.strip():
-        return False
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return True
-    return False
+    return _is_cut_off(verdict) and bool(text.strip()) and strict.parsed(text) is None
 
 
 def _is_cut_off(verdict: Verdict) -> bool:
