@@ -1,9 +1,6 @@
 """Plain text is the answer, or is asked about once."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from misformat_guard.core.prose import open_end, plain_text
 from misformat_guard.core.verdict import Answer, Call, Cause, Fault, Refusal
 from misformat_guard.review import Ladder, Reply, Rules
 from prose_samples import ANSWERS, APOLOGIES, BROKEN_OFF, STEPS
@@ -35,20 +32,3 @@ def test_the_hosts_word_that_a_reply_was_cut():
         and isinstance(read(LS), Call)
     )
     assert read("It is rye.", answers=read("It is")) == Answer("It is rye.", is_cut_off=True)
-
-
-PIECES = st.sampled_from(
-    [*ANSWERS[::4], *STEPS[::4], "\n", "\n\n", "```", "```py\n", "- ", "1.", "|", "#", "。", "**", " "]
-)
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.lists(PIECES | st.text(max_size=4)).map("".join))
-def test_only_the_end_of_a_long_text_decides(start):
-    text = start + "\n\n" + "The build has three stages. " * 20
-    if open_end.in_fence(text.strip()):
-        assert plain_text.unfinished(text) == Fault.BROKE_OFF
-    else:
-        endings = ("", "\n\nLet me look at the second.", "\n\nThe second of th")
-        assert [plain_text.unfinished(text + end) for end in endings] == [None, Fault.ANNOUNCED, Fault.BROKE_OFF]
-    assert plain_text.unfinished(start) == plain_text.unfinished(f" {start}\r\n")

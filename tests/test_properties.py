@@ -6,9 +6,11 @@ from misformat_guard.core import masking
 from misformat_guard.core.catalog import STOCK_TOOLS
 from misformat_guard.core.judge import judge
 from misformat_guard.core.loops import runaway_stream
+from misformat_guard.core.prose import open_end, plain_text
 from misformat_guard.core.reading import fidelity
 from misformat_guard.core.reading.stream_end import ObjectEnd
-from misformat_guard.core.verdict import Answer, Call, Refusal
+from misformat_guard.core.verdict import Answer, Call, Fault, Refusal
+from prose_samples import ANSWERS, STEPS
 from replies import LS, LS_CALL, raw_shell
 
 hypothesis = pytest.importorskip("hypothesis")
@@ -95,3 +97,19 @@ def test_a_secret_is_masked_however_it_is_escaped(middle, spell, twice):
     secret = f"hunt{middle}er2"
     text = spell(f"log in with {secret} now")
     assert "with §§secret(KEY) now" in masking.mask(json.dumps(text) if twice else text, {"KEY": secret})
+
+
+PROSE = st.sampled_from(
+    [*ANSWERS[::4], *STEPS[::4], "\n", "\n\n", "```", "```py\n", "- ", "1.", "|", "#", "。", "**", " "]
+)
+
+
+@given(st.lists(PROSE | st.text(max_size=4)).map("".join))
+def test_only_the_end_of_a_long_text_decides(start):
+    text = start + "\n\n" + "The build has three stages. " * 20
+    if open_end.in_fence(text.strip()):
+        assert plain_text.unfinished(text) == Fault.BROKE_OFF
+    else:
+        endings = ("", "\n\nLet me look at the second.", "\n\nThe second of th")
+        assert [plain_text.unfinished(text + end) for end in endings] == [None, Fault.ANNOUNCED, Fault.BROKE_OFF]
+    assert plain_text.unfinished(start) == plain_text.unfinished(f" {start}\r\n")
