@@ -6,6 +6,7 @@ import accuracy
 import audit
 import judging
 import live
+import prose
 import runs
 import turns
 
@@ -13,6 +14,7 @@ PARTS = {
     "accuracy": accuracy.repairs,
     "writes": accuracy.writes,
     "loops": accuracy.loops,
+    "prose": prose.asked_about,
     "runs": runs.stuck_and_successful,
     "speed": judging.speed,
     "growth": judging.growth,

@@ -91,6 +91,10 @@ Most létrehozom azt.
 سأقوم بإنشاء الملف الآن.
 मैं अब फ़ाइल बनाऊँगा।
 """),
+    "### Step 2: Update the schema",
+    "The build has three stages. " * 20 + "\n\n## Second stage",
+    "The build has three stages. " * 20 + "\n\nApplying the edits now.",
+    "I'll run this:\n```bash\nls\n```\nIt lists the files.",
     "I'll list them:\n```bash\nls\n```",
     "I'll do this in two steps:\n1. Read the file.\n2. Fix the typo.",
     "I'll create the file now.\n\nIt will hold the notes.",
@@ -132,7 +136,6 @@ BROKEN_OFF = [
     "Der Ordner ist leer. Du kannst jetzt alle alten Datei",
     "Los tres motivos son la caché, el bloqueo y el",
     "缓存已过期。你可以安全地删除所有",
-    "The build has three stages. " * 20 + "\n\n## Second stage",
     "The build has three stages. " * 20 + "\n\nEach of th",
 ]
 
@@ -231,6 +234,7 @@ Plik został utworzony.
 В списке девять пакетов.
 Я создал файл.
 Готово.
+Теперь всё полностью работает.
 Файл створено.
 Dosya oluşturuldu.
 File sudah dibuat.
@@ -244,6 +248,7 @@ Paketteja on 9.
 Poistanko myös vanhan listan?
 """),
     "The report covers:\n- Where the flour comes from",
+    "Let's write a function for it:\n```python\nprint(1)\n```\nIt prints the number.",
     "Run this:\n```bash\nls\n```",
     "All set. The steps were:\n- back up the database\n- stop the service and wait for it to close",
     "Let me show you an example:\n```python\nprint(1)\n```",

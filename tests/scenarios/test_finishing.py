@@ -133,6 +133,18 @@ def test_an_announcement_is_followed_up_once(host):
     assert host.run(["I'll list the files now."]).asked == 1
 
 
+@pytest.mark.parametrize("text", ["One moment.", "Ahora creo el archivo.", "Apologies, wrong format."])
+def test_plain_text_in_doubt_leads_to_the_call_and_is_never_shown_as_the_answer(host, text):
+    run = host.run([text, LS, "Es sind neun Tüten."], chunk=4)
+    assert (run.tools, run.asked, run.shown("response")) == ([LS_CALL], 3, ["Es sind neun Tüten."])
+
+
+def test_plain_text_that_breaks_off_is_asked_for_whole(host):
+    whole = "The cache was stale. You can safely delete the old logs, but not the new ones."
+    run = host.run([Reply(whole[:50], finish="length"), whole], chunk=4)
+    assert run.shown("response") == [whole] and "broke off" in said(run.script.requests[1])
+
+
 def test_a_fresh_retry_is_the_same_request_with_one_note_and_leaves_no_trace(host):
     run = host.run([MISSING, call("search_engine"), LS])
     first, second, third, after = map(texts, run.script.requests)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 TAIL = 1500
 SHORT = 400
+_LINE = 60
 _THING = "X"
 """Stands for code, an address or a quotation, whose words are not the writer's own."""
 
@@ -22,23 +23,30 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！�
 @dataclass(frozen=True)
 class Closing:
     sentences: list[str]
-    is_whole: bool
-    """They are all the prose of a short text."""
+    is_brief: bool
+    """The text is short, or has a last word of one line."""
     leads_in: bool
-    """A list, a table or a block that is no command follows them."""
+    """A list, a table or a block that is no command follows the sentences."""
 
 
 def of(text: str) -> Closing:
-    """The last paragraph of prose, or all the prose of a short text."""
+    """The last paragraph of prose; of a short text, all that follows its last list or block."""
     lines, leads_in = _outside_fences(text[-TAIL * 20 :]), False
     while lines and _NOT_PROSE.match(lines[-1]):
-        line = lines.pop()
-        leads_in |= line == "```" or any(map(str.isalnum, line))
-    prose = "\n".join(line for line in lines[-TAIL:] if not line.strip() or not _NOT_PROSE.match(line))[-TAIL:]
-    is_whole = len(text) <= SHORT or (sum(map(len, lines)) <= SHORT and not leads_in)
-    own_words = _DECORATION.sub("", _QUOTED.sub(_THING, prose if is_whole else prose.rpartition("\n\n")[2]))
-    sentences = [each.strip() for each in _SENTENCE_END.split(own_words.replace("’", "'")) if each.strip()]
-    return Closing(sentences, is_whole, leads_in)
+        leads_in |= _is_content(lines.pop())
+    start = max((number + 1 for number, line in enumerate(lines) if _is_content(line)), default=0)
+    prose, is_short = (
+        "\n".join(lines[start:])[-TAIL:],
+        sum(map(len, lines)) <= SHORT and (len(text) <= SHORT or not start),
+    )
+    prose = prose if is_short else prose.rpartition("\n\n")[2]
+    own_words = _DECORATION.sub("", _QUOTED.sub(_THING, prose)).replace("’", "'")
+    sentences = [each.strip() for each in _SENTENCE_END.split(own_words) if each.strip()]
+    return Closing(sentences, not leads_in and (is_short or len(prose.encode("utf-8", "replace")) <= _LINE), leads_in)
+
+
+def _is_content(line: str) -> bool:
+    return line == "```" or bool(_NOT_PROSE.match(line) and any(map(str.isalnum, line)))
 
 
 def _outside_fences(text: str) -> list[str]:

@@ -63,9 +63,9 @@ SPANISH = Language(
     step=words(rf"""
         (?:voy|vamos|procedo)_a déjame permíteme veamos (?:necesito|necesitamos|debo|debemos|tengo_que)_\w+[aei]r
         \w{{2,}}[aei]ré haré estoy_\w+ndo un_momento(?:_por|{_ALONE})
-        ^(?:ahora|primero|luego),?_(?:l[oa]s?_)?(?!todo|tengo|veo|entiendo)\w{{2,}}(?:o|[aei]mos)"""),
+        ^(?:ahora|primero|luego),?_(?:l[oa]s?_)?(?!todo|cuando|tengo|veo|entiendo)\w{{2,}}(?:o|[aei]mos)"""),
     terse_step=words(r"""
-        ^(?!cuando|entiendo|recomiendo)\w+(?:ando|iendo)
+        ^(?!cuando|entiendo|recomiendo|esperando)\w+(?:ando|iendo)
         ^(?!(?:como|pero|todo|solo|tengo|veo|cuando|\w+[ai]do|\w+iendo)\b)\w+o_(?:el|la|los|las)"""),
     not_now=words(r"""
         ^(?:si|cuando) (?:si|cuando)_(?:quier[ae]s?|lo|me|necesit[ae]s?|dese[ae]s?) en_cuanto una_vez no_(?:voy|\w+ré)
@@ -81,7 +81,7 @@ PORTUGUESE = Language(
     step=words(rf"""
         vou vamos irei deix[ae](?:-me|_eu) (?:preciso|precisamos|devo)_\w+[aei]r \w{{2,}}[aei]rei
         estou_(?:\w+ndo|a_\w+r) um_(?:momento|instante){_ALONE} ^(?:agora|primeiro),?_(?!tudo|tenho|vejo)\w{{3,}}o"""),
-    terse_step=words(r"^(?!quando|entendo|recomendo)\w+[aei]ndo"),
+    terse_step=words(r"^(?!quando|entendo|recomendo|aguardando)\w+[aei]ndo"),
     not_now=words("^(?:se|quando) (?:se|quando)_(?:você|quiser|precisar) assim_que não_vou amanhã"),
     asks=words(r"por_favor,?_(?!aguarde)\w+ me_(?:avise|diga) avise-me"),
     sorry=words(r"desculp\w+ perdão"),
@@ -93,7 +93,8 @@ ITALIAN = Language(
     ),
     step=words(rf"""
         vado_a procedo fammi lasciami (?:devo|dobbiamo)_\w+re \w{{2,}}[aei]rò farò sto_\w+ndo
-        un_(?:attimo|momento){_ALONE} ^(?:ora|adesso|prima|poi),?_(?!tutto|sono|vedo|capisco)\w{{3,}}o"""),
+        \w{{3,}}o_subito un_(?:attimo|momento){_ALONE}
+        ^(?:ora|adesso|prima|poi),?_(?!tutto|sono|vedo|capisco)\w{{3,}}o"""),
     terse_step=words(r"""
         ^(?!abbiamo|siamo)\w+iamo
         ^(?!(?:ecco|sono|solo|dopo|quando|vedo|\w+[aiu]to)\b)\w{3,}o_(?:il|lo|la|i|gli|le)"""),
@@ -114,12 +115,12 @@ POLISH = Language(
 _RUSSIAN_NOW = any_of("я сейчас теперь сначала затем далее зараз тепер спочатку")
 _RUSSIAN_STANCE = any_of(r"""
     могу можу вижу бачу думаю надеюсь понимаю рекомендую советую знаю прошу благодарю дякую жду желаю
-    всем этим таким \w+[ое]му""")
+    всем этим таким затем причем при?чём \w+(?:[ое]му|[ьи]ю)""")
 RUSSIAN_AND_UKRAINIAN = Language(
     common=anywhere("[а-яёіїєґ]{2,}"),
     step=words(rf"""
         давай(?:те)? позвольте мне_нужно мені_потрібно подожд\w+ ^(?:одну_)?(?:минут|секунд|хвилин)\w*у{_ALONE}
-        (?:^|{_RUSSIAN_NOW},?_(?:\w+_)??)(?!{_RUSSIAN_STANCE}\b)\w{{2,}}(?:[ую]|[еиё]мо?)(?:с[ья])?"""),
+        (?:^|{_RUSSIAN_NOW},?_(?:мы_|ми_)?)(?!{_RUSSIAN_STANCE}\b)\w{{2,}}(?:[ую]|[еиё]мо?)(?:с[ья])?"""),
     not_now=words("если когда как_только завтра якщо коли не_буду"),
     asks=words("пожалуйста дайте_знать сообщите скажите будь_ласка"),
     sorry=words(r"извин\w+ прости\w* прощения вибач\w+ перепрошую"),
@@ -143,9 +144,9 @@ CHINESE = Language(
     common=anywhere("[一-鿿]{2}"),
     step=anywhere("""
         [让讓]我(?!知道) 稍[等候] 我(?:现在|这就|马上)(?!已|有|明白|知道)
-        我们?(?:现在|現在|接下来)?(?:[来來将將先再去会會要]|需要|应该|继续|开始|帮你|正在)"""),
+        我们?(?:现在|現在|接下来)?(?:[来來先再去会會要]|(?<!们)[将將]|需要|应该|继续|开始|帮你|正在)"""),
     terse_step=anywhere("""
-        (?:^|，)(?:现在|現在|接下来|首先|先|再|正在|开始|继续|还?需要|顺便)(?![^，。]*(?:[你您已了会能]|是(?!否)|可以|应该|就行))"""),
+        (?:^|，)(?:[现現]在(?!的)|接下来|首先|先|再|正在|开始|继续|还?需要|顺便)(?![^，。]*(?:[你您已了会能]|是(?!否)|可以|应该|就行))"""),
     not_now=anywhere("如果 如需 若 的话 确认后 以后 下次 明天 随时 不会 记住 [你您].*我"),
     asks=anywhere("[请請](?!稍|求) 告诉我 [发给]我"),
     sorry=anywhere("抱歉 对不起 對不起"),

@@ -32,7 +32,7 @@ def is_possible(text: str) -> bool:
 def _is_one_clause(ending: Closing) -> bool:
     """A step is announced in a few words. A name, a figure, a question or a long text is an answer in any language."""
     last = ending.sentences[-1]
-    return ending.is_whole and not ending.leads_in and not _is_question(last) and bool(_A_CLAUSE.fullmatch(last))
+    return ending.is_brief and not _is_question(last) and bool(_A_CLAUSE.fullmatch(last))
 
 
 def _is_question(sentence: str) -> bool:
@@ -46,11 +46,11 @@ def _step_is_open(ending: Closing, language: Language) -> bool:
         sentences = sentences[:-1]
     if any(map(language.asks.search, sentences)):
         return False
-    goes_on, may_be_terse = ending.leads_in, ending.is_whole and not ending.leads_in
+    goes_on = ending.leads_in
     for sentence in reversed(sentences):
         if _is_question(sentence):
             break
-        if _has_step(sentence, language, goes_on or ": " in sentence, may_be_terse):
+        if _has_step(sentence, language, goes_on or ": " in sentence, ending.is_brief):
             return True
         if language.reports.search(sentence):
             break
@@ -69,7 +69,7 @@ def _has_step(sentence: str, language: Language, goes_on: bool, may_be_terse: bo
 
 def _is_about_format(ending: Closing, language: Language) -> bool:
     """With a sentence about anything else after it, the apology only opens an answer."""
-    if not ending.is_whole or ending.leads_in:
+    if not ending.is_brief:
         return False
     is_sorry = any(map(language.sorry.search, ending.sentences))
     for sentence in reversed(ending.sentences):

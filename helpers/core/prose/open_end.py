@@ -29,7 +29,7 @@ def in_last_line(text: str) -> bool:
         return False
     if line.startswith("|") and before.startswith("|"):
         return before.endswith("|") and (not line.endswith("|") or line.count("|") < before.count("|"))
-    if _has_open_pair(line) or (line.startswith("#") and len(text) > SHORT):
+    if _has_open_pair(line):
         return True
     dangles = any(language.dangling.search(line) for language in languages.of(text[-SHORT:]))
     return dangles or _lacks_its_stop(line, before, is_long=len(text) > SHORT)

@@ -9,6 +9,11 @@ def unfinished(text: str) -> Fault | None:
     text = text.strip()
     if open_end.in_fence(text):
         return Fault.BROKE_OFF
-    if text.rstrip("*_").endswith((":", "：")) or next_step.is_possible(text):
+    if _promises_more(text) or next_step.is_possible(text):
         return Fault.ANNOUNCED
     return Fault.BROKE_OFF if open_end.in_last_line(text) else None
+
+
+def _promises_more(text: str) -> bool:
+    """A colon or a heading, in any language."""
+    return text.rstrip("*_").endswith((":", "：")) or text.rpartition("\n")[2].startswith(("## ", "### ", "#### "))
