@@ -43,6 +43,10 @@ One moment.
 Just a second, please.
 Hang on while I look.
 On it!
+Right, pulling up the invoice.
+Je m'en occupe tout de suite.
+Хорошо, запускаю тесты.
+好，马上处理。
 Give me a second to look that up.
 I'd like to inspect the logs first.
 I've found the bug and will fix it now.
@@ -105,6 +109,12 @@ APOLOGIES = lines("""
 I apologize for the formatting error in my last reply.
 Sorry, I should have used JSON.
 Apologies, wrong format.
+Sorry, that should have been a tool call.
+My bad, I replied in plain text.
+I apologize for the misformatted message. Thank you for your patience.
+Noted, JSON only from here on.
+I made a formatting mistake.
+Lo siento, el formato era incorrecto.
 You're right, that was not valid JSON.
 Oops, my last message was misformatted. Sorry about that.
 Understood. I will use the correct format from now on.
@@ -198,6 +208,9 @@ Time to first byte is 120 ms.
 Each browser/device keeps its own name.
 Sorry, the server returned invalid JSON.
 Oh no :(
+I will send the report on Friday.
+Sorry, I don't have a tool for that.
+Sorry, I found no information on that.
 Ich wünsche dir einen schönen Tag.
 Looking at the log, the cause is a full disk.
 According to the log, the disk filled up at noon.

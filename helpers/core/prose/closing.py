@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！�
 class Closing:
     sentences: list[str]
     is_brief: bool
-    """The text is short, or has a last word of one line."""
+    """The text is short, or its last paragraph is a few words."""
     leads_in: bool
     """A list, a table or a block that is no command follows the sentences."""
 
@@ -35,14 +35,17 @@ def of(text: str) -> Closing:
     while lines and _NOT_PROSE.match(lines[-1]):
         leads_in |= _is_content(lines.pop())
     start = max((number + 1 for number, line in enumerate(lines) if _is_content(line)), default=0)
-    prose, is_short = (
-        "\n".join(lines[start:])[-TAIL:],
-        sum(map(len, lines)) <= SHORT and (len(text) <= SHORT or not start),
-    )
-    prose = prose if is_short else prose.rpartition("\n\n")[2]
+    is_short = len(text) <= SHORT or (not start and sum(map(len, lines)) <= SHORT)
+    prose = "\n".join(lines[start:])[-TAIL:]
+    if not is_short:
+        prose = prose.rpartition("\n\n")[2]
     own_words = _DECORATION.sub("", _QUOTED.sub(_THING, prose)).replace("’", "'")
     sentences = [each.strip() for each in _SENTENCE_END.split(own_words) if each.strip()]
     return Closing(sentences, not leads_in and (is_short or len(prose.encode("utf-8", "replace")) <= _LINE), leads_in)
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip(")").endswith(("?", "？", "؟"))
 
 
 def _is_content(line: str) -> bool:

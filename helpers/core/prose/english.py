@@ -59,13 +59,15 @@ _NO_SUBJECT = rf"""
     {_CLAUSE}(?:re-)?(?!{_NO_VERB}\b)\w{{2,}}ing\b(?!{_IS_A_SENTENCE}|{_IS_A_LABEL})
     {_CLAUSE}(?:will|gonna|onto|(?:about|need|time|on|off|back)_to)_(?-i:(?=[a-z]))(?!\w+{_IS_A_SENTENCE}){_ACT}
     ^(?:(?:ok|okay|and),?_)?(?:now|next|first)\b(?!,?_{_NO_STEP_NEXT}\b|.*\byou|{_IS_A_SENTENCE})
-    \bwe{_INTENDS}_(?!see\W*\Z){_ACT}  ^(?:step_\d+|(?:my_)?plan):  \bwill_now\b
+    \bwe{_INTENDS}_(?!see\W*\Z){_ACT}  ^(?:step_\d+|(?:my_)?plan):  \bwill_now\b  ^next_up\b
     \b(?:the|my)_(?:(?:next|first)_(?:step|thing|task)(?:_to_do)?|plan)_is_to\b"""
 
 _CONDITION = any_of("""
     (?<!check_)(?<!see_)(?<!verify_)(?<!out_)(?:if|when) once whenever until after unless as_soon_as should
     whatever whichever anything""")
-_LATER = any_of(r"tomorrow tonight later (?:every|each|next)_(?:\w*day|morning|evening|night|hour|week|month|time)")
+_LATER = any_of(r"""
+    tomorrow tonight later (?:on|by)_\w+day
+    (?:every|each|next)_(?:\w*day|morning|evening|night|hour|week|month|time)""")
 _SAME_PHRASE = r"(?:(?!\b(?:let|that|which|for|about|of|to|and)\b).)*?"
 """In "I'll search for trains tomorrow", it is not the search that has to wait."""
 _MAY_END_AN_ITEM = any_of("""
@@ -88,7 +90,9 @@ ENGLISH = Language(
         say_the_word (?:I|we)(?:'ll|_will)?_(?:\w+_)?need_your? (?:just|or)_tell_me
         ^(?:just_)?(?:send|give|share|paste|provide|upload|confirm|reply|tell)(?!_me_(?:a|one)_(?:moment|sec|min))"""),
     courtesy=anywhere(r"^(?:(?:please|just)_)?let_me_know_if ^(?:is_there_|do_you_need_)?anything_else"),
-    sorry=words(r"sorry apolog\w+ oops my_(?:mistake|bad|fault) you(?:'re|_are)_(?:\w+_)?(?:right|correct)"),
+    sorry=words(r"""
+        sorry apolog\w+ forgive pardon regret (?:wh)?oops my_(?:bad|fault) mistake ^(?:understood|noted)
+        you(?:'re|_are)_(?:\w+_)?(?:right|correct)"""),
     done_by_saying=words(r"""
         break_(?:\w+_)?down clarify describe explain illustrate outline put_it recap rephrase summari[sz]e think walk
         (?:see|calculate|help)(?=(?:_(?:you|with|that|this|it))*[.:,!]) solve_(?:this|it)

@@ -6,6 +6,7 @@ Each `step` is the first person, less the verbs that report or only state a view
 from .english import ENGLISH
 from .language import Language, any_of, anywhere, last_word, words
 
+_ENGLISH_ENDING = anywhere(r"[a-z](?:ed|ly|tion|s)\b")
 _ALONE = r"(?=,|\W*\Z)"
 
 _GERMAN_NO_STEP = any_of(r"""
@@ -46,7 +47,8 @@ _FRENCH_NO_STEP = any_of(r"""
     ne? suis(?!_en_train) peux pense crois sais vois comprends reste vous te? m'appelle recommande \w\w+ais""")
 FRENCH = Language(
     common=words(r"""
-        le la les un une des du il y est sont et pas je j'ai vous tu dans pour avec voici c'est maintenant \w+ée?s?"""),
+        le la les un une des du il y est sont et pas je j'ai vous tu dans pour avec voici c'est maintenant
+        de en à ce qui que tout \w+ée?s?"""),
     step=words(rf"""
         je_(?!{_FRENCH_NO_STEP}\b)\w+
         j'(?!ai\b|espère|avais|étais|aime)\w+ nous_allons on_va laisse\w*-moi un_(?:instant|moment)(?:_s|{_ALONE})"""),
@@ -59,10 +61,10 @@ FRENCH = Language(
 SPANISH = Language(
     common=words(r"""
         el la los las un una es son está hay y de del que en con para por se he ha voy ahora
-        \w+(?:[ai]do|mente|ción)"""),
+        lo era \w+(?:[ai]do|mente|ción)"""),
     step=words(rf"""
         (?:voy|vamos|procedo)_a déjame permíteme veamos (?:necesito|necesitamos|debo|debemos|tengo_que)_\w+[aei]r
-        \w{{2,}}[aei]ré haré estoy_\w+ndo un_momento(?:_por|{_ALONE})
+        \w{{2,}}[aei]ré haré estoy_\w+ndo l[oa]_\w+o_ahora un_momento(?:_por|{_ALONE})
         ^(?:ahora|primero|luego),?_(?:l[oa]s?_)?(?!todo|cuando|tengo|veo|entiendo)\w{{2,}}(?:o|[aei]mos)"""),
     terse_step=words(r"""
         ^(?!cuando|entiendo|recomiendo|esperando)\w+(?:ando|iendo)
@@ -77,7 +79,7 @@ SPANISH = Language(
 PORTUGUESE = Language(
     common=words(r"""
         o os a as um uma é são está há e de do da que em no na com para não foi você vou agora
-        \w+(?:[ai]do|mente|ção)"""),
+        pel[oa] \w+(?:[ai]do|mente|ção)"""),
     step=words(rf"""
         vou vamos irei deix[ae](?:-me|_eu) (?:preciso|precisamos|devo)_\w+[aei]r \w{{2,}}[aei]rei
         estou_(?:\w+ndo|a_\w+r) um_(?:momento|instante){_ALONE} ^(?:agora|primeiro),?_(?!tudo|tenho|vejo)\w{{3,}}o"""),
@@ -146,7 +148,7 @@ CHINESE = Language(
         [让讓]我(?!知道) 稍[等候] 我(?:现在|这就|马上)(?!已|有|明白|知道)
         我们?(?:现在|現在|接下来)?(?:[来來先再去会會要]|(?<!们)[将將]|需要|应该|继续|开始|帮你|正在)"""),
     terse_step=anywhere("""
-        (?:^|，)(?:[现現]在(?!的)|接下来|首先|先|再|正在|开始|继续|还?需要|顺便)(?![^，。]*(?:[你您已了会能]|是(?!否)|可以|应该|就行))"""),
+        (?:^|，)(?:[现現]在(?!的)|接下来|首先|先|再|马上|正在|开始|继续|还?需要|顺便)(?![^，。]*(?:[你您已了会能]|是(?!否)|可以|应该|就行))"""),
     not_now=anywhere("如果 如需 若 的话 确认后 以后 下次 明天 随时 不会 记住 [你您].*我"),
     asks=anywhere("[请請](?!稍|求) 告诉我 [发给]我"),
     sorry=anywhere("抱歉 对不起 對不起"),
@@ -173,7 +175,7 @@ KOREAN = Language(
     sorry=anywhere("죄송 미안"),
 )
 
-LANGUAGES = (
+ALL = (
     ENGLISH,
     GERMAN,
     DUTCH,
@@ -194,5 +196,7 @@ LANGUAGES = (
 
 def of(text: str) -> list[Language]:
     """Those with the most common words in the text: a short one may fit several, or none."""
-    counts = [len(language.common.findall(text)) for language in LANGUAGES]
-    return [language for language, count in zip(LANGUAGES, counts, strict=True) if count == max(counts) > 0]
+    counts = [len(language.common.findall(text)) for language in ALL]
+    if not any(counts) and text.isascii() and _ENGLISH_ENDING.search(text):
+        return [ENGLISH]
+    return [language for language, count in zip(ALL, counts, strict=True) if count == max(counts) > 0]

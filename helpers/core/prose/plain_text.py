@@ -1,7 +1,7 @@
 """Plain text is the answer only if it is closed, and not about the writer's own next step or format."""
 
 from ..verdict import Fault
-from . import next_step, open_end
+from . import closing, languages, next_step, open_end, own_format
 
 
 def unfinished(text: str) -> Fault | None:
@@ -9,7 +9,7 @@ def unfinished(text: str) -> Fault | None:
     text = text.strip()
     if open_end.in_fence(text):
         return Fault.BROKE_OFF
-    if _promises_more(text) or next_step.is_possible(text):
+    if _promises_more(text) or _is_about_the_writer(closing.of(text)):
         return Fault.ANNOUNCED
     return Fault.BROKE_OFF if open_end.in_last_line(text) else None
 
@@ -17,3 +17,14 @@ def unfinished(text: str) -> Fault | None:
 def _promises_more(text: str) -> bool:
     """A colon or a heading, in any language."""
     return text.rstrip("*_").endswith((":", "：")) or text.rpartition("\n")[2].startswith(("## ", "### ", "#### "))
+
+
+def _is_about_the_writer(ending: closing.Closing) -> bool:
+    if not ending.sentences:
+        return False
+    known = languages.of(" ".join(ending.sentences))
+    if not known and next_step.may_be_in_unknown_language(ending):
+        return True
+    return any(
+        next_step.is_open(ending, each) or own_format.is_only_topic(ending, each) for each in known or languages.ALL
+    )
