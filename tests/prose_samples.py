@@ -28,6 +28,10 @@ The tests pass. I still have to update the changelog.
 Proceeding to step two
 Working on it...
 Retrying.
+Lemme peek at the config.
+Gimme a sec.
+The folder exists. I can create the file in it now.
+Starting the download now, this may take a while.
 Sure, installing the package now.
 Config is fine — restarting the service.
 Checking whether the port is open.
@@ -114,6 +118,8 @@ My bad, I replied in plain text.
 I apologize for the misformatted message. Thank you for your patience.
 Noted, JSON only from here on.
 I made a formatting mistake.
+Pardon me, I forgot the tool_name field.
+Whoops, missing a closing brace there.
 Lo siento, el formato era incorrecto.
 You're right, that was not valid JSON.
 Oops, my last message was misformatted. Sorry about that.
@@ -136,6 +142,10 @@ BROKEN_OFF = [
     "The capital of France is",
     "The three options are",
     "It worked. The",
+    "It depends on whether you",
+    "El archivo fue creado en la",
+    "Le fichier est sur la",
+    "Il file si trova nella",
     "Do not delete the folder unless you",
     "The total comes to $",
     "The folder is safe to delete (it holds only",
@@ -172,6 +182,8 @@ I think the second option is better.
 I recommend rye.
 I don't know.
 I can't open that file.
+I can see the file now.
+Sorry, the closing brace on line 4 is missing.
 I'm an assistant that runs in Agent Zero.
 I'm doing well, thanks.
 I'm afraid that the server is down.

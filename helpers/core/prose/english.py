@@ -29,13 +29,14 @@ _WRITER = rf"""
     \bI{_INTENDS}_{_ACT}
     \bI\b.{{0,200}}\band_(?:will_{_ACT}|am_{_ACT}ing\b)
     \bwe(?:'ll|_will|'re_going_to)_(?!need|see\W*\Z){_ACT}
-    \b(?<!not_)(?<!n't_)(?<!ld_)(?<!ll_)(?:let(?:_me|'s|_us)|allow_me_to)_{_ACT}
+    \b(?<!not_)(?<!n't_)(?<!ld_)(?<!ll_)(?:let(?:_me|'s|_us)|lemme|I'?mma|allow_me_to)_{_ACT}
     \b(?:I(?:'m|_am)|we(?:'re|_are)_now)_{_ACT}ing\b
     ^(?=.*\b(?:now|next|first)\b){_OPENING}I_{_ADVERBS}(?!(?:{_PAST}|{_FINITE}|{_STANCE})\b){_ACT}
-    \bnow,?_I_can_(?!see|confirm)  \bI_can_do_that(?:_for_you)?\W*\Z"""
+    \bnow,?_I_can_(?!see|confirm)  \bI_can_(?!see|confirm){_ACT}.{{0,200}}_now\W*\Z
+    \bI_can_do_that(?:_for_you)?\W*\Z"""
 _WAIT = r"""
-    ^(?:just_)?(?:one|a)_(?:moment|sec|second|minute)(?:\W*\Z|,|_while|_please)  \bgive_me_(?:one|a)_(?:moment|sec|min)
-    \b(?:hang|hold)_(?:on|tight)\b(?!_to)  \bbear_with_me  ^stand_by\b
+    ^(?:just_)?(?:one|a)_(?:moment|sec|second|minute)(?:\W*\Z|,|_while|_please)
+    \b(?:give_me|gimme)_(?:one|a)_(?:moment|sec|min)  \b(?:hang|hold)_(?:on|tight)\b(?!_to)  \bbear_with_me  ^stand_by\b
     \bplease_(?:wait|hold|stand_by)\b(?!_(?:for|until|at_least|\d))
     ^(?:(?:I'm_)?on_it|right_away|coming_(?:right_)?up|will_do|here_goes|in_progress)\W*\Z"""
 
@@ -50,7 +51,7 @@ _VERB_OF_ITS_OWN = any_of(rf"""
     _(?:{_FINITE}|seems?|means)\b  ,_(?:I|you|it|we|there)\b
     (?<!\bthe)(?<!\band)(?<!\ba)(?<!\bfor)_(?:\w+[^s\W]s|{_PAST})_(?:{_OBJECT}\b|[$€£])
     _(?:\w+ed|complete|done|successful|works|helps)(?:_\w+ly)?\W*\Z""")
-_IS_A_SENTENCE = rf"(?:(?!_{_SUBORDINATE}\b)[^:;—(]){{0,200}}?{_VERB_OF_ITS_OWN}"
+_IS_A_SENTENCE = rf"(?:(?!_{_SUBORDINATE}\b|_now,)[^:;—(]){{0,200}}?{_VERB_OF_ITS_OWN}"
 """What tells "Running the tests shows three failures" from "Running the tests"."""
 _CLAUSE = rf"(?:^|[—;]_?|_[-–]_){_OPENING}"
 _IS_A_LABEL = r"(?:_\w+){0,3}:_(?!\w+ing\b|X\b)"
@@ -102,6 +103,7 @@ ENGLISH = Language(
         the_(?:answer|result|total)_is"""),
     dangling=last_word(rf"""
         the an (?<=[a-z]_)a of and or but because which than your their its my our into such_as if when as
-        except unless until whether although while without between every very (?:unless|because|until)_\w+
+        except unless until whether although while without between every very
+        (?:whether|although)_(?:you|it|we|I|they) (?:unless|because|until)_\w+
         ^[A-Z]\S*+(?:_\S++){{2,}}_{_MAY_END_AN_ITEM}"""),
 )

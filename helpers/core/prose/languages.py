@@ -56,7 +56,7 @@ FRENCH = Language(
     not_now=words("si_(?:vous|tu|besoin) dès_que une_fois_que quand demain désormais"),
     asks=words(r"veuillez_(?!patienter)\w+ dite?s-moi merci_de"),
     sorry=words(r"désolée? pardon excuse\w*"),
-    dangling=last_word("les une des du et ou mais que dans pour avec"),
+    dangling=last_word("les une des du (?:de|à|sur)_l[ae] et ou mais que dans pour avec"),
 )
 SPANISH = Language(
     common=words(r"""
@@ -74,7 +74,7 @@ SPANISH = Language(
         mañana en_cuenta"""),
     asks=words(r"por_favor,?_(?!espera)\w+ dime avísame confirma"),
     sorry=words(r"perd[oó]n\w* disculp\w+ lo_siento"),
-    dangling=last_word("el los las una del y pero que con para por"),
+    dangling=last_word("el los las una del (?:a|de|en|con|para|por)_la y pero que con para por"),
 )
 PORTUGUESE = Language(
     common=words(r"""
@@ -103,7 +103,7 @@ ITALIAN = Language(
     not_now=words("^(?:se|quando) (?:se|quando)_(?:vuoi|vuole|serve|mi) appena domani"),
     asks=words("per_favore fammi_sapere dimmi"),
     sorry=words(r"scus\w+ mi_dispiace"),
-    dangling=last_word("il gli una di della che con"),
+    dangling=last_word("il gli una di [dns][eu]lla (?:con|per)_la che con"),
 )
 _POLISH_NO_STEP = any_of("się mogę widzę dziękuję myślę proszę polecam przepraszam mam mamy program")
 POLISH = Language(
