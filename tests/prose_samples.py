@@ -157,6 +157,11 @@ BROKEN_OFF = [
     "Los tres motivos son la caché, el bloqueo y el",
     "缓存已过期。你可以安全地删除所有",
     "The build has three stages. " * 20 + "\n\nEach of th",
+    "The build has three stages. " * 20 + "\n\n### Why it works\n\nThe err",
+    "The build has three stages. " * 20 + "\n```sh\nmake\n```\n\nThat should reso",
+    '- The badge now says "Out of',
+    "- Listo\n\n¿Quie",
+    "Le bouton affiche « Termi",
 ]
 
 ANSWERS = [
@@ -183,6 +188,8 @@ I recommend rye.
 I don't know.
 I can't open that file.
 I can see the file now.
+The shelf is 30" wide
+Ahora solo falta que reinicies el servidor.
 Sorry, the closing brace on line 4 is missing.
 I'm an assistant that runs in Agent Zero.
 I'm doing well, thanks.

@@ -65,7 +65,7 @@ SPANISH = Language(
     step=words(rf"""
         (?:voy|vamos|procedo)_a déjame permíteme veamos (?:necesito|necesitamos|debo|debemos|tengo_que)_\w+[aei]r
         \w{{2,}}[aei]ré haré estoy_\w+ndo l[oa]_\w+o_ahora un_momento(?:_por|{_ALONE})
-        ^(?:ahora|primero|luego),?_(?:l[oa]s?_)?(?!todo|cuando|tengo|veo|entiendo)\w{{2,}}(?:o|[aei]mos)"""),
+        ^(?:ahora|primero|luego),?_(?:l[oa]s?_)?(?!todo|solo|cuando|tengo|veo|entiendo)\w{{2,}}(?:o|[aei]mos)"""),
     terse_step=words(r"""
         ^(?!cuando|entiendo|recomiendo|esperando)\w+(?:ando|iendo)
         ^(?!(?:como|pero|todo|solo|tengo|veo|cuando|\w+[ai]do|\w+iendo)\b)\w+o_(?:el|la|los|las)"""),

@@ -13,6 +13,8 @@ _SENTENCE_END = re.compile(rf"(?<=[^\W\d]|[)`*])[.!?]{_CLOSERS}\s|[。！？।]
 _LEADS_ON = re.compile(r"(?:[,，、（\[—]|(?<!:)\(|\s[$€£]|\w [-–&+=]|[^\W\d] ?(?:\.\.\.|…)|\b(?:e\.g|i\.e)\.)\Z")
 _EMPTY_ITEM = re.compile(r"\s*+(?:[-*+•]|\d++[.)]|#++)\Z")
 _CODE = re.compile(r"`[^`]*+`")
+_PAIRS = (("(（", ")）"), ("¿", "?"), ("«", "»"), ("「", "」"))
+_OPENS_QUOTE = re.compile(r'[\s*]?"\w')
 _VALUE = re.compile(r"(?:(?<!\S)\S*?(?:[/\\@\d_=]|\w\.\w)[!-~]*+|(?:: \S++(?: \S++){0,2}|：.{1,12})|\W)\Z")
 
 
@@ -38,7 +40,9 @@ def in_last_line(text: str) -> bool:
 def _has_open_pair(line: str) -> bool:
     prose = _CODE.sub("", line).removesuffix(":(")
     is_odd = "`" in prose or (prose.count("**") % 2 == 1 and " ** " not in prose)
-    return is_odd or prose.count("(") + prose.count("（") > prose.count(")") + prose.count("）")
+    is_quoting = prose.count('"') % 2 == 1 and _OPENS_QUOTE.match(prose, max(prose.rfind('"') - 1, 0))
+    surplus = (sum(map(prose.count, opens)) - sum(map(prose.count, closes)) for opens, closes in _PAIRS)
+    return bool(is_odd or is_quoting) or max(surplus) > 0
 
 
 def _lacks_its_stop(line: str, before: str, is_long: bool) -> bool:
@@ -53,7 +57,8 @@ def _lacks_its_stop(line: str, before: str, is_long: bool) -> bool:
         return bool(closed or is_alone or (ITEM.match(before) and _CLOSED.search(before[-20:])))
     if is_long:
         # A name under a greeting, or one more line of a kind.
-        return bool(closed or _CLOSED.search(before[-20:]) or not before or ITEM.match(before) or len(last) > 40)
+        begins_paragraph = not before or before.startswith("#") or FENCE.match(before) or ITEM.match(before)
+        return bool(closed or _CLOSED.search(before[-20:]) or begins_paragraph or len(last) > 40)
     if words[-1].isupper() or (words[-1].istitle() and not closed):
         return False
     return bool(closed or _CLOSED.search(before[-20:])) or len(words) >= _LONG_SENTENCE
