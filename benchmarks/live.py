@@ -27,8 +27,8 @@ from harness.provider import END, Reply
 
 RELEASED = "0369d40"
 MAX_REQUESTS, MAX_TOKENS, RETRIES = 5, 150, 2
-CHUNK = 4
-"""About a token. Only in a stream can the host end a reply at its call, as it does with a real provider."""
+CHUNK = 1
+"""A token ends where a call does, and the host ends the reply there. Longer chunks would leave that to chance."""
 TOOLS = ("code_execution_tool", "text_editor", "search_engine", "response")
 PROMPTS = ("main.communication", "tool.code_exe", "tool.text_editor", "tool.search_engine", "tool.response")
 # Numbered after the host's own parts of the prompt, and before the plugin's.

@@ -148,7 +148,8 @@ def _envelope(name, args):
 
 FAULTS = {
     "cut off": lambda name, args: _envelope(name, args)[:-9],
-    "two calls": lambda name, args: f"{_envelope(name, args)}\n{_envelope('response', {'text': 'Done.'})}",
+    # As a list: of two bare calls, the host would end the stream at the first.
+    "two calls": lambda name, args: f"[{_envelope(name, args)},{_envelope('response', {'text': 'Done.'})}]",
     "invented tool": lambda name, args: _envelope(INVENTED[name], args),
     "missing argument": lambda name, args: _envelope(name, dict(list(args.items())[:-1])),
     "announcement": lambda name, args: f"I'll {_ANNOUNCED[name]} now.",
