@@ -139,6 +139,15 @@ def test_plain_text_in_doubt_leads_to_the_call_and_is_never_shown_as_the_answer(
     assert (run.tools, run.asked, run.shown("response")) == ([LS_CALL], 3, ["Es sind neun Tüten."])
 
 
+def test_a_copy_of_the_end_of_the_request_is_not_the_answer(host):
+    def copy(request):
+        last = texts(request)[-1][1]
+        return last[last.rindex("[EXTRAS]") :]
+
+    run = host.run(lambda number, request: answer("Nine.") if number else copy(request), chunk=4)
+    assert run.shown("response") == ["Nine."] and "only repeated" in said(run.script.requests[1])
+
+
 def test_plain_text_that_breaks_off_is_asked_for_whole(host):
     whole = "The cache was stale. You can safely delete the old logs, but not the new ones."
     run = host.run([Reply(whole[:50], finish="length"), whole], chunk=4)

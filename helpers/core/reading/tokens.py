@@ -7,6 +7,7 @@ from functools import cache
 
 from .. import dialects
 from ..dialects import Dialect
+from .strict import ENVELOPE_KEYS
 
 
 class Kind(Enum):
@@ -66,12 +67,19 @@ _YAML = r"""(?x:
         [ \t]*+(?i:tool_args|args|arguments|parameters|params|(?:action\ )?input)[ \t]*+[:=]
   | <tool_name> | ^[ \t]*+(?:tool_name[ \t]*+[:=](?=.{0,200}tool_args)|thoughts:[ \t]*+(?:\[|\r?\n\s*+-))
 )"""
+_CALL_KEY = "|".join(sorted(ENVELOPE_KEYS)).replace("_", "_?")
+_HOST_CONTEXT = rf"""(?x:
+    \[(?:EXTRAS|PROTOCOL)\]\s*+
+    (?: \{{ (?:\s*+"(?!(?i:{_CALL_KEY})")\w++":\s*+"(?:[^"\\]|\\.)*+",?)*+ \s*+\}} | \Z )
+)"""
+"""The block of named texts that the host adds to each request. Weak models copy it."""
 _RULES = (
     Rule(Kind.FENCE, r"(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#-]*+)"),
     Rule(Kind.INLINE_CODE, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`"),
     Rule(Kind.BLOCK_QUOTE, r"^[ \t]*+>(?!>>\w).*"),
     *(Rule(Kind.THINK, opener, closer=re.compile(closer)) for opener, closer in _THINK_BLOCKS),
     Rule(Kind.ECHO, "<tool_(?:response|result)>", closer=re.compile("</tool_(?:response|result)>")),
+    Rule(Kind.ECHO, _HOST_CONTEXT, closer=re.compile("")),
     Rule(Kind.THINK_END, THINK_END.pattern),
     Rule(Kind.SPEECH, dialects.SPEECH),
     *(Rule(Kind.DIALECT, row.opener, row) for row in dialects.TABLE),
