@@ -47,7 +47,7 @@ class Attempt:
     def __init__(self, task, fault):
         self.task, self.fault, self.world = task, fault, task.world()
         self.results, self.replies, self.tokens = [], [], collections.Counter()
-        self.served_after = None
+        self.served_after, self.schema_rejected = None, False
 
     def reply(self, number, body):
         if self.fault and not number:
@@ -69,6 +69,7 @@ class Attempt:
         try:
             answer = json.load(urllib.request.urlopen(request, timeout=300))
         except urllib.error.HTTPError as error:
+            self.schema_rejected |= "response_format" in asked
             return Reply(status=error.code)
         [choice] = answer["choices"]
         self.tokens.update({key: answer["usage"][f"{key}_tokens"] for key in ("prompt", "completion")})
@@ -125,6 +126,8 @@ def _play(host, task, fault):
     assert run.asked and (fault or attempt.replies), f"the model was not reached: {run.error}"
     counts = {"runs": 1, "done": attempt.is_done(run), "requests": len(attempt.replies), **attempt.tokens}
     counts["recovered"] = attempt.served_after is not None and attempt.served_after <= RETRIES
+    if attempt.schema_rejected:
+        print("The server rejected the output schema, so the retries go without one.", flush=True)
     if log := os.environ.get("LIVE_LOG"):
         with open(log, "a", encoding="utf-8") as file:
             print(json.dumps({"task": task.message, "fault": fault, **counts, "replies": attempt.replies}), file=file)
