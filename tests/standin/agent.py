@@ -13,6 +13,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 from helpers import extension, extract_tools, files, modules, runtime, secrets, subagents
 
 CHATS = {}
+EXTRAS = '[EXTRAS]\n{"current_datetime": "9:00"}'
 PROMPTS = {
     "fw.msg_misformat.md": "You have misformatted your message.",
     "fw.msg_repeat.md": "You sent the same message again.",
@@ -22,6 +23,12 @@ PROMPTS = {
 def as_message(output):
     content = output["content"]
     return (AIMessage if output["ai"] else HumanMessage)(content if isinstance(content, str) else json.dumps(content))
+
+
+def with_extras(messages):
+    if messages and isinstance(messages[-1], HumanMessage):
+        return [*messages[:-1], HumanMessage(f"{messages[-1].content}\n{EXTRAS}")]
+    return [*messages, HumanMessage(EXTRAS)]
 
 
 class UserMessage(SimpleNamespace):
@@ -101,8 +108,9 @@ class Agent:
         system = loop.system = []
         await extension.call("system_prompt", self, system_prompt=system)
         loop.params_temporary["log_item_generating"] = self.context.log.log("agent", id=uuid.uuid4().hex)
+        history = [as_message(output) for output in self.history.output()]
         result = await self.call_chat_model_turn(
-            messages=[HumanMessage("\n".join(system), "system"), *map(as_message, self.history.output())],
+            messages=[HumanMessage("\n".join(system), "system"), *with_extras(history)],
             response_callback=self.on_reply,
             reasoning_callback=self.on_reasoning,
         )
