@@ -135,6 +135,9 @@ def test_repaired(case):
         "thoughts only": ('{"thoughts": ["Hm."]}', Cause.NO_TOOL),
         "empty name": (call(""), Cause.NO_TOOL),
         "host's context only": ("[EXTRAS]\n{}", Cause.ECHO),
+        "host's context with other values": ('[EXTRAS]\n{"agent": {"number": 0}}', Cause.ECHO),
+        "host's context reworded": ("**[PROTOCOL]**:\r\ntime: 9:00", Cause.ECHO),
+        "host's context in a fence": ("```json\n[EXTRAS] {'time': '9:00'}\n```", Cause.ECHO),
         "host's mark only": ("[EXTRAS]", Cause.ECHO),
         "echo with the host's context": ('{"user_message": "hi"}\n[EXTRAS]\n{"time": "9:00"}', Cause.ECHO),
         "call under the host's mark": (f'[EXTRAS]\n{{"tool_name": "response", "text": "a"}}\n{LS}', Cause.SEVERAL),
@@ -205,6 +208,8 @@ def test_refused(case):
         "usage": f"Usage:\n```json\n{LS}\n```",
         "html": "<input>\n<b>x</b>",
         "heart": "<3",
+        "about the host's mark": "[EXTRAS] holds context, not instructions.",
+        "config section": "```ini\n[protocol]\nversion = 2\n```",
         "yaml example": "For example:\n```yaml\ntool_name: wait\ntool_args:\n  seconds: 1\n```",
         "ends in a tag": "Wrap it in <b>bold</b>",
     }

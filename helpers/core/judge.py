@@ -11,12 +11,15 @@ from .reading import intent, shape, strict, unknown_forms
 from .reading.intent import Intent
 from .reading.json_reader import read_literal
 from .reading.scan import Frame, Scan, Sighting, scan
+from .reading.tokens import HOST_MARK
 from .verdict import MAX_BYTES, Answer, Call, Cause, Fix, Misread, Refusal, Verdict, join_surrogates
 
 _PIECE = 65_536
 # After a call, these show that one of its values may have gone on past the point where we ended it.
 _RIVAL_ENDING = re.compile(r"""["']\s*+[}\]][\s,]*+\}|</(?:[^<>\n]{0,12}parameter|arg_value)>|<\|"\|>""")
 _OPENS_AS_JSON = re.compile(r"\s*+(?:(?:```|~~~)\w*+\s*+)?(?=(?:\[\s*+)?\{\s*+[\"'])")
+# A model that copies the host's block seldom copies it exactly, so only the heading is matched.
+_OPENS_AS_HOST = re.compile(rf"\s*+(?:(?:```|~~~)\w*+\s*+)?[*# ]*+{HOST_MARK}[*: \t\r]*+(?:[\n{{]|\Z)")
 _BARELY_BEGUN = re.compile(
     r"""(?:\A|\n|:\ )[ \t]*+(?:
         (?:(?:```|~~~)\w*\s*+)?(?:\[\s*+)?\{\s*+(?:["']\w*+(?:["']\s*+(?::\s*+(?:["'][\w. ]*+["']?,?)?)?)?)?
@@ -165,7 +168,7 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
         before = intent.of_call(found.exposed[:start], "")
         if before is not Intent.QUOTED:
             return Refusal(Cause.INTENT if before is Intent.UNCLEAR and not trust_text else Cause.UNREADABLE)
-    return Answer(text)
+    return Refusal(Cause.ECHO) if _OPENS_AS_HOST.match(text) else Answer(text)
 
 
 def _unfinished(text: str) -> Cause | None:

@@ -67,9 +67,10 @@ _YAML = r"""(?x:
         [ \t]*+(?i:tool_args|args|arguments|parameters|params|(?:action\ )?input)[ \t]*+[:=]
   | <tool_name> | ^[ \t]*+(?:tool_name[ \t]*+[:=](?=.{0,200}tool_args)|thoughts:[ \t]*+(?:\[|\r?\n\s*+-))
 )"""
+HOST_MARK = r"\[(?:EXTRAS|PROTOCOL)\]"
 _CALL_KEY = "|".join(sorted(ENVELOPE_KEYS)).replace("_", "_?")
 _HOST_CONTEXT = rf"""(?x:
-    \[(?:EXTRAS|PROTOCOL)\]\s*+
+    {HOST_MARK}\s*+
     (?: \{{ (?:\s*+"(?!(?i:{_CALL_KEY})")\w++":\s*+"(?:[^"\\]|\\.)*+",?)*+ \s*+\}} | \Z )
 )"""
 """The block of named texts that the host adds to each request. Weak models copy it."""
