@@ -69,7 +69,8 @@ def main():
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     driver = Driver()
-    for line in sys.stdin:
+    # Not sys.stdin, which the host's terminal reconfigures when it is imported.
+    for line in os.fdopen(os.dup(0)):
         name, arguments = json.loads(line)
         try:
             answer = {"value": getattr(driver, name)(**arguments)}

@@ -76,6 +76,7 @@ class Scratch:
             "NO_PROXY": "127.0.0.1,localhost",
         }
         if real:
+            self._keep_off_the_machine()
             self._keep_on_loopback(responses, model, model_kwargs or {})
         else:
             for name in _STANDIN_TOOLS.split():
@@ -90,6 +91,17 @@ class Scratch:
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(content if isinstance(content, bytes) else content.encode())
         return target
+
+    def append(self, path, code):
+        self.write(path, f"{(self.root / path).read_text()}\n\n{code}\n")
+
+    def _keep_off_the_machine(self):
+        """The host believes that it has a container to itself, at /a0."""
+        # Saving its Settings would run chpasswd.
+        self.append("helpers/settings.py", "def set_root_password(password):\n    pass")
+        # Its terminal would start in the install.
+        self.append("helpers/files.py", "def normalize_a0_path(path):\n    return path")
+        self.append("helpers/files.py", 'def fix_dev_path(path):\n    return get_abs_path(path.removeprefix("/a0/"))')
 
     def _keep_on_loopback(self, responses, model, model_kwargs):
         for name in _OFF.split():

@@ -14,12 +14,10 @@ class WebUi(Scratch):
     def __init__(self, folder, password="", **options):
         super().__init__(folder, Provider(), **options)
         self.write("preload.py", "async def preload():\n    pass\n")
-        self._append(
+        self.append(
             "plugins/_plugin_installer/helpers/install.py",
             'def fetch_plugin_index(force=False):\n    return {"plugins": {}}',
         )
-        # The host maps the paths of slash commands through /a0.
-        self._append("helpers/files.py", 'def fix_dev_path(path):\n    return get_abs_path(path.removeprefix("/a0/"))')
         self.write("usr/.env", f"AUTH_LOGIN=tester\nAUTH_PASSWORD={password}\n" if password else "")
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
@@ -33,9 +31,6 @@ class WebUi(Scratch):
         except BaseException:
             self.close()
             raise
-
-    def _append(self, path, code):
-        self.write(path, f"{(self.root / path).read_text()}\n\n{code}\n")
 
     def _is_up(self):
         assert self.process.poll() is None, (self.root.parent / "host.log").read_text()[-3000:]
