@@ -172,3 +172,16 @@ def test_the_stream_takes_every_dialect_for_a_call(dialect):
     assert runaway_stream.find(write("text_editor", 10)) is None
     assert runaway_stream.find(write("text_editor", 900)) is not None
     assert runaway_stream.find(write("text_editor", 900), runaway_stream.Watch(["text_editor"])) is None
+
+
+@pytest.mark.parametrize(
+    ("dialect", "closer"),
+    [("qwen", "</parameter>"), ("glm 4.7", "</arg_value>"), ("kimi k3", "<|close|>argument<|sep|>")],
+)
+def test_a_value_that_is_closed_twice_keeps_no_tag(dialect, closer):
+    def written(code):
+        return WRITERS[dialect]("code_execution_tool", {"runtime": "terminal", "code": code})
+
+    assert judge(written("ls").replace(closer, f"{closer}\n{closer}")).args == {"runtime": "terminal", "code": "ls"}
+    assert judge(written(f"ls\n{closer}\npwd")).cause == Cause.AMBIGUOUS
+    assert judge(written(f"grep '{closer}' a")).args["code"] == f"grep '{closer}' a"

@@ -4,11 +4,12 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from ..catalog import Catalog, Roster
+from ..catalog import Catalog
 from .signature import Signature
 
 _SEPARATOR = re.compile(r"__|::|[./:]")
-_GENERIC_NAMESPACES = ("functions", "function", "tools", "tool", "default_api")
+_PACKAGING = ("functions", "function", "tools", "tool", "defaultapi", "mcp", "agentzero", "a0")
+"""Any other namespace may be another machine."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def _by_parts(parts: list[str], catalog: Catalog) -> set[Named]:
         action = "_".join(parts[1:])
         return {Named(tool, action) for tool in tools if action.lower() in Signature.of(catalog[tool]).rules.actions}
     is_server = any(tool.startswith(f"{parts[0]}.") for tool in catalog)
-    if is_server or not (isinstance(catalog, Roster) or parts[0].lower() in _GENERIC_NAMESPACES):
+    if is_server or squashed(parts[0]) not in _PACKAGING:
         return set()
     return {Named(tool) for tool in _spelt_like(".".join(parts[1:]), catalog)} or (
         _by_parts(parts[1:], catalog) if len(parts) > 2 else set()

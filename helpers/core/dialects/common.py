@@ -17,6 +17,7 @@ _ACCEPTS = {"boolean": (bool,), "integer": (int,), "number": (int, float), "arra
 _JSON_OPENING = re.compile(r"\s*+(?:```(?:json)?\s*+)?")
 _FIRST_BREAK = re.compile(r"[ \t]*+(\r\n?|\n)")
 _CDATA = re.compile(r"\s*+<!\[CDATA\[(.*)\]\]>\s*+", re.S)
+_ANY_TAG = re.compile(r"</?\w[^<>\n]{0,200}>")
 _LAST_TAG = re.compile(r"<(/[^<>\n]{0,60}|[|｜][^<>\n]{1,60})>?\s*+\Z")
 
 
@@ -86,10 +87,22 @@ class Tags:
                 raise Misread(Cause.CUT_OFF) if args and not end.search(text, pos) else stopped_at(text, pos)
             key = opener["key"].strip()
             stop, pos = self._value_end(text, opener.end(), known, {*args, key} if len(args) < 64 else set(known))
-            raw = _without_own_tag(text[opener.end() : stop], key, closed=stop < pos)
+            raw = _without_own_tag(self._closed_once(text[opener.end() : stop]), key, closed=stop < pos)
             raw = section[1] if self.cdata and (section := _CDATA.fullmatch(raw)) else _unpadded(raw, self.padding)
             strict.put(args, key, typed(raw, key, _stated_type(opener) or known.get(key, "")))
         return envelope(name, args, ended.end())
+
+    def _closed_once(self, raw: str) -> str:
+        """Models close a value twice. A stray closer that ends any other line may be content, or may not."""
+        closers = list(re.finditer(self.closer, raw))
+        if not closers or raw.count(closers[-1][0].replace("/", "").replace("|close|", "|open|")[:10]) >= len(closers):
+            return raw
+        value = raw[: closers[0].start()]
+        if not _ANY_TAG.search(value) and not re.sub(self.closer, "", raw[len(value) :]).strip():
+            return value
+        if re.search(rf"{self.closer}[ \t\r]*+$", raw, re.M):
+            raise Misread(Cause.AMBIGUOUS)
+        return raw
 
     def _value_end(self, text: str, start: int, known: Arguments, used: set[str]) -> tuple[int, int]:
         """Where the value stops, and where the next tag starts."""
