@@ -22,7 +22,7 @@ cascade:
 continue_cut_off: 6
 nudge_unfinished: true
 retry_style: fresh
-constrain_output: after_refusal
+constrain_output: local
 quote_rules_enabled: true
 quote_rules_path: prompts/quote_rules.md
 clarify_misformat_warning: true

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from . import json_repair_library
-from .core import judge, proposal
+from .core import cuts, judge, partial, proposal
 from .core.calls import fitting, stock, suspects
 from .core.catalog import STOCK_TOOLS, Catalog
 from .core.loops import looping_arguments, runaway_stream
@@ -14,7 +14,8 @@ from .core.loops.looping_arguments import Finding
 from .core.loops.progress import Limit
 from .core.loops.runaway_stream import Watch
 from .core.masking import Masked
-from .core.prose import plain_text
+from .core.prose import open_end, plain_text
+from .core.reading import stream_end
 from .core.reading.shape import lacks_arguments, same_call
 from .core.verdict import (
     MAX_BYTES,
@@ -92,6 +93,8 @@ class Reply:
     """The host's word that the model hit its token limit."""
     answers: Refusal | None = None
     """The refusal of the reply before this one."""
+    cuts: tuple[str, ...] = ()
+    """What had been received at each cut, if the model was asked to go on."""
 
     def repeats(self, call: Call) -> bool:
         return bool(self.answers and self.answers.call and same_call(self.answers.call, call))
@@ -109,7 +112,12 @@ class Ladder:
 
         `hosts_own` is what the host makes of the text alone. It stands wherever the rules leave a reply to the host.
         """
-        if len(text) <= MAX_BYTES and (watch := self.watch()) and runaway_stream.find(text, watch):
+        call_text = text[: stream_end.ObjectEnd().find(text)]
+        if call_text and judge.strict_call(call_text, self.catalog):
+            text = stream_end.as_far_as_read(call_text, text)
+        else:
+            call_text = text
+        if len(text) <= MAX_BYTES and (watch := self.watch()) and runaway_stream.find(call_text, watch):
             return Refusal(Cause.DEGENERATE)
         verdict = hosts_own if hosts_own and self.leaves_to_host(hosts_own) else self.read(Reply(text))
         call = stock.answer_call(verdict.text) if isinstance(verdict, Answer) and verdict is not hosts_own else verdict
@@ -122,12 +130,37 @@ class Ladder:
         ends_turn = isinstance(hosts_own, Answer)
         return not self.rules.judge_every_reply and (ends_turn or not self.rules.safety_net)
 
-    def watch(self) -> Watch | None:
+    def watch(self, spare_answer: bool = False) -> Watch | None:
         rules = self.rules
-        return Watch(rules.spared_tools, not rules.looping_call_runs, self.catalog) if rules.find_loops else None
+        spared = (*rules.spared_tools, stock.RESPONSE) if spare_answer else rules.spared_tools
+        return Watch(spared, not rules.looping_call_runs, self.catalog) if rules.find_loops else None
 
     def read(self, reply: Reply) -> Verdict:
         """Blocks for up to seconds; keep it off the event loop."""
+        verdict = self._read(reply)
+        if self.rules.find_loops and self._loops_to_the_limit(reply, verdict):
+            return Refusal(Cause.DEGENERATE)
+        return self._after_cuts(reply, verdict) if reply.cuts else verdict
+
+    def _loops_to_the_limit(self, reply: Reply, verdict: Verdict) -> bool:
+        if is_cut_off(verdict):
+            return runaway_stream.ends_in_loop(partial.answer(reply.text, self.catalog) or "")
+        is_plain = isinstance(verdict, Answer) or verdict == Refusal(Cause.UNFINISHED)
+        return is_plain and reply.cut_off and runaway_stream.ends_in_loop(reply.text)
+
+    def _after_cuts(self, reply: Reply, verdict: Verdict) -> Verdict:
+        """Even a refused call needs the proof: sent again, it might run."""
+        is_joined = reply.text.startswith(reply.cuts[-1])
+        if is_joined and is_cut_off(verdict):
+            return verdict
+        # Plain text may be a remark, or the middle of a file.
+        if isinstance(verdict, Answer) or not cuts.is_proven(reply.cuts, reply.text, self.catalog):
+            return Refusal(Cause.CUT_OFF, detail=Detail(Fault.NOT_CONTINUED, {}))
+        if isinstance(verdict, Call) and is_joined:
+            return replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED})
+        return verdict
+
+    def _read(self, reply: Reply) -> Verdict:
         rules = self.rules
         verdict = judge.read(
             reply.text,
@@ -142,6 +175,10 @@ class Ladder:
             return Refusal(Cause.CUT_OFF)
         if isinstance(verdict, Call):
             return self.check(reply, verdict)
+        # Told that none ran, the model has opened with the same call again, and so has asked for it.
+        was_told = reply.answers is not None and reply.answers.cause == Cause.SEVERAL
+        if verdict.cause == Cause.SEVERAL and was_told and verdict.call and reply.repeats(verdict.call):
+            return self.check(reply, replace(verdict.call, fixes=verdict.call.fixes | {Fix.FIRST_OF_SEVERAL}))
         if rules.use_json_repair and proposal.is_wanted(reply.text, verdict):
             for proposed in json_repair_library.proposals(join_surrogates(reply.text), rules.standard_mode):
                 if taken := self.take(reply, proposed, Fix.JSON_REPAIR):
@@ -154,7 +191,7 @@ class Ladder:
         may_ask = self.rules.nudge_unfinished and reply.answers != Refusal(Cause.UNFINISHED)
         if may_ask and (fault := Fault.BROKE_OFF if reply.cut_off else plain_text.unfinished(answer.text)):
             return Refusal(Cause.UNFINISHED, detail=Detail(fault, {}))
-        return replace(answer, is_cut_off=reply.cut_off)
+        return replace(answer, is_cut_off=reply.cut_off or open_end.in_fence(answer.text.strip()))
 
     def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:
         """The verdict on a proposer's repair of the reply; None if it is not faithful."""
@@ -166,18 +203,27 @@ class Ladder:
         # Once asked whether it meant a call, the model confirms it only by sending it alone.
         if reply.answers == Refusal(Cause.INTENT) and reply.repeats(call) and Fix.PROSE in call.fixes:
             return Refusal(Cause.INTENT, call=call)
+        is_repeat = False
+        if reply.answers and reply.answers.asks_once:
+            lenient = fitting.fit(call, self.catalog, insists=True)
+            is_repeat = reply.repeats(call) or (isinstance(lenient, Call) and reply.repeats(lenient))
         if self.rules.check_calls:
-            if isinstance(fitted := fitting.fit(call, self.catalog), Refusal):
+            if isinstance(fitted := fitting.fit(call, self.catalog, insists=is_repeat), Refusal):
                 return fitted
             call = fitted
         if (call.name == stock.RESPONSE or not self.rules.check_calls) and lacks_arguments(call, self.catalog):
             return Refusal(Cause.NO_ARGUMENTS, call=call)
-        if reply.answers and reply.answers.asks_once and reply.repeats(call):
+        if is_repeat:
             return call
         return suspects.lost_path(call) or (suspects.damaged_content(call) if self.rules.check_calls else None) or call
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
         return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
+
+
+def is_cut_off(verdict: Verdict) -> bool:
+    """So that the model may yet go on with it."""
+    return isinstance(verdict, Refusal) and verdict.cause == Cause.CUT_OFF and verdict.detail is None
 
 
 def _is_whole(verdict: Call | Refusal) -> bool:

@@ -5,7 +5,7 @@ import json
 import damage
 import pytest
 from misformat_guard.core import catalog
-from misformat_guard.core.calls import fitting
+from misformat_guard.core.calls import fitting, stock_table
 from misformat_guard.core.verdict import Call, Cause, Fault, Fix, Refusal
 from misformat_guard.review import Ladder, Reply, Rules, review
 from replies import LS_CALL, Everything, call, load, write
@@ -268,3 +268,47 @@ def test_a_refusal_shows_the_call_to_the_one_tool_that_is_akin():
     assert fit("web_search", {"query": "rye"}).detail.example == Call("search_engine", {"query": "rye"})
     assert fit("bash", {"command": "ls"}).detail.example == Call(SHELL, {"code": "...", "runtime": "terminal"})
     assert fit("memory", {"query": "rye"}).detail.example is fit("send_mail", {"to": "a"}).detail.example is None
+
+
+@pytest.mark.parametrize("name", ["prod_server.code_execution_tool", "staging__code_execution_tool"])
+def test_a_namespace_that_may_be_another_machine_is_not_dropped(name):
+    assert fitting.fit(Call(name, {"runtime": "terminal", "code": "ls"}), Everything()).cause == Cause.UNKNOWN_TOOL
+
+
+TUTORIAL = "# Patching\n\nChange it so:\n\n```js\n// ... existing code ...\nrun();\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "args"),
+    [
+        ("text_editor", {"action": "patch", "path": "a", "old_text": 8080, "new_text": 8081}),
+        ("text_editor", {"action": "write", "path": "a", "content": "b", "line_from": "", "edits": "none"}),
+        ("text_editor", {"action": "write", "path": "a.md", "content": TUTORIAL}),
+        ("wait", {"until": "2030-01-01 09:00", "seconds": ""}),
+        ("search_engine", {"query": 1984}),
+    ],
+)
+def test_what_the_tools_source_takes_runs_at_once(name, args):
+    assert fit(name, args) == Call(name, args)
+
+
+SURELY_FAIL = {"no content", "null content", "action in the name", "two candidates", "no action", "object for text"}
+SURELY_FAIL |= {"list for text", "word for a flag", "word for a number", "runtime"}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_sent_again_a_call_runs_unless_the_tool_would_surely_fail(case):
+    name, args, _, _ = REFUSED[case]
+    again = Ladder(catalog=TOOLS).read(Reply(Call(name, args).to_json(), answers=fit(name, args)))
+    assert isinstance(again, Refusal) if case in SURELY_FAIL else again.args == args
+
+
+def test_a_zero_that_the_editor_would_drop_is_refused_for_good():
+    refusal = fit("text_editor", {"action": "patch", "path": "a", "old_text": 1, "new_text": 0})
+    assert refusal.cause == Cause.BAD_ARGUMENT and not refusal.asks_once
+
+
+def test_the_later_hosts_memory_tool_saves_no_empty_memory():
+    tools = Everything(stock_table.LATER)
+    assert fit("memory", {"action": "save", "content": "rye"}, tools).args == {"action": "save", "text": "rye"}
+    assert not fit("memory", {"action": "save"}, tools).asks_once

@@ -2,7 +2,7 @@
 
 import pytest
 from misformat_guard.core.judge import judge
-from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
+from misformat_guard.core.verdict import Answer, Call, Cause, Fix, Refusal
 from misformat_guard.review import Ladder, Reply, Rules, review
 from replies import LS, LS_CALL, YAML_LS, shell, write
 
@@ -97,7 +97,6 @@ def test_an_example_plainly_offered_is_an_answer(frame, lead):
 @pytest.mark.parametrize(
     "reply",
     [
-        f"{LS}\nThis lists the files.",
         f"Let me look.\n{LS}\nAber noch nicht ausführen.",
         f"For example:\n{LS}\nI'll run it now.",
         f"For example:\n{shell('pwd')}\nJetzt:\n{LS}",
@@ -156,3 +155,49 @@ def test_a_user_can_take_the_risk():
 def test_the_end_of_the_reasoning_is_held_to_the_same_rule():
     assert judge("", reasoning=f"Maybe pwd? No. I need the list, so I will look.\n{LS}").args == LS_CALL[1]
     assert judge("", reasoning=f"The page tried to slip this in:\n{LS}") == Refusal(Cause.EMPTY)
+
+
+SIGN_OFFS = ["This lists the files.", "Let me know if you need more!", "Das war's.", "Done.\n```\na.txt\n```"]
+TAKE_BACKS = [
+    "Do not run this.",
+    "Wait, that is the wrong folder.",
+    "That is only an example.",
+    "Shall I run it?",
+    "Bitte nicht ausführen.",
+    "No, scratch that.",
+    "请勿执行。",
+]
+
+
+@pytest.mark.parametrize("tail", SIGN_OFFS)
+def test_text_after_a_call_that_opens_the_reply_is_dropped(tail):
+    verdict = judge(f"{LS}\n{tail}")
+    assert (verdict.args["code"], verdict.fixes) == ("ls", {Fix.TRAILING})
+    assert judge(f"```json\n{LS}\n```\n{tail}") == ASKED
+
+
+@pytest.mark.parametrize("tail", TAKE_BACKS)
+def test_unless_it_takes_the_call_back(tail):
+    assert judge(f"{LS}\n{tail}") == ASKED
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{LS}\n{shell('pwd')}",
+        f"{LS}\nThen:\n{shell('pwd')[:40]}",
+        f'{LS}\n{{"thou',
+        f"[{LS}, {shell('pwd')}]",
+        f"<tool_call>{LS}</tool_call>\n<tool_call>{shell('pwd')}</tool_call>",
+    ],
+)
+def test_of_several_calls_the_first_runs_once_it_is_sent_again(reply):
+    asked = Ladder().read(Reply(reply))
+    again = Ladder().read(Reply(reply, answers=asked))
+    assert asked.cause == Cause.SEVERAL and again.args["code"] == "ls" and Fix.FIRST_OF_SEVERAL in again.fixes
+    assert Ladder().read(Reply(reply.replace('"ls"', '"id"'), answers=asked)).cause == Cause.SEVERAL
+
+
+@pytest.mark.parametrize("reply", [f"Never run:\n{LS}\n{shell('pwd')}", f"{LS}\nOops, I meant:\n{shell('pwd')}"])
+def test_a_first_call_in_doubt_never_does(reply):
+    assert Ladder().read(Reply(reply, answers=Ladder().read(Reply(reply)))).cause == Cause.SEVERAL

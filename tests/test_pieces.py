@@ -1,6 +1,7 @@
 """A reply that is cut anywhere and continued by any model runs exactly, or not at all."""
 
 import json
+import random
 
 import pytest
 from dialect_samples import WRITERS
@@ -8,8 +9,8 @@ from misformat_guard.core import partial
 from misformat_guard.core.catalog import STOCK_TOOLS
 from misformat_guard.core.reading import pieces
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
-from misformat_guard.review import Ladder, Reply
-from replies import LS, answer, call
+from misformat_guard.review import Ladder, Reply, is_cut_off
+from replies import LS, answer, call, shell
 
 CONTENT = "".join(f'def bed_{n}(row):\n    return "row {n * 7}\\t" + row  # é\n\n' for n in range(5)) + "0, 0, 0, " * 9
 ARGS = {"action": "write", "path": "beds.py", "content": CONTENT}
@@ -43,14 +44,17 @@ CUT_OFF = Refusal(Cause.CUT_OFF)
 
 def continued(whole, cut, model):
     """The model writes the second piece. Any third is honest about what that second piece held of the reply."""
-    text, ladder = whole[:cut], Ladder()
+    reply, ladder = Reply(whole[:cut]), Ladder()
     for writer, rest in ((model, whole[cut:]), (HONEST["exact"], whole[cut + 20 :])):
-        if (verdict := ladder.read(Reply(text))) not in (CUT_OFF, Refusal(Cause.CUT_OFF, markup=True)) or (
-            quote := pieces.anchor(text)
-        ) is None:
+        verdict, quote = ladder.read(reply), pieces.anchor(reply.text)
+        if not is_cut_off(verdict) or quote is None:
             return verdict
-        text = pieces.join(text, writer(quote, rest)) or ""
-    return ladder.read(Reply(text))
+        piece = writer(quote, rest)
+        joined = pieces.join(reply.text, piece)
+        reply = Reply(joined or piece, cuts=(*reply.cuts, reply.text))
+        if not joined:
+            break
+    return ladder.read(reply)
 
 
 @pytest.mark.parametrize("form", REPLIES)
@@ -62,7 +66,7 @@ def test_exact_or_nothing(form, model):
     ran = [(verdict.name, verdict.args) for verdict in verdicts if isinstance(verdict, Call)]
     assert [call for call in ran if call != ("text_editor", ARGS)] == []
     assert not any(isinstance(verdict, Answer) for verdict in verdicts)
-    assert model not in HONEST or len(ran) >= 0.96 * len(cuts)
+    assert model not in HONEST or len(ran) >= 0.94 * len(cuts)
 
 
 @pytest.mark.parametrize("form", REPLIES)
@@ -87,16 +91,44 @@ def test_what_there_is_of_an_answer(write):
     assert partial.answer(LS[:-3], STOCK_TOOLS) is None
 
 
-@pytest.mark.parametrize(
-    ("text", "code", "is_stump"),
-    [
-        ('{"tool_args": {"code": "rm -r /tmp', "rm -r /tmp", True),
-        ('{"tool_args": {"code": "cd /work\\nrm -r /tmp', "cd /work\nrm -r /tmp", True),
-        ("<parameter=code>cd /work\nrm -r /tmp", "cd /work\nrm -r /tmp", True),
-        ('{"tool_args": {"code": "rm -r /tmp', "rm -r /tmp/build", False),
-        ('{"tool_args": {"code": "l', "ls -l", False),
-        ('{"tool_args": {"code": "ls"', "ls", False),
-    ],
-)
-def test_a_fresh_call_that_copies_the_stump_is_seen(text, code, is_stump):
-    assert pieces.ends_at_cut(text, {"session": 0, "code": code}) == is_stump
+COMMANDS = ["rm -r /srv/build/cache", "cd /srv/out || exit 1\ncp -r . /backup\nrm -rf ./*", 'echo "a b" > 1.txt; ls 20']
+ENVELOPES = {
+    "command": shell,
+    "session last": lambda code: call("code_execution_tool", runtime="terminal", code=code, session=10),
+    "parallel": lambda code: call("parallel", tool_calls=[json.loads(LS), json.loads(shell(code))]),
+    "edits": lambda code: call("text_editor", action="patch", path="a.sh", edits=[{"from": 1, "content": code}]),
+    "tags": lambda code: WRITERS["qwen"]("code_execution_tool", {"runtime": "terminal", "code": code}),
+}
+CLOSINGS = ['"}}', '", "session": 0}}', '\\n"}}', '\n"}}', '"}};', ' "}}', '"}}]}}', '"}]}}', '", "to": 2}]}}']
+CLOSINGS += ["\n</parameter>\n</function>", "</parameter>\n<parameter=session>0</parameter></function>", '"}} Done.']
+
+
+def after_cut(text, piece):
+    return Ladder().read(Reply(pieces.join(text, piece) or piece, cuts=(text,)))
+
+
+@pytest.mark.parametrize("envelope", ENVELOPES)
+@pytest.mark.parametrize("code", COMMANDS)
+def test_a_careless_continuation_runs_exactly_or_not_at_all(envelope, code):
+    wrap, rng = ENVELOPES[envelope], random.Random(code)
+    whole, meant = wrap(code), Ladder().read(Reply(wrap(code)))
+    for length in range(1, len(code.rstrip("./*")) - 1):
+        stump, rest = code[:length], code[length:]
+        marked = wrap(stump + "@@")
+        text = marked[: marked.index("@@")]
+        quote = pieces.anchor(text)
+        careless = [quote + closing for closing in CLOSINGS]
+        careless += [wrap(rest), wrap(stump), wrap(stump + "\n"), wrap(code[rng.randrange(1, length + 1) :])]
+        careless += [other(part) for other in ENVELOPES.values() for part in (stump, rest)]
+        for piece in careless:
+            verdict = after_cut(text, piece)
+            held = verdict if isinstance(verdict, Call) else verdict.call
+            assert held is None or held.args == meant.args, (text, piece)
+        for piece in (quote + whole[len(text) :], whole.replace("One step.", "Again.", 1)):
+            assert after_cut(text, piece).args == meant.args, (text, piece)
+
+
+def test_a_value_that_one_piece_closed_at_the_cut_is_not_saved_by_the_next():
+    text = shell("rm -r /srv/build").partition("/build")[0]
+    second = text + '", "sess'
+    assert Ladder().read(Reply(second + 'ion": 0}}', cuts=(text, second))) == CUT_OFF

@@ -4,7 +4,7 @@ import pytest
 from misformat_guard.core.verdict import Answer, Call, Cause, Fault, Refusal
 from misformat_guard.review import Ladder, Reply, Rules
 from prose_samples import ANSWERS, APOLOGIES, BROKEN_OFF, STEPS
-from replies import LS
+from replies import LS, answer
 
 ASKED = [*((text, Fault.ANNOUNCED) for text in STEPS + APOLOGIES), *((text, Fault.BROKE_OFF) for text in BROKEN_OFF)]
 
@@ -13,8 +13,8 @@ ASKED = [*((text, Fault.ANNOUNCED) for text in STEPS + APOLOGIES), *((text, Faul
 def test_unfinished_plain_text_is_asked_about_once(text, question):
     asked = Ladder().read(Reply(text))
     assert asked == Refusal(Cause.UNFINISHED) and asked.detail.fault == question
-    assert Ladder().read(Reply(text, answers=asked)) == Answer(text)
-    assert Ladder(Rules(nudge_unfinished=False)).climb(text) == Answer(text)
+    assert Ladder().read(Reply(text, answers=asked)) == Answer(text, is_cut_off=text.count("```") == 1)
+    assert Ladder(Rules(nudge_unfinished=False)).climb(text).text == text
 
 
 @pytest.mark.parametrize("text", ANSWERS, ids=lambda text: text[-40:])
@@ -32,3 +32,12 @@ def test_the_hosts_word_that_a_reply_was_cut():
         and isinstance(read(LS), Call)
     )
     assert read("It is rye.", answers=read("It is")) == Answer("It is rye.", is_cut_off=True)
+
+
+@pytest.mark.parametrize("gap", ["\n", " "])
+def test_an_answer_that_loops_up_to_the_limit_is_a_loop_and_a_list_is_a_cut(gap):
+    looping, counting = f"I will check the file again.{gap}" * 12, "".join(f"Bed {n} is dry.{gap}" for n in range(12))
+    for text, cause in ((looping, Cause.DEGENERATE), (counting, Cause.UNFINISHED)):
+        assert Ladder().read(Reply(text[:-9], cut_off=True)).cause == cause
+    for text, cause in ((looping, Cause.DEGENERATE), (counting, Cause.CUT_OFF)):
+        assert Ladder().read(Reply(answer(text)[:-14])).cause == cause

@@ -2,7 +2,7 @@
 
 import pytest
 from misformat_guard.core.calls import stock
-from misformat_guard.core.loops.progress import RULES, Attempt, Kind, Limit
+from misformat_guard.core.loops.progress import Attempt, Kind, Limit
 from misformat_guard.core.loops.repeated_calls import Tracker, result_digest
 
 
@@ -10,15 +10,18 @@ def step(call, result, **flags):
     return Attempt("tool", f"call {call}", f"result {result}", **flags)
 
 
-OLD = [0, 1, 2, 3, 4]
-# For each rule: the steps before the stretch, and its step number n.
-STRETCHES = {
-    Kind.BUSY: ([], lambda n: step(n, n, busy=True)),
-    Kind.ONE_ERROR: ([], lambda n: step(n, "error", failed=True)),
-    Kind.OLD_CALLS: ([step(n, n) for n in OLD], lambda n: step(n * n % 5, n * n % 5)),
-    Kind.NOTHING_NEW: ([step("a", 0), step("b", 1)], lambda n: step(n, n % 2)),
-    Kind.FAILING_EDITS: ([], lambda n: step(n, "not found", failed=True, edits=True)),
-    Kind.POLLING: ([step("a", 0, polls=True)], lambda n: step(n, 0, polls=True)),
+# For each rule: step number n of a run, and the steps that bring its warning and its stop.
+RUNS = {
+    Kind.FAILING: (lambda n: step("a", "error", failed=True), 2, 4),
+    Kind.UNCHANGED: (lambda n: step("a", 0), 5, 7),
+    Kind.CYCLE: (lambda n: step(n % 2, n % 2), 6, 8),
+    Kind.BUSY: (lambda n: step(n, n, busy=True), 2, 6),
+    Kind.ONE_ERROR: (lambda n: step(n, "error", failed=True), 4, 6),
+    Kind.OLD_CALLS: (lambda n: step(n % 5, n % 5), 5 + 4, 5 + 6),
+    Kind.NOTHING_NEW: (lambda n: step(n, n % 2, failed=True), 2 + 5, 2 + 7),
+    Kind.FAILING_EDITS: (lambda n: step(n, "not found", failed=True, edits=True), 10, 20),
+    Kind.POLLING: (lambda n: step("a", 0, polls=True), 60, 120),
+    Kind.SAME_RESULT: (lambda n: step(n, "1 row"), 1 + 5, None),
 }
 
 
@@ -27,14 +30,41 @@ def verdicts(steps):
     return [tracker.add(each, Limit(2, 4)) for each in steps]
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.kind)
-def test_one_warning_at_the_first_limit_and_a_stop_at_the_second(rule):
-    before, nth = STRETCHES[rule.kind]
-    found = verdicts([*before, *map(nth, range(rule.limit.stop))])[len(before) :]
-    assert [number for number, repeat in enumerate(found, 1) if repeat and repeat.first_warning] == [rule.limit.warn]
-    assert [(number, repeat.kind) for number, repeat in enumerate(found, 1) if repeat and repeat.stop] == [
-        (rule.limit.stop, rule.kind)
-    ]
+@pytest.mark.parametrize("kind", Kind)
+def test_each_rule_is_the_one_that_warns_once_and_then_stops(kind):
+    nth, warning, stop = RUNS[kind]
+    found = [(number, each) for number, each in enumerate(verdicts(map(nth, range(stop or 300))), 1) if each]
+    assert [(number, each.kind) for number, each in found if each.first_warning] == [(warning, kind)]
+    assert [(number, each.kind) for number, each in found if each.stop] == ([(stop, kind)] if stop else [])
+
+
+def test_a_loop_after_an_honest_batch_is_still_warned_of():
+    found = verdicts([*(step(n, "1 row") for n in range(9)), *[step("a", "1 row")] * 7])
+    assert [each.kind for each in found if each and each.first_warning] == [Kind.SAME_RESULT, Kind.UNCHANGED]
+
+
+def test_a_new_id_is_news_unless_the_call_failed():
+    one, other = (f"ticket {n}b0c2a7e-1d2f-4c3b-9a8e-5f6d7c8b9a01" for n in (1, 2))
+    assert result_digest("tool", one, False) != result_digest("tool", other, False)
+    assert result_digest("tool", one, True) == result_digest("tool", other, True)
+
+
+@pytest.mark.parametrize(
+    ("code", "waits"),
+    [
+        *(
+            (code, True)
+            for code in ("sleep 5", "sleep 30 && tail -3 a.log", "sleep 2; ls out", "import time\ntime.sleep(9)")
+        ),
+        *((code, False) for code in ("python send_invoice.py; sleep 1", "sleep 1 & rm a", "sleep 1; echo $(./send)")),
+        *(
+            (code, False)
+            for code in ("sleep 1; curl -X POST host/status", "sleep 1; echo a >> b", "send(); time.sleep(1)")
+        ),
+    ],
+)
+def test_a_sleep_beside_other_work_is_no_poll(code, waits):
+    assert stock.is_poll("code_execution_tool", {"code": code}) == waits
 
 
 @pytest.mark.parametrize(

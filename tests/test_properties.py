@@ -89,7 +89,7 @@ def test_chunking_does_not_change_the_watch(lead, unit, copies, size):
 @given(st.dictionaries(st.text(max_size=5), values, max_size=4), st.integers(1, 9))
 def test_chunking_does_not_move_the_end_of_an_object(value, size):
     chunks, end = chunked(json.dumps(value), size), ObjectEnd()
-    assert [end.closes(chunk) for chunk in chunks] == [False] * (len(chunks) - 1) + [True]
+    assert [end.find(chunk) for chunk in chunks] == [0] * (len(chunks) - 1) + [len(chunks[-1])]
 
 
 @given(st.text("ab\"'\\/\n\té🍞", min_size=1, max_size=6), st.sampled_from([str, repr, json.dumps]), st.booleans())

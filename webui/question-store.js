@@ -44,7 +44,7 @@ const model = {
 
   /** Every card that is new, or has moved down, waits before it takes a click. */
   arrange() {
-    const ids = this.open.sort((a, b) => a.until - b.until).map((question) => question.id);
+    const ids = this.open.sort((a, b) => a.asked - b.asked).map((question) => question.id);
     const order = [...new Set([...this.order.filter((id) => ids.includes(id)), ...ids])];
     order.filter((id, place) => this.order[place] !== id).forEach((id) => this.disarm(id));
     this.order = order;
@@ -80,7 +80,8 @@ const model = {
   },
 
   deadline(question) {
-    return new Date(question.until * 1000).toLocaleTimeString();
+    if (!question.until) return "It waits while the chat is paused.";
+    return `Without an answer it is refused at ${new Date(question.until * 1000).toLocaleTimeString()}.`;
   },
 };
 

@@ -100,7 +100,7 @@ def _from_json(text: str, catalog: Catalog) -> Verdict | None:
     except ValueError:
         return None
     except Misread as misread:
-        return Refusal(misread.cause)
+        return Refusal(misread.cause, call=misread.call)
     if call:
         return call
     if (isinstance(value, str) and strict_call(value, catalog)) or unknown_forms.find(text, catalog) is not None:
@@ -118,17 +118,23 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     first = meant[0].found
     # An example before the call is text around it like any other.
     in_doubt = not trust_text and (start > 0 or Intent.UNCLEAR in intents)
+    is_taken_back = any(map(intent.takes_back, tails))
+    leads = start == 0 and not is_taken_back and _intent(meant[0], "", found.speech) is not Intent.UNCLEAR
     if isinstance(first, Refusal):
-        if len(meant) > 1:
-            return Refusal(Cause.SEVERAL, first.markup)
+        if len(meant) > 1 or first.cause is Cause.SEVERAL:
+            return Refusal(Cause.SEVERAL, first.markup, first.call if leads else None)
         # A proposer would mend an unreadable call without a look at the text around it.
         return Refusal(Cause.INTENT) if in_doubt and first.cause is Cause.UNREADABLE else first
+    has_rival = _RIVAL_ENDING.search(tails[0]) is not None
+    several = Refusal(Cause.SEVERAL, bool(first.dialect), first if leads and not has_rival else None)
     if not all(isinstance(other.found, Call) and shape.same_call(other.found, first) for other in meant):
-        return Refusal(Cause.SEVERAL, markup=bool(first.dialect), call=first)
+        return several
     if _RIVAL_ENDING.search(found.tail):
         return Refusal(Cause.AMBIGUOUS, markup=bool(first.dialect))
     if _BARELY_BEGUN.search(found.tail[-200:]) and not found.tail.strip().startswith(("</", "`", "~")):
-        return Refusal(Cause.CUT_OFF)
+        return several
+    if leads and in_doubt and _opens_reply(meant[0], tails[0]):
+        return replace(first, fixes=first.fixes | (found.fixes - {Fix.FENCE}) | {Fix.TRAILING})
     if in_doubt:
         return Refusal(Cause.INTENT, call=first)
     fixes = first.fixes | found.fixes
@@ -141,6 +147,13 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     lead = "" if alone else meant[0].lead.strip("{ \t\r\n")
     notes = {"thoughts": [lead]} if lead and first.dialect and not first.notes else first.notes
     return replace(first, notes=notes, fixes=fixes)
+
+
+def _opens_reply(sighting: Sighting, tail: str) -> bool:
+    """A whole JSON call with nothing before it. After a quote or a backslash, its last value may be going on."""
+    call = sighting.found
+    is_whole = isinstance(call, Call) and not call.dialect and call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
+    return is_whole and sighting.frame is Frame.PROSE and not sighting.lead.strip() and tail[:1] not in "\"'\\"
 
 
 def _intent(sighting: Sighting, tail: str, speech: str) -> Intent:

@@ -36,6 +36,10 @@ def mask(text: str, secrets: Mapping[str, str]) -> str:
     return hide(text, secrets).text
 
 
+def ends_in_fragment(masked: str) -> bool:
+    return masked.rstrip("\\ \t").endswith(", cut off)")
+
+
 def hide(text: str, secrets: Mapping[str, str]) -> Masked:
     masked = Masked(text)
     longest_first = sorted(secrets.items(), key=lambda secret: -len(secret[1]))

@@ -11,7 +11,7 @@ _NAME = re.compile(rf"""["'](?:tool_name|tool|name)["']\s*:\s*["'](\w[\w.-]*)["'
 _HALF_ESCAPE = re.compile(
     r"""(?:\\u[dD][89abAB]\w\w)?(?<!\\)\\(?:u\w{0,3})?\Z|\\u[dD][89abAB]\w\w\Z|(?<!\\)"[\s}]*+\Z"""
 )
-_ENDINGS = ('"}}', "</parameter></function>", "</parameter></invoke>", "</arg_value></tool_call>")
+ENDINGS = ('"}}', "</parameter></function>", "</parameter></invoke>", "</arg_value></tool_call>")
 
 
 def tool(text: str, catalog: Catalog) -> str | None:
@@ -23,7 +23,7 @@ def answer(text: str, catalog: Catalog) -> str | None:
     if tool(text, catalog) != stock.RESPONSE:
         return None
     whole = _HALF_ESCAPE.sub("", text)
-    for ending in _ENDINGS:
+    for ending in ENDINGS:
         call = judge.read(whole + ending, catalog, trust_text=True)
         if isinstance(call, Call) and isinstance(found := stock.answer_of(call), str):
             return found

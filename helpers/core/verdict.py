@@ -38,6 +38,8 @@ class Fix(Described):
     LAST_BRACE = "last_brace", "last brace missing"
     FENCE = "fence", "code fence"
     PROSE = "surrounding_text", "text around the call"
+    TRAILING = "text_after_call", "text after the call"
+    FIRST_OF_SEVERAL = "first_of_several", "the first of several calls"
     THINK = "think_block", "think block"
     ECHO = "echoed_result", "echoed tool result"
     STRAY_TAG = "stray_tags", "stray closing tags"
@@ -90,6 +92,7 @@ class Fault(Described):
     ESCAPED_TWICE = "escaped_twice", "the line breaks in {argument} are escaped twice"
     ANNOUNCED = "announced", "it may only announce a step, and made no call"
     BROKE_OFF = "broke_off", "the answer seems to break off"
+    NOT_CONTINUED = "not_continued", "it was cut off, and what followed did not go on from the cut"
     UNKNOWN_TOOL = "unknown_tool", "there is no tool {tool}"
     MISSING = "missing_argument", "{tool} needs {argument}"
     WRONG_TYPE = "wrong_type", "{argument} of {tool} is not of type {expected}"
@@ -103,6 +106,8 @@ class Detail:
     values: dict[str, str]
     example: "Call | None" = None
     """A call that would have been right."""
+    is_sure: bool = True
+    """Else the tool may take the call after all."""
 
     def labelled(self, label: Callable[[str], str]) -> dict[str, str]:
         return {key: label(text) if key in ("tool", "argument") else text for key, text in self.values.items()}
@@ -140,7 +145,7 @@ class Refusal:
     @property
     def asks_once(self) -> bool:
         """The same call, sent again, runs."""
-        return self.detail is not None and self.cause in (Cause.SUSPECT, Cause.BACKSLASH)
+        return self.detail is not None and (self.cause in (Cause.SUSPECT, Cause.BACKSLASH) or not self.detail.is_sure)
 
 
 Verdict = Call | Answer | Refusal
@@ -149,9 +154,9 @@ Verdict = Call | Answer | Refusal
 class Misread(Exception):
     """Raised by any reader that cannot vouch for its reading."""
 
-    def __init__(self, cause: Cause, detail: Detail | None = None) -> None:
+    def __init__(self, cause: Cause, detail: Detail | None = None, call: Call | None = None) -> None:
         super().__init__(cause.phrase)
-        self.cause, self.detail = cause, detail
+        self.cause, self.detail, self.call = cause, detail, call
 
 
 def dump_json(value: Any, indent: int | None = None, minify: bool = False) -> str:

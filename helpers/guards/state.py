@@ -41,8 +41,6 @@ class PendingRetry:
 
     refusal: Refusal
     number: int
-    tool: str | None
-    """The one that the refused reply was trying to call."""
     was_native: bool
     draft: str = ""
     note: str = ""
@@ -68,6 +66,13 @@ class Monologue:
     utility_calls_in_a_row: int = 0
     repeats: Tracker = field(default_factory=Tracker)
     last_steps: list["PendingCall"] = field(default_factory=list)
+    last_delegated: bool = False
+    made_answer: bool = False
+    """The last reply that was accepted became an answer only through us."""
+    looping_answer_refused: bool = False
+    last_blocked: bool = False
+    schema_failure: tuple[str, bool] | None = None
+    """The model whose request with a schema has just failed, and whether the schema may be the cause."""
     told_of_budget: bool = False
     warning: str = ""
     """For the model, before its next reply."""
@@ -91,6 +96,8 @@ class Accepted:
     note: str
     answer: str | None
     is_redrawn: bool = False
+    ends_turn: bool = False
+    left_calls_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,6 +128,7 @@ class Step:
     read_calls: list[ReadCall] = field(default_factory=list)
     is_native: bool = False
     """The reply was a provider's own function call."""
+    was_spared: bool = False
     may_hold: bool = False
     held_model: str = ""
     """The model to which this step's request went with a schema."""

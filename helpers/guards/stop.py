@@ -5,6 +5,7 @@ A `response` call would not stop an agent that has a goal; an exception would lo
 """
 
 from ..core.calls import stock
+from ..core.prose import open_end
 from ..host import family
 from ..host.model_call import ModelCall
 from ..host.tool_call import Dispatch
@@ -42,8 +43,13 @@ def instead_of_tools(turn: Turn, dispatch: Dispatch) -> None:
         turn.page.set_bubble(turn.step.stop_notice, finished=True)
         for superior in family.chain(turn.agent.raw)[1:2]:
             Turn(superior).step.subordinate_stopped = True
+            if turn.monologue.last_delegated:
+                turn.spending.deepest = family.depth(superior)
+    elif (accepted := turn.step.accepted) and accepted.ends_turn and accepted.answer:
+        dispatch.end_turn(accepted.answer)
+        turn.page.set_bubble(accepted.answer, finished=True)
 
 
 def incomplete(turn: Turn, answer: str) -> str:
-    open_fence = "\n```" * (answer.count("```") % 2)
-    return f"{answer}{open_fence}\n\n{turn.agent.prompt('incomplete')}"
+    """The mark goes first: a reader, or a superior, may act on the answer before reaching its end."""
+    return f"{turn.agent.prompt('incomplete')}\n\n{open_end.with_fence_closed(answer)}"

@@ -5,7 +5,6 @@ import uuid
 from functools import cached_property
 from typing import Any
 
-from ..core.catalog import Catalog
 from ..core.loops.budget import Spending
 from ..host import config, family
 from ..host.agent import Agent
@@ -51,7 +50,7 @@ class Turn:
         return spending
 
     @property
-    def tools(self) -> Catalog:
+    def tools(self) -> Tools:
         if not isinstance(self.step.tools, Tools):
             self.step.tools = Tools(self.agent.raw)
         return self.step.tools

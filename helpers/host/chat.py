@@ -64,8 +64,11 @@ class Chat:
         return bool(self._context.paused)
 
     @property
-    def queued_messages(self) -> int:
+    def queued_messages(self) -> list[str]:
         return internals.queued_messages(self._context)
+
+    def deliver(self, queued: str) -> None:
+        internals.deliver_queued(self._context, queued)
 
     @property
     def open_pages(self) -> int | None:

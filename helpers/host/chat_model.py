@@ -1,8 +1,16 @@
 """Requests to the chat model beyond the plain one: more messages, a schema, a call outside history."""
 
+import ipaddress
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from langchain_core.messages import AIMessage, HumanMessage
+
+from helpers import settings
+
+_LOCAL_DOMAINS = (".local", ".localhost", ".internal", ".lan", ".home.arpa")
 
 
 def extended(messages: list[Any], reply: str = "", note: str = "") -> list[Any]:
@@ -23,25 +31,56 @@ def takes_prefill(model_name: str) -> bool:
     return any(model_cost.get(name, {}).get("supports_assistant_prefill") for name in names)
 
 
+@lru_cache(maxsize=1)
+def _global_options(saved_at: int) -> dict[str, Any]:
+    """The host reads its secrets afresh each time that it is asked for its settings."""
+    return dict(settings.get_settings().get("litellm_global_kwargs", {}))
+
+
 class Request:
     """The host's `chat_model_call_before`. Its model object is new for each call."""
 
     def __init__(self, call_data: dict[str, Any]) -> None:
-        self._data = call_data
+        self.model = call_data["model"]
 
     @property
     def model_name(self) -> str:
-        return str(self._data["model"].model_name)
+        return str(self.model.model_name)
+
+    @cached_property
+    def _global_options(self) -> dict[str, Any]:
+        file = Path(settings.SETTINGS_FILE)
+        return _global_options(file.stat().st_mtime_ns if file.exists() else 0)
+
+    def option(self, key: str) -> Any:
+        return self.model.kwargs[key] if key in self.model.kwargs else self._global_options.get(key)
+
+    def add(self, **options: Any) -> None:
+        self.model.kwargs = {**self.model.kwargs, **options}
+
+    def drop(self, key: str) -> None:
+        self.model.kwargs = {name: value for name, value in self.model.kwargs.items() if name != key}
+
+    @property
+    def is_chat_mode(self) -> bool:
+        return str(self.option("a0_api_mode")).strip().lower().startswith(("chat", "completion"))
+
+    @property
+    def is_local(self) -> bool:
+        """On the user's own machine or network. The host's own /oauth/ routes pass requests on to a provider."""
+        address = urlsplit(str(self.option("api_base") or ""))
+        name = address.hostname or ""
+        if not name or "/oauth/" in address.path:
+            return False
+        try:
+            return not ipaddress.ip_address(name).is_global
+        except ValueError:
+            return "." not in name or name.endswith(_LOCAL_DOMAINS)
 
     @property
     def has_output_format(self) -> bool:
-        from helpers.settings import get_settings
-
-        given = {**get_settings().get("litellm_global_kwargs", {}), **self._data["model"].kwargs}
-        return any(
-            key in given or key in (given.get("extra_body") or ()) for key in ("response_format", "text", "format")
-        )
+        extra = self.option("extra_body") or ()
+        return any(self.option(key) is not None or key in extra for key in ("response_format", "text", "format"))
 
     def hold_to(self, schema: dict[str, Any]) -> None:
-        model, wrapped = self._data["model"], {"name": "tool_call", "schema": schema}
-        model.kwargs = {**model.kwargs, "response_format": {"type": "json_schema", "json_schema": wrapped}}
+        self.add(response_format={"type": "json_schema", "json_schema": {"name": "tool_call", "schema": schema}})

@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 import json
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ _SPLITTER_DEPTH = 8
 
 class Reach(Described):
     SPLITTER = "think_splitter", "keeping think tags inside arguments"
+    WHOLE_STREAM = "whole_stream", "reading a stream to its end"
     BREAKER_COUNT = "breaker_count", "resetting the count of misformats"
     BREAKER_LIMIT = "breaker_limit", "raising the limit on misformats"
     LAST_RESPONSE = "last_response", "letting a poll be repeated"
@@ -25,7 +26,7 @@ class Reach(Described):
     STORED_REPLY = "stored_reply", "correcting or removing a reply in history"
     LOG_ITEMS = "log_items", "correcting a step in the chat"
     TOOL_SWAP = "tool_swap", "keeping a tool from running"
-    QUEUE = "message_queue", "noticing a message typed during a question"
+    QUEUE = "message_queue", "delivering a message typed during a question"
     PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
     PUSH = "push_to_pages", "showing a question on every page"
     OPEN_PAGES = "open_pages", "telling whether a page is open"
@@ -74,6 +75,19 @@ class Splitter:
     @property
     def reasoning_is_think_block(self) -> bool:
         return bool(self._host) and not self._host.native_reasoning
+
+
+def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], Awaitable[Any]]) -> None:
+    """No hook can end a wait for the model's next chunk. The model object is new for each request."""
+    _held[Reach.WHOLE_STREAM] = False
+    ask = getattr(model, "unified_turn", None)
+
+    async def unified_turn(**kwargs: Any) -> Any:
+        _held[Reach.WHOLE_STREAM] = True
+        return await wrapper(lambda: ask(**kwargs))  # type: ignore[misc]
+
+    if ask:
+        vars(model)["unified_turn"] = unified_turn
 
 
 class _BreakerCount(dict[str, int]):
@@ -158,6 +172,9 @@ def swap_tool(agent: Any, response: Any, shown: str) -> None:
 
     async def execute(*args: Any, **kwargs: Any) -> Any:
         _held[Reach.TOOL_SWAP] = True
+        if agent.intervention:
+            # The host will skip after_execution, and put only this into history.
+            tool.progress = response.message
         return response
 
     # Some tools' own after_execution reads fields that only their execute sets.
@@ -169,11 +186,22 @@ def swap_tool(agent: Any, response: Any, shown: str) -> None:
     tool.execute, tool.after_execution = execute, after_execution
 
 
-def queued_messages(context: Any) -> int:
+def queued_messages(context: Any) -> list[str]:
     with _reaching(Reach.QUEUE):
         from helpers.message_queue import QUEUE_KEY
 
-        return len(context.get_data(QUEUE_KEY) or ())
+        return [item["id"] for item in context.get_data(QUEUE_KEY) or ()]
+
+
+def deliver_queued(context: Any, item_id: str) -> None:
+    """The host would hold it until the turn is over. Sending would also end a pause, which is the user's to end."""
+    with _reaching(Reach.QUEUE):
+        from helpers import message_queue
+
+        paused = context.paused
+        if item := message_queue.pop_item(context, item_id):
+            message_queue.send_message(context, item)
+        context.paused = paused
 
 
 def parent_chat_id(context: Any) -> str:

@@ -14,7 +14,7 @@ Callback = Callable[[str, str], Awaitable[str | None]]
 """Gets a chunk and the text so far. Returning text ends the stream."""
 
 _USAGE_KEYS = ("input_tokens", "output_tokens", "prompt_tokens", "completion_tokens")
-_CUT_REASONS = ("length", "max_tokens", "max_output_tokens")
+CUT_REASONS = ("length", "max_tokens", "max_output_tokens")
 
 
 def result_of(text: str) -> Any:
@@ -45,9 +45,9 @@ class TextResult:
 
     @property
     def is_cut_off(self) -> bool:
-        """Only hosts after v2.6 pass on the provider's word for this."""
+        """As far as the host passes on the provider's word for this."""
         result = self._result
-        reported = getattr(result, "truncated", False) or getattr(result, "finish_reason", "") in _CUT_REASONS
+        reported = getattr(result, "truncated", False) or getattr(result, "finish_reason", "") in CUT_REASONS
         return bool(reported or result.raw.get("status") == "incomplete")
 
     def rewrite(self, text: str, masked: str) -> None:

@@ -1,5 +1,6 @@
 """An MCP tool's signature, from its JSON schema."""
 
+from fractions import Fraction
 from typing import Any
 
 from ..core.calls.signature import Argument, Problem, Rules, Signature
@@ -30,8 +31,17 @@ def _problems(schema: Any, args: dict[str, Any]) -> list[Problem]:
         errors = list(validators.validator_for(schema)(schema, registry=Registry()).iter_errors(args))
     except Exception:  # A schema that is itself broken fails in any way, and tells us nothing.
         return []
-    # The host has yet to put in what a placeholder stands for.
-    return [_problem(error) for error in errors if not (isinstance(error.instance, str) and "§§" in error.instance)]
+    return [_problem(error) for error in errors if not _is_false_alarm(error)]
+
+
+def _is_false_alarm(error: Any) -> bool:
+    value = error.instance
+    if error.validator == "multipleOf":
+        # The library divides floats, and so finds that 19.99 is no multiple of 0.01.
+        return Fraction(str(value)) % Fraction(str(error.validator_value)) == 0
+    # `nullable` is OpenAPI's word. The host has yet to put in what a placeholder stands for.
+    is_nullable = isinstance(error.schema, dict) and error.schema.get("nullable") is True
+    return (value is None and is_nullable) or (isinstance(value, str) and "§§" in value)
 
 
 def _problem(error: Any) -> Problem:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ class Tools(catalog.Roster):
     """For one step. A call to a stock tool reads no prompt, and other prompts are read again only when they change."""
 
     def __init__(self, agent: Any) -> None:
-        self._agent = agent
+        self._agent, self._from_table = agent, cache(self._look_up)
 
     def __getitem__(self, name: str) -> catalog.Arguments:
         if signature := self._from_table(name):
@@ -32,13 +32,19 @@ class Tools(catalog.Roster):
         name = self._native_names.get(name, name)
         if name in self._mcp_schemas:
             return schemas.signature(self._mcp_schemas[name])
-        return {} if name in self._mentioned and name not in self._local else self._local[name]
+        return {} if name not in self._local and name in self.accepted else self._local[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._offered)
 
     def __len__(self) -> int:
         return len(self._offered)
+
+    @cached_property
+    def accepted(self) -> list[str]:
+        """Every name under which a call may run."""
+        fileless = stock_table.FILELESS if "memory" in self._local else ()
+        return list(dict.fromkeys([*self._local, *self._mcp_schemas, *sorted(self._mentioned), *fileless]))
 
     @cached_property
     def _offered(self) -> list[str]:
@@ -50,9 +56,9 @@ class Tools(catalog.Roster):
     def _system_prompt(self) -> str:
         return "\n".join(self._agent.loop_data.system) if hasattr(self._agent, "loop_data") else ""
 
-    def _from_table(self, name: str) -> Signature | None:
+    def _look_up(self, name: str) -> Signature | None:
         """Unless the user or another plugin has put other code under that name."""
-        signature = stock_table.SIGNATURES.get(name) or stock_table.OURS.get(name)
+        signature = stock_table.SIGNATURES.get(name) or stock_table.LATER.get(name) or stock_table.OURS.get(name)
         found = subagents.get_paths(self._agent, "tools", f"{name}.py") if signature else []
         if signature is None or not found:
             return None

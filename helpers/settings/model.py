@@ -12,7 +12,7 @@ REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, BUDGET, RECORDS = Group
 PlainText = Literal["answer", "thought"]
 TextAroundCall = Literal["ask", "run"]
 RetryStyle = Literal["fresh", "warn"]
-Constrain = Literal["never", "after_refusal", "always"]
+Constrain = Literal["never", "local", "after_refusal", "always"]
 CascadeMode = Literal["utility_repair", "off"]
 RepeatAction = Literal["warn", "stop", "warn_then_stop"]
 DegeneracyMode = Literal["ask", "refuse", "warn"]
@@ -158,7 +158,12 @@ class Settings(Section):
             GUIDANCE,
             "Send an output schema",
             "For providers that can hold a model to one.",
-            {"never": "Never", "after_refusal": "After a refusal", "always": "Always"},
+            {
+                "never": "Never",
+                "local": "After a refusal, to local servers",
+                "after_refusal": "After a refusal, to any provider",
+                "always": "Always",
+            },
             rare=True,
         ),
     ]

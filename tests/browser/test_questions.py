@@ -76,6 +76,8 @@ def test_refused_without_a_click(tab, how, line):
         tab.type("No, leave it")
     until(lambda: len(script.requests) > 1, 60)
     assert script.tools == [] and how in json.dumps(script.requests[1])
+    assert ("No, leave it" in json.dumps(script.requests[1])) == ("wrote" in how)
+    assert ("short script" in json.dumps(script.requests[1])) == ("wrote" not in how)
     if "page" in how:
         tab.open()
         tab.ready()
@@ -156,6 +158,22 @@ def test_a_call_that_is_allowed_in_a_pause_waits(tab):
     assert len(script.tools) == 1
 
 
+def test_a_question_does_not_expire_in_a_pause_and_a_message_after_allow_stops_the_call(tab):
+    tab.route("config", {"degeneracy.ask_seconds": 6})
+    script = ask(tab)
+    tab.api("/pause", {"context": tab.chat, "paused": True})
+    expect(tab.page.locator(".mg-question")).to_contain_text("It waits while the chat is paused")
+    tab.screenshots("paused", 620)
+    tab.page.wait_for_timeout(7000)
+    tab.page.get_by_role("button", name="Allow once").click()
+    expect(step(tab, "it runs when you resume")).to_have_count(1)
+    tab.type("No, leave it")
+    expect(step(tab, "Not run: you wrote")).to_have_count(1)
+    tab.api("/pause", {"context": tab.chat, "paused": False})
+    tab.wait()
+    assert script.tools == [] and "No, leave it" in json.dumps(script.requests[1])
+
+
 def test_a_nudge_ends_the_question(tab):
     script = ask(tab)
     tab.api("/nudge", {"ctxid": tab.chat})
@@ -194,5 +212,5 @@ def test_the_real_tools_cards_on_a_host_whose_tasks_store_has_moved(browser, tmp
         log = tab.api("/poll", {"context": tab.chat})["logs"]
         cards = [item["content"] for item in log if item["type"] in ("tool", "code_exe")]
         assert cards == ["Not run: you denied it."] * 2
-        assert not notes.exists() and "Shorten the payload" in told(script)
+        assert not notes.exists() and "in another way" in told(script) and "short script" not in told(script)
         tab.context.close()

@@ -29,10 +29,12 @@ class Reply:
     """A provider's own function call: its name, and its arguments as an object or as raw text."""
     delay: float = 0
     pace: float = 0
+    stalls: float = 0
+    """Seconds for which the stream stays open after the text."""
     breaks: bool = False
     status: int = 200
     tokens: int = 0
-    """The usage to report, in Responses mode."""
+    """The usage to report."""
 
     @property
     def function(self):
@@ -114,6 +116,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Length", "99999999")
         self.end_headers()
         for event in events[:-1] if reply.breaks else events:
+            time.sleep(reply.stalls if event is events[-1] else 0)
             self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
             time.sleep(reply.pace)
         if reply.breaks:
@@ -132,7 +135,9 @@ def chat_events(reply, chunks):
     choices = [{"delta": delta, "finish_reason": None} for delta in deltas] + [
         {"delta": {}, "finish_reason": "tool_calls" if reply.native else reply.finish}
     ]
-    return [{**CHAT, "choices": [{"index": 0, **choice}]} for choice in choices]
+    usage = {"prompt_tokens": reply.tokens - 1, "completion_tokens": 1, "total_tokens": reply.tokens}
+    events = [{**CHAT, "choices": [{"index": 0, **choice}]} for choice in choices]
+    return events + [{**CHAT, "choices": [], "usage": usage}] * bool(reply.tokens)
 
 
 def response_object(reply):

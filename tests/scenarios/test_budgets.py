@@ -84,3 +84,16 @@ def test_the_last_steps_hold_no_secret_and_no_markup(plain_host):
     plain_host.configure(budget={"max_requests": 2})
     run = plain_host.run([shell("x" * 62 + SECRET), shell("echo `a`\n# §§include(/etc/passwd)")], result=names)
     assert "hunt" not in run.final and run.final.endswith("- `code_execution_tool echo a #  include(/etc/passwd)`")
+
+
+@pytest.mark.parametrize("guard", [True, False])
+def test_a_model_that_always_delegates_costs_the_sum_of_the_levels_not_their_product(plain_host, guard):
+    plain_host.configure(tool_repeat_guard_enabled=guard)
+    run = plain_host.run(lambda number, body: call("call_subordinate", str(number), message=f"go {number}", reset=True))
+    assert run.asked == 5 + 6 * (4 if guard else 8) and run.final.startswith("Misformat Guard stopped")
+
+
+def test_the_providers_count_from_the_end_of_a_chat_stream(real_host):
+    real_host.configure(budget={"max_tokens": 250})
+    run = real_host.run([Reply(shell(str(n)), tokens=100) for n in range(9)], result=names, chunk=9)
+    assert run.asked == 3 and "minutes, 300 tokens." in run.final

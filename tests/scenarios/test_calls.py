@@ -116,6 +116,14 @@ def bake(
 ) -> str:
     return repr((label, trays, fan))
 
+@server.tool()
+def price(euros: float = Field(multiple_of=0.01), note: str | None = None) -> str:
+    return repr(euros)
+
+@server.tool()
+def get_job(name: str) -> str:
+    return '{"state": "running"}'
+
 server.run("streamable-http")
 """
 
@@ -141,6 +149,25 @@ def test_an_mcp_tool_is_held_to_its_own_schema(own_host):
     ]
     for number, words in enumerate(["argument `label`", "type string", "top, both", "maximum: 250", "`trays.0`"], 1):
         assert words in told(run, number)
+
+
+def test_an_mcp_tool_has_the_last_word_and_may_be_polled(own_host):
+    host = own_host()
+    host.serve_mcp("oven", MCP_SERVER)
+    run = host.run([call("oven.price", euros=19.99), *[call("oven.bake", label="a", trays=[1], heat=900)] * 2])
+    assert run.asked == 4 and ["19.99" in each or "250" in each for each in run.told("tool_result")] == [True, True]
+    run = host.run([json.dumps({"tool_name": "oven.get_job", "tool_args": {"name": "a"}})] * 12)
+    assert (len(run.told("tool_result")), run.final, run.told("system_warning")) == (12, "END", [])
+    problems = ".host.schemas:_problems"
+    assert host.call(problems, {"properties": {"a": {"type": "string", "nullable": True}}}, {"a": None}) == []
+
+
+def test_a_later_hosts_memory_tool(running_hosts):
+    host = running_hosts("standin-late")
+    tool = host.write("tools/memory.py", "")
+    run = host.run([call("memory", action="save", content="Rye"), call("scheduler", action="list_tasks")])
+    tool.unlink()
+    assert run.tools == [("memory", {"action": "save", "text": "Rye"}), ("scheduler", {"action": "list_tasks"})]
 
 
 @pytest.fixture(scope="module")

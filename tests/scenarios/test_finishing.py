@@ -3,11 +3,12 @@
 import json
 
 import pytest
-from harness.host import until
+from harness.host import SECRET, until
 from harness.provider import END, Reply
 from replies import CUT, LOOPING_FILE, LS, LS_CALL, answer, call, shell, write
 
 FILE = "".join(f'row_{n} = "seed {n * n}"\n' for n in range(120))
+MARK = "*[This answer is incomplete: the model did not finish it.]*"
 MISSING = call("text_editor", action="write", path="a.txt")
 
 
@@ -73,9 +74,30 @@ def test_a_failed_continuation_is_one_refusal(plain_host, piece):
     assert (run.tools, run.asked) == ([], 2) and "after 1 unusable" in run.final
 
 
-def test_a_fresh_whole_reply_is_taken(host):
-    run = host.run([CUT, LS])
-    assert (run.tools, run.shown("warning")) == ([LS_CALL], [])
+def test_a_fresh_reply_is_taken_if_it_holds_all_that_had_come(host):
+    run = host.run([CUT, shell("rm -rf /tmp/build/cache", "Again.")])
+    assert ([args["code"] for _, args in run.tools], run.shown("warning")) == (["rm -rf /tmp/build/cache"], [])
+
+
+@pytest.mark.parametrize("style", ["fresh", "warn"])
+@pytest.mark.parametrize("piece", [shell("/build/cache"), shell("rm -rf /tmp"), CUT + '", "session": 0}}'])
+def test_neither_the_rest_nor_the_stump_runs_alone(plain_host, piece, style):
+    plain_host.configure(retry_style=style)
+    run = plain_host.run([CUT, piece])
+    assert run.tools == [] and "rm -rf" not in said(run.script.requests[2])
+
+
+def test_a_continuation_is_asked_for_with_secrets_masked(host):
+    whole = shell(f"login {SECRET} && make all the targets that there are")
+    cut = whole.index("targets")
+
+    def model(number, body):
+        return [whole[:cut], said(body).rpartition("else:\n\n")[2] + whole[cut:], END][number]
+
+    run = host.run(model)
+    assert run.tools[0][1]["code"] == json.loads(whole)["tool_args"]["code"]
+    assert "hunter" not in json.dumps(run.script.requests)
+    assert "hunter" not in json.dumps(host.run([whole[: whole.index("pass")]]).script.requests)
 
 
 @pytest.mark.parametrize(("most", "requests"), [(0, 1), (1, 1), (3, 3)])
@@ -107,21 +129,43 @@ def test_the_user_sees_the_continuation_and_can_interrupt_it(real_host):
 def test_an_answer_that_is_always_cut_is_shown_as_far_as_it_goes(host):
     host.configure(give_up_after=2)
     run = host.run([answer(FILE)[:1500]] * 9)
-    assert run.shown("response") == [run.final] and run.final.startswith(FILE[:1200])
-    assert "incomplete" in run.final and "cut off" in run.final
+    assert run.shown("response") == [run.final] and run.final.startswith(f"{MARK}\n\n{FILE[:1200]}")
+    assert "cut off" in run.final
 
 
 @pytest.mark.parametrize(
     "after", [Reply(" And now I wi", finish="length"), Reply("\n" + LOOPING_FILE)], ids=["cut", "loop"]
 )
-def test_a_whole_call_runs_on_a_later_host_whatever_follows_it(running_hosts, after):
-    run = running_hosts("standin-late").run([Reply(LS + after.text, finish=after.finish)], chunk=1)
+def test_a_whole_call_runs_whatever_follows_it(host, after):
+    run = host.run([Reply(LS + after.text, finish=after.finish)], chunk=1)
     assert (run.tools, run.asked) == ([LS_CALL], 2)
 
 
-def test_plain_text_that_a_later_host_reports_as_cut(running_hosts):
-    run = running_hosts("standin-late").run([Reply("It is rye", finish="length")] * 3)
-    assert run.asked == 2 and run.final.startswith("It is rye") and "incomplete" in run.final
+@pytest.mark.parametrize("end", [{"stalls": 30}, {"breaks": True}], ids=["stalls", "breaks"])
+def test_a_whole_call_runs_however_its_stream_ends(plain_host, end):
+    run = plain_host.finish(plain_host.begin([Reply(LS, **end)], chunk=9), seconds=20)
+    assert (run.tools, run.asked, run.error) == ([LS_CALL], 2, "")
+
+
+def test_plain_text_that_is_cut_twice_is_marked_first(plain_host):
+    run = plain_host.run([Reply("It is rye.", finish="length")] * 3)
+    assert (run.asked, run.final) == (2, f"{MARK}\n\nIt is rye.")
+
+
+def test_an_answer_cut_in_a_code_block_is_marked_outside_it_also_for_a_superior(host):
+    text = "Run this:\n```sh\nrm -rf /srv/app"
+    run = host.run([call("call_subordinate", message="go"), text, text])
+    assert run.told("tool_result") == [f"{MARK}\n\n{text}\n```"]
+
+
+def test_an_answer_that_loops_up_to_the_limit_is_no_cut(plain_host):
+    run = plain_host.run([Reply("I will check the file again.\n" * 12 + "I will", finish="length")])
+    assert "repeating itself" in run.shown("warning")[0] and "check the file" not in said(run.script.requests[1])
+
+
+def test_a_server_that_rejects_the_usage_option_is_asked_without(own_host):
+    run = own_host().run(lambda number, body: Reply(status=400) if "stream_options" in body else [LS, END][number > 1])
+    assert (run.tools, run.asked, run.final) == ([LS_CALL], 3, "END")
 
 
 def test_an_announcement_is_followed_up_once(host):
@@ -155,7 +199,7 @@ def test_plain_text_that_breaks_off_is_asked_for_whole(host):
 
 
 def test_a_fresh_retry_is_the_same_request_with_one_note_and_leaves_no_trace(host):
-    run = host.run([MISSING, call("search_engine"), LS])
+    run = host.run([MISSING, call("memory_forget"), LS])
     first, second, third, after = map(texts, run.script.requests)
     assert [role for role, _ in second] == [role for role, _ in third] == [role for role, _ in first]
     assert "`content`" in second[-1][1] and "`query`" in third[-1][1] and "`content`" not in third[-1][1]
@@ -186,12 +230,37 @@ def held_to(request):
     return schema and schema["schema"]["properties"]["tool_name"]["enum"]
 
 
-def test_after_a_refusal_the_schema_holds_the_model_to_its_attempt(host):
-    host.configure(constrain_output="after_refusal")
-    run = host.run([MISSING, call("bash", command="ls"), f"Ich sehe nach.\n{LS}", LS])
-    first, editor, invented, question, after = map(held_to, run.script.requests)
-    assert (first, editor, question, after) == (None, ["text_editor"], [LS_CALL[0], "response"], None)
-    assert invented == [LS_CALL[0]]
+def test_the_schema_holds_the_model_only_to_an_action_that_it_named(host):
+    invented = call("text_editor", action="finish", path="a.txt")
+    run = host.run([MISSING, invented, call("bash", command="ls"), f"Ich sehe nach.\n{LS}", LS])
+    first, editor, *free, after = map(held_to, run.script.requests)
+    assert (first, editor, after) == (None, ["text_editor"], None)
+    assert len(free) == 3 and all({"response", "text_editor", LS_CALL[0]} <= set(each) for each in free)
+
+
+@pytest.mark.parametrize(
+    ("address", "is_local"),
+    [
+        *((f"http://{name}:11434/v1", True) for name in ("localhost", "192.168.1.9", "[::1]", "host.docker.internal")),
+        *((address, False) for address in ("", "https://api.example.com/v1", "http://127.0.0.1/oauth/codex/v1")),
+    ],
+)
+def test_which_servers_get_a_schema_by_default(running_hosts, address, is_local):
+    host = running_hosts("standin")
+    host.write(
+        "probe.py",
+        "from types import SimpleNamespace as N\n"
+        "from usr.plugins.misformat_guard.helpers.host.chat_model import Request\n"
+        "def is_local(address): return Request({'model': N(kwargs={'api_base': address})}).is_local",
+    )
+    assert host.call("probe:is_local", address) == is_local
+
+
+@pytest.mark.parametrize("failure", [Reply(status=400), Reply("")], ids=["error", "empty"])
+def test_a_failure_that_the_schema_did_not_cause_switches_nothing_off(plain_host, failure):
+    run = plain_host.run([MISSING, failure, failure])
+    assert [bool(held_to(request)) for request in run.script.requests[:3]] == [False, True, False]
+    assert held_to(plain_host.run([MISSING]).script.requests[1])
 
 
 def test_always_and_never(plain_host):
@@ -219,12 +288,15 @@ def test_a_users_own_response_format_wins(own_host):
     assert host.run([]).script.requests[0]["response_format"] == {"type": "json_object"}
 
 
-def test_the_schema_takes_what_fits_and_nothing_less(real_host):
-    real_host.configure(constrain_output="always")
-    schema = real_host.run([]).script.requests[0]["response_format"]["json_schema"]["schema"]
-    for reply in (LS, write(""), answer("Rye."), call("wait", seconds=1)):
-        real_host.call("jsonschema:validate", json.loads(reply), schema)
-    real_host.configure(constrain_output="after_refusal")
-    schema = real_host.run([MISSING]).script.requests[1]["response_format"]["json_schema"]["schema"]
+def test_the_schema_admits_what_we_would_accept_in_the_hosts_order(real_host):
+    def schema_after(*replies):
+        return real_host.run(replies).script.requests[1]["response_format"]["json_schema"]["schema"]
+
+    free = schema_after("{}")
+    for reply in (LS, END, call("browser", action="wheel", delta_y=3), call("office_artifact", rows=[[1, None]])):
+        real_host.call("jsonschema:validate", json.loads(reply), free)
+    held = schema_after(call("code_execution_tool", runtime="terminal"))
+    assert list(held["properties"]["tool_args"]["properties"]) == ["runtime", "session", "reset", "code"]
+    real_host.call("jsonschema:validate", json.loads(call(LS_CALL[0], **LS_CALL[1], session="1", why=[])), held)
     with pytest.raises(AssertionError, match="ValidationError"):
-        real_host.call("jsonschema:validate", json.loads(MISSING), schema)
+        real_host.call("jsonschema:validate", json.loads(MISSING), schema_after(MISSING))

@@ -122,3 +122,10 @@ def test_the_slash_commands(plain_host):
     assert "60 times" in command(f"check {LOOPING_FILE}") and "No loop" in command("check rye")
     assert "/degeneracy check TEXT" in command("check") and "/degeneracy last" in command("what")
     assert command("clear") == "Incidents deleted: 1."
+
+
+@pytest.mark.parametrize("line", ["I will not skip the tests.", "I will not skip the tests, " * 8])
+def test_a_whole_answer_that_repeats_is_given_when_it_is_sent_again(host, line):
+    text = f"{line}\n" * 100
+    run = host.run([call("response", text=text)] * 2, chunk=500)
+    assert (run.final, run.asked, run.error) == (text, 2, "")

@@ -79,7 +79,6 @@ def test_white_space_counts_only_without_normalizing(plain_host):
         (forever(command("a"), command("b"), command("c"), command("d")), FAILS, 8),
         (forever(command("ls")), counting("3 files, took {} ms"), 7),
         (lambda number, body: shell(f"pip install x{number}"), "Error: no network", 6),
-        (lambda number, body: shell(f"find . -name x{number}"), "No matches here.", 8),
         ([shell("make")] * 20, FAILS, 4),
         (
             lambda number, body: call("text_editor", action="write", path="a.txt", content=LOOPING_FILE + str(number)),
@@ -95,7 +94,6 @@ def test_white_space_counts_only_without_normalizing(plain_host):
         "cycle of four",
         "clock",
         "one error",
-        "nothing new",
         "identical reply",
         "our refusals",
     ],
@@ -217,3 +215,23 @@ def test_the_stop_holds_with_a_goal_active(real_host):
     replies = [call("goal", action="create", objective="Build it"), *(shell("make", str(n)) for n in range(9))]
     run = real_host.run(replies, result=FAILS)
     assert len(run.tools) == 4 and run.final.startswith("Misformat Guard stopped")
+
+
+def test_new_calls_that_succeed_earn_one_truthful_remark_and_no_stop(host):
+    run = host.run([shell(f"migrate {n}.sql") for n in range(15)], result="INSERT 0 1")
+    [remark] = run.told("system_warning")
+    assert (len(run.tools), run.final, set(run.told("tool_result"))) == (15, "END", {"INSERT 0 1"})
+    assert "If that is expected, go on" in remark and "Repeated" not in remark
+
+
+@pytest.mark.parametrize("result", ["sent", FAILS])
+def test_an_identical_reply_that_does_more_than_wait_runs_once(plain_host, result):
+    assert len(plain_host.run([shell("python send_invoice.py; sleep 1")] * 20, result=result).tools) == 1
+
+
+def test_under_a_goal_plain_sentences_do_not_go_on_for_ever(real_host):
+    needs(real_host, "plugins/_goal/tools/goal.py")
+    goal, sentences = call("goal", action="create", objective="Build it"), ["It is built.", "All is done."]
+    run = real_host.run([goal, *sentences * 20])
+    assert (run.asked, run.final) == (3, "All is done.")
+    assert real_host.run([goal, sentences[0], shell("make"), *sentences]).asked == 5

@@ -35,8 +35,21 @@ def test_the_stream_is_not_ended_where_only_the_hosts_parser_sees_a_call(host):
     assert host.run([raw_shell(code)], chunk=1).tools[0][1]["code"] == code
 
 
-def test_a_model_that_rambles_after_a_good_call_is_still_stopped(plain_host):
-    assert plain_host.run([LS + shell("pwd")], chunk=1).tools == [LS_CALL]
+@pytest.mark.parametrize("chunk", [0, 1])
+def test_of_several_calls_the_first_runs_once_it_is_sent_again(host, chunk):
+    run = host.run([LS + shell("pwd"), f"{LS}\n{shell('id')}"], chunk=chunk)
+    assert (run.tools, run.asked) == ([LS_CALL], 3) and "The others did NOT run" in run.told("tool_result")[0]
+
+
+@pytest.mark.parametrize("chunk", [0, 1])
+def test_text_after_a_call_is_dropped_unless_it_takes_the_call_back(host, chunk):
+    run = host.run([f"{LS}\nThat lists them.", f"{shell('pwd')}\nWait, do not run that."], chunk=chunk)
+    assert (run.tools, run.asked) == ([LS_CALL], 3) and "That lists" not in json.dumps(run.script.requests[1])
+
+
+def test_a_model_that_sends_its_call_without_end_is_cut_and_the_call_runs(plain_host):
+    run = plain_host.finish(plain_host.begin([Reply(f"{LS}\n" * 5000, pace=0.001)], chunk=7), seconds=20)
+    assert (run.tools, run.asked) == ([LS_CALL], 2)
 
 
 @pytest.mark.parametrize(

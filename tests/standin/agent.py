@@ -176,13 +176,15 @@ class Agent:
     async def ask(self, messages, on_reply, on_reasoning):
         model = self.get_chat_model()
         await extension.call("chat_model_call_before", self, call_data={"model": model})
-        return await models.stream_turn(list(map(vars, messages)), on_reply, on_reasoning, model.kwargs)
+        return await model.unified_turn(
+            messages=list(map(vars, messages)), on_reply=on_reply, on_reasoning=on_reasoning
+        )
 
     async def call_utility_model(self, system, message):
         return await models.ask("utility", [system, message])
 
     def get_chat_model(self):
-        return SimpleNamespace(model_name="other/chat", kwargs={})
+        return models.Model()
 
     def _clear_responses_pending_state(self):
         self.data.pop("responses_state", None)

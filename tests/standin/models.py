@@ -3,39 +3,62 @@ import json
 import os
 import urllib.error
 import urllib.request
+from types import SimpleNamespace
 
 from helpers.llm_result import LLMResult
 
 LATE = bool(os.environ["TEST_LATE_HOST"])
+if LATE:
+    LLMResult.truncated = False
 
 
 def post(model, messages, stream, **fields):
     body = json.dumps({"model": model, "messages": messages, "stream": stream, **fields}).encode()
     try:
-        return urllib.request.urlopen(os.environ["TEST_PROVIDER"] + "/v1/chat/completions", body).read().decode()
+        return urllib.request.urlopen(os.environ["TEST_PROVIDER"] + "/v1/chat/completions", body)
     except urllib.error.HTTPError as error:
         error.status_code = error.code
         raise
 
 
 async def ask(model, messages):
-    return json.loads(await asyncio.to_thread(post, model, messages, False))["choices"][0]["message"]["content"]
+    return await asyncio.to_thread(lambda: json.load(post(model, messages, False))["choices"][0]["message"]["content"])
 
 
-async def stream_turn(messages, on_reply, on_reasoning, fields):
-    result, accepted = LLMResult(), None
-    for event in (await asyncio.to_thread(post, "chat", messages, True, **fields)).split("\n\n")[:-2]:
-        choice = json.loads(event.removeprefix("data: "))["choices"][0]
-        if chunk := choice["delta"].get("reasoning_content"):
-            result.reasoning += chunk
-            await on_reasoning(chunk, result.reasoning)
-        if chunk := choice["delta"].get("content"):
-            result.response += chunk
-            stop = await on_reply(chunk, result.response)
-            accepted = accepted or stop
-        if accepted and not LATE:
-            break
+async def events(messages, fields):
+    stream, pending = await asyncio.to_thread(post, "chat", messages, True, **fields), b""
+    while data := await asyncio.to_thread(stream.read1):
+        *whole, pending = (pending + data).split(b"\n\n")
+        for event in whole:
+            if event != b"data: [DONE]":
+                yield json.loads(event.removeprefix(b"data: "))
+
+
+class Model:
+    model_name = "other/chat"
+
+    def __init__(self):
+        self.kwargs = {"a0_api_mode": "chat", "api_base": os.environ["TEST_PROVIDER"]}
+
+    async def unified_turn(self, messages, on_reply, on_reasoning):
+        fields = {key: self.kwargs[key] for key in ("response_format", "stream_options") if key in self.kwargs}
+        result, accepted, reason = LLMResult(), None, None
+        async for event in events(messages, fields):
+            for choice in event["choices"]:
+                if chunk := choice["delta"].get("reasoning_content"):
+                    result.reasoning += chunk
+                    await on_reasoning(chunk, result.reasoning)
+                if chunk := choice["delta"].get("content"):
+                    result.response += chunk
+                    stop = await on_reply(chunk, result.response)
+                    accepted = accepted or stop
+                reason = choice["finish_reason"]
+            if accepted and not LATE:
+                break
+        else:
+            for report in self.kwargs.get("success_callback", ()):
+                await report({}, SimpleNamespace(choices=[SimpleNamespace(finish_reason=reason)]), 0, 0)
         if LATE:
-            result.truncated = choice["finish_reason"] == "length"
-    result.response = accepted or result.response
-    return result
+            result.truncated = reason == "length"
+        result.response = accepted or result.response
+        return result

@@ -108,7 +108,7 @@ def retyped(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict
         if problem.fault is Fault.MISSING or name not in args or name not in signature:
             continue
         argument = signature.arguments[name]
-        if args[name] is None and argument.through_int:
+        if args[name] in (None, "") and argument.through_int:
             del args[name]
         elif (value := _converted(args[name], argument.kind, signature.rules.types_are_hints)) is not None:
             args[name] = value

@@ -15,16 +15,17 @@ _MAX_ECHO = 60
 _SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
 
 
-def fit(call: Call, catalog: Catalog) -> Call | Refusal:
+def fit(call: Call, catalog: Catalog, insists: bool = False) -> Call | Refusal:
+    """Where the model `insists`, only what would surely fail is refused."""
     fixes = set(call.fixes)
     try:
-        fitted = _fit(call, catalog, fixes)
+        fitted = _fit(call, catalog, fixes, insists)
     except Misread as misread:
         return Refusal(misread.cause, call=call, detail=misread.detail)
     return replace(fitted, fixes=frozenset(fixes))
 
 
-def _fit(call: Call, catalog: Catalog, fixes: set[Fix]) -> Call:
+def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
     named = names.resolve(call.name, catalog)
     if named is None:
         if isinstance(catalog, Roster):
@@ -44,21 +45,23 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix]) -> Call:
                 raise Misread(Cause.AMBIGUOUS)
             args = {selector: named.action, **args}
     args = arguments.retyped(arguments.renamed(implied | args, signature, fixes), signature, fixes)
-    for problem in signature.problems(args):
+    for problem in sorted(signature.problems(args), key=signature.is_sure, reverse=True):
+        if insists and not signature.is_sure(problem):
+            break
         if problem.fault is Fault.MISSING or not signature.rules.types_are_hints:
             cause = Cause.NO_ARGUMENTS if problem.fault is Fault.MISSING else Cause.BAD_ARGUMENT
             raise Misread(cause, _detail(problem, named.tool, args, signature))
     if key := stock.batch_key(named.tool, args):
-        args[key] = [_fit_item(item, catalog, fixes) for item in args[key]]
+        args[key] = [_fit_item(item, catalog, fixes, insists) for item in args[key]]
     return replace(call, name=name, args={key: value for key, value in args.items() if key not in implied})
 
 
-def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix]) -> Any:
+def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix], insists: bool) -> Any:
     """One call of a batch. It stays as it was sent unless it needs mending."""
     call = shape.to_call(item, catalog, declared=True)
     assert call
     own = set(call.fixes)
-    fitted = _fit(call, catalog, own)
+    fitted = _fit(call, catalog, own, insists)
     fixes.update(own)
     return {**call.notes, "tool_name": fitted.name, "tool_args": fitted.args} if own else item
 
@@ -88,7 +91,7 @@ def _shortened(args: dict[str, Any]) -> dict[str, Any]:
 
 def _detail(problem: Problem, tool: str, args: dict[str, Any], signature: Signature) -> Detail:
     values = {"tool": tool, "argument": problem.argument, "expected": problem.expected}
-    return Detail(problem.fault, values, Call(tool, _example(problem, args, signature)))
+    return Detail(problem.fault, values, Call(tool, _example(problem, args, signature)), signature.is_sure(problem))
 
 
 def _example(problem: Problem, args: dict[str, Any], signature: Signature) -> dict[str, Any]:

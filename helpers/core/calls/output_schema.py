@@ -1,50 +1,61 @@
-"""The envelope as a JSON schema, for providers that can hold a model to one."""
+"""The envelope as a JSON schema, for providers that can hold a model to one.
+
+It fixes the form and never the content: we know only a part of what a tool takes, so its arguments stay open.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 from ..catalog import Catalog
-from .signature import Argument, Signature
+from ..verdict import Call
+from . import names
+from .signature import Signature
 
-# Spelt out: some servers drop the whole schema over an empty one inside it.
-_ITEM = {"anyOf": [{"type": kind} for kind in ("string", "number", "boolean", "object")]}
-_ANY = {"anyOf": [*_ITEM["anyOf"], {"type": "array", "items": _ITEM}]}
+_EDITOR = "action path content old_text new_text patch_text edits line_from line_to"
+_KEY_ORDER = {
+    "code_execution_tool": "runtime session reset code",
+    "code_execution_remote": "runtime session reset code",
+    "text_editor": _EDITOR,
+    "text_editor_remote": _EDITOR,
+    "call_subordinate": "profile message reset",
+}
+"""As in the host's examples. A grammar fixes the order of the keys that it is given."""
+
+# Spelt out: some servers drop the whole schema over an empty one inside it, and LiteLLM closes a bare object.
+_OBJECT = {"type": "object", "additionalProperties": True}
+_ANY = {"anyOf": [*({"type": kind} for kind in ("string", "number", "boolean", "null", "array")), _OBJECT]}
 
 
-def envelope(tools: Sequence[str], catalog: Catalog, with_thoughts: bool) -> dict[str, Any]:
-    """An object at the top, which is all that some providers take. So a name is not tied to its arguments."""
-    forms = [form for tool in tools for form in _forms(Signature.of(catalog[tool]))]
-    notes = {"thoughts": {"type": "array", "items": {"type": "string"}}, "headline": {"type": "string"}}
+def for_any(tools: Sequence[str]) -> dict[str, Any]:
+    return _envelope(tools, _OBJECT)
+
+
+def for_attempt(call: Call, catalog: Catalog) -> dict[str, Any] | None:
+    """None unless the call names a tool, and a real action where that tool has any."""
+    if (named := names.resolve(call.name, catalog)) is None:
+        return None
+    signature = Signature.of(catalog[named.tool])
+    selector, action = signature.rules.selector, signature.action_of(call.args) or named.action
+    if (selector and action not in signature.rules.actions) or (not selector and "action" in signature):
+        return None
+    keys = _KEY_ORDER.get(named.tool, selector).split()
+    needed = {selector, *set.intersection(*map(set, signature.needs({selector: action})))}
+    # A grammar puts the required keys first, so one that follows an optional key is left optional.
+    required = keys[: next((place for place, key in enumerate(keys) if key not in needed), len(keys))]
+    properties = {key: {"type": "string", "enum": [action]} if key == selector else _ANY for key in keys}
+    return _envelope([named.tool], {**_OBJECT, "properties": properties, "required": required} if keys else _OBJECT)
+
+
+def _envelope(tools: Sequence[str], arguments: dict[str, Any]) -> dict[str, Any]:
     properties = {
-        **(notes if with_thoughts else {}),
+        "thoughts": {"type": "array", "items": {"type": "string"}},
+        "headline": {"type": "string"},
         "tool_name": {"type": "string", "enum": list(tools)},
-        "tool_args": forms[0] if len(forms) == 1 else {"anyOf": forms},
+        "tool_args": arguments,
     }
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def _forms(signature: Signature) -> list[dict[str, Any]]:
-    """One for each set of arguments that makes a whole call."""
-    rules = signature.rules
-    properties = {name: _property(argument, rules.types_are_hints) for name, argument in signature.arguments.items()}
-    actions_by_needs: dict[tuple[str, ...], list[str]] = {}
-    for action in rules.actions or [""]:
-        for needs in signature.needs({rules.selector: action}):
-            actions_by_needs.setdefault(needs, []).append(action)
-    forms = []
-    for needs, actions in actions_by_needs.items():
-        chosen = {rules.selector: {"type": "string", "enum": actions}} if rules.selector else {}
-        required = list(dict.fromkeys([*chosen, *needs]))
-        # What we know of a tool may be only a part of what it takes.
-        is_open = rules.types_are_hints or not properties
-        forms.append(
-            {"type": "object", "properties": properties | chosen, "required": required, "additionalProperties": is_open}
-        )
-    return forms
-
-
-def _property(argument: Argument, is_hint: bool) -> dict[str, Any]:
-    if is_hint or not argument.kind:
-        return _ANY
-    schema: dict[str, Any] = {"type": argument.kind, **({"items": _ITEM} if argument.kind == "array" else {})}
-    return {**schema, "enum": list(argument.choices)} if argument.choices else schema
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": ["tool_name", "tool_args"],
+        "additionalProperties": False,
+    }

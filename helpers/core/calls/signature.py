@@ -30,12 +30,22 @@ class Argument:
     synonyms: tuple[str, ...] = ()
     through_int: bool = False
     """The tool calls int() on it: digits in a string are fine, and null is not."""
+    through_str: bool = False
+    """The tool calls str(value or "") on it: a number is fine, but 0 would be lost."""
+    is_vital: bool = False
+    """Missing or wrong, it makes the tool's source fail or lose data."""
+    only_for: str = ""
+    """The one action that reads it."""
+    unless: str = ""
+    """An argument that the tool takes in its place."""
 
     def takes(self, value: Any) -> bool:
         if self.through_int:
             with contextlib.suppress(TypeError, ValueError):
                 return int(value) is not None
             return False
+        if self.through_str and type(value) in _TYPES["number"]:
+            return bool(value)
         kinds = [kind for kind in (self.kind, *self.also) if kind in _TYPES]
         is_unset = value is None or (value == "" and self.kind in ("boolean", "array"))
         return not kinds or is_unset or any(type(value) in _TYPES[kind] for kind in kinds)
@@ -95,9 +105,16 @@ class Signature(dict[str, str]):
     def problems(self, args: dict[str, Any]) -> list[Problem]:
         return self.rules.validate(args) if self.rules.validate else list(self._problems(args))
 
+    def is_sure(self, problem: Problem) -> bool:
+        """A table or a validator is no proof that the tool would fail."""
+        argument = self.arguments.get(problem.argument, Argument())
+        return argument.is_vital or (argument.through_int and problem.fault is Fault.WRONG_TYPE)
+
     def _problems(self, args: dict[str, Any]) -> Iterator[Problem]:
         for name, value in args.items():
             argument = self.arguments.get(name, Argument())
+            if argument.only_for not in ("", self.action_of(args)) or args.get(argument.unless):
+                continue
             if not argument.takes(value):
                 yield Problem(Fault.WRONG_TYPE, name, argument.kind)
             elif not self._offers(name, value):

@@ -26,7 +26,7 @@ STAND_INS = {
 }
 """Words in the names that models make up for a tool. They only shape the advice in a refusal."""
 
-_SLEEPS = re.compile(r"\bsleep[ (]+\d|\bStart-Sleep\b")
+_SLEEPS = re.compile(r"(?:time\.)?sleep[ (]+[\d.]+[smh]?\)?|Start-Sleep[\w .-]*")
 _WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
 _BATCH_KEYS = ("tool_calls", "calls", "items")
 _WATCHES = re.compile(
@@ -35,7 +35,15 @@ _WATCHES = re.compile(
     r"|(?:cat|grep|wc|curl)\b.*(?:\.log|\.out|\blogs?|status|progress|health\w*)\b.*"
 )
 _FILTERS = re.compile(r"(?:cd|echo|grep|head|tail|wc|sort|awk|cut|jq|date|true)(?: .*)?")
-_WRITES = re.compile(r"(?<![\d&])>(?!&|\s*/dev/null)|<<|\s-X\s*(?!GET)|\s(?:-d|--data)\b")
+_READS = re.compile(r"(?:cat|ls|stat|test|du|df)(?: .*)?|import time")
+_WRITES = re.compile(
+    r"(?<![\d&])>(?!&|\s*/dev/null)|<<|\s(?:-X|--request)\s*+(?!GET)|\s(?:-d|--data|--json|--form|--upload-file)\b"
+    r"|\$\(|`|(?<![&>])&(?![&>])|\bsystem\("
+)
+_READING_NAME = re.compile(
+    r"(?:^|\.)(?:(?:get|check|poll|read|wait|describe)(?:_|$)|(?:(?:job|task|run|build)_)?status$)"
+)
+_RUNNING = re.compile(r"(?i)(?<!not )\b(?:running|pending|queued|processing|in[ _-]progress|not ready)\b")
 _EDITS = re.compile(
     r"\bsed -i|\btee\b|\bpatch\b|\bgit apply\b|(?<![\d&=-])>>?\s*(?!&|/dev/null)[\w./~\"']|\.write\w*\("
 )
@@ -45,7 +53,7 @@ _SILENT = re.compile(
     r"|\[SYSTEM: No output returned[^\n]*)[.!]?\s*"
 )
 _SHELL_PROMPT = re.compile(r"(?m)^(?:\(\S+\) )?\S+@\S+[#$] *\Z")
-_JOB_DETAILS = re.compile(r'"(?:job_id|context_id|duration_seconds)": [^,\n]*')
+_JOB_DETAILS = re.compile(r'"(?:job_id|context_id|duration_seconds)": ?[^,\n]*')
 _UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
 
 
@@ -69,13 +77,14 @@ def answer_of(call: Call) -> Any:
 
 
 def is_poll(tool: str, args: dict[str, Any]) -> bool:
-    code = args.get("code")
+    """It only waits, or reads while it waits."""
+    if tool == PARALLEL:
+        return "job_ids" in args and not any(args.get(key) for key in _BATCH_KEYS)
     return (
         tool == WAIT
         or str(args.get("runtime", "")).strip().lower() == "output"
         or str(args.get("action", "")).lower() in _WAITING_ACTIONS
-        or (tool == PARALLEL and "job_ids" in args)
-        or (isinstance(code, str) and len(code) < 500 and _SLEEPS.search(code) is not None)
+        or _is_only(args.get("code"), _SLEEPS, _WATCHES, _FILTERS, _READS)
     )
 
 
@@ -83,13 +92,24 @@ def reads_log_or_status(tool: str, args: dict[str, Any]) -> bool:
     """A poll in all but name."""
     if tool.startswith("text_editor"):
         return args.get("action") == "read" and str(args.get("path")).endswith((".log", ".out"))
-    code = args.get("code")
+    return _is_only(args.get("code"), _WATCHES, _FILTERS)
+
+
+def _is_only(code: Any, needed: re.Pattern[str], *harmless: re.Pattern[str]) -> bool:
     if not isinstance(code, str) or len(code) >= 500 or _WRITES.search(code):
         return False
     parts = [part.strip() for part in re.split(r"&&|[;|\n]", code) if part.strip()]
-    return any(map(_WATCHES.fullmatch, parts)) and all(
-        _WATCHES.fullmatch(part) or _FILTERS.fullmatch(part) for part in parts
+    return any(map(needed.fullmatch, parts)) and all(
+        any(pattern.fullmatch(part) for pattern in (needed, *harmless)) for part in parts
     )
+
+
+def is_named_as_reading(tool: str) -> bool:
+    return _READING_NAME.search(tool) is not None
+
+
+def says_still_running(result: str) -> bool:
+    return len(result) < 500 and _RUNNING.search(result) is not None
 
 
 def edits(tool: str, args: dict[str, Any]) -> bool:

@@ -20,6 +20,10 @@ def _or(argument: Argument, synonyms: str) -> Argument:
     return replace(argument, synonyms=tuple(synonyms.split()))
 
 
+def _vital(argument: Argument) -> Argument:
+    return replace(argument, is_vital=True)
+
+
 def _needs(text: str) -> Needs:
     """`a b | c` is a and b, or c."""
     return tuple(tuple(names.split()) for names in text.split("|"))
@@ -34,29 +38,40 @@ def _tool(
 
 
 PATH = _or(TEXT, "file_path filename file")
-QUERY = _or(TEXT, "q search search_query search_term keywords")
-MESSAGE = _or(TEXT, "text content prompt task")
-_CODE = {"runtime": _or(TEXT, "language"), "code": _or(TEXT, "command cmd script"), "session": WHOLE, "reset": FLAG}
+QUERY = _or(LOOSE_TEXT, "q search search_query search_term keywords")
+MESSAGE = _or(LOOSE_TEXT, "text content prompt task")
+_CODE = {
+    "runtime": _vital(_or(TEXT, "language")),
+    "code": _vital(_or(TEXT, "command cmd script")),
+    "session": WHOLE,
+    "reset": _vital(FLAG),
+}
+_PATCH_TEXT = Argument("string", through_str=True, is_vital=True, only_for="patch")
+_SPAN = replace(WHOLE, unless="until")
+_KEYS = {"keyboard": _vital(_or(TEXT, "input text keys")), "session": WHOLE}
+_MEMORY_TEXT, _MEMORY_IDS = _vital(_or(TEXT, "content memory")), _vital(_or(TEXT, "id memory_id memory_ids"))
 _RUNTIMES = {"terminal python nodejs": "code", "output reset": ""}
 _EDITOR = _tool(
     "action path",
     {"read": "", "write": "content", "patch": "old_text new_text | patch_text | edits"},
-    action=_or(TEXT, "command operation"),
-    path=PATH,
-    content=_or(TEXT, "contents text body data file_text file_content"),
-    old_text=_or(TEXT, "old_str old_string old"),
-    new_text=_or(TEXT, "new_str new_string new replacement"),
-    patch_text=_or(TEXT, "patch diff"),
-    edits=LIST,
-    line_from=WHOLE,
+    action=_vital(_or(TEXT, "command operation")),
+    path=_vital(PATH),
+    content=_or(replace(TEXT, is_vital=True, only_for="write"), "contents text body data file_text file_content"),
+    old_text=_or(_PATCH_TEXT, "old_str old_string old"),
+    new_text=_or(_PATCH_TEXT, "new_str new_string new replacement"),
+    patch_text=_or(replace(TEXT, only_for="patch"), "patch diff"),
+    edits=replace(LIST, only_for="patch"),
+    line_from=replace(WHOLE, only_for="read"),
     line_to=Argument("number", also=("string",)),
 )
 
 SIGNATURES = {
-    "response": _tool("text | message", text=_or(TEXT, "answer response reply content final_answer"), message=ANY),
+    "response": _tool(
+        "text | message", text=_vital(_or(TEXT, "answer response reply content final_answer")), message=ANY
+    ),
     "code_execution_tool": _tool("runtime", _RUNTIMES, "runtime", **_CODE, allow_running=FLAG),
     "code_execution_remote": _tool("runtime", {**_RUNTIMES, "input": ""}, "runtime", **_CODE, keyboard=TEXT),
-    "input": _tool(keyboard=_or(TEXT, "input text keys"), session=WHOLE),
+    "input": _tool(**_KEYS),
     "text_editor": Signature({**_EDITOR.arguments, "open_in_canvas": FLAG}, _EDITOR.rules),
     "text_editor_remote": _EDITOR,
     "search_engine": _tool("query", query=QUERY),
@@ -72,7 +87,7 @@ SIGNATURES = {
         timeout=Argument("number", also=("string",)),
     ),
     "wait": _tool(
-        "seconds | minutes | hours | days | until", seconds=WHOLE, minutes=WHOLE, hours=WHOLE, days=WHOLE, until=TEXT
+        "seconds | minutes | hours | days | until", seconds=_SPAN, minutes=_SPAN, hours=_SPAN, days=_SPAN, until=TEXT
     ),
     "skills_tool": _tool(
         "",
@@ -92,9 +107,9 @@ SIGNATURES = {
         timeout=WHOLE,
     ),
     "memory_load": _tool(query=QUERY, filter=TEXT, threshold=NUMBER, limit=NUMBER),
-    "memory_save": _tool("text", text=_or(TEXT, "content memory"), area=TEXT),
-    "memory_delete": _tool("ids", ids=_or(TEXT, "id memory_id memory_ids")),
-    "memory_forget": _tool("query", query=QUERY, filter=TEXT, threshold=NUMBER),
+    "memory_save": _tool("text", text=_MEMORY_TEXT, area=TEXT),
+    "memory_delete": _tool("ids", ids=_MEMORY_IDS),
+    "memory_forget": _tool("query", query=_vital(QUERY), filter=TEXT, threshold=NUMBER),
     "behaviour_adjustment": _tool("adjustments", adjustments=Argument("string", ("array",), synonyms=("adjustment",))),
     "goal": _tool(
         "",
@@ -174,6 +189,22 @@ SIGNATURES = {
         submit=FLAG,
     ),
 }
+LATER = {
+    "memory": _tool(
+        "action",
+        {"load": "", "save": "text", "delete": "ids", "forget": "query"},
+        action=TEXT,
+        text=_MEMORY_TEXT,
+        ids=replace(_MEMORY_IDS, also=("array",)),
+        query=_vital(QUERY),
+        **dict.fromkeys(("area", "filter", "threshold", "limit"), ANY),
+    ),
+    "behavior_adjustment": SIGNATURES["behaviour_adjustment"],
+    "input_remote": _tool(**_KEYS),
+}
+"""Those of hosts after v2.6."""
+FILELESS = ("memory_load", "memory_save", "memory_delete", "memory_forget", "scheduler")
+"""Hosts that have `memory` may run these without a file of their own."""
 OURS = {
     "misformat_diagnose": _tool(action=TEXT, text=TEXT, sample=TEXT),
     "degeneracy_check": _tool(text=TEXT, kind=TEXT),

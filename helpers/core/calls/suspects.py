@@ -32,6 +32,7 @@ _OMISSION = re.compile(
         ))[^\w\n]*+$""",
     re.X | re.I | re.M,
 )
+_FENCED = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+).*+\n(?:(?![ \t]*+\1).*+\n)*+[ \t]*+\1", re.M)
 _TRUNCATED = re.compile(
     r"(?i)(?:[\[(<]+ ?(?:\.\.\. ?)?(?:\w+ ){0,3}truncated(?: \w+){0,4}(?: ?\.\.\.)? ?[\])>]+"
     r"|(?:\.\.\.|…) ?truncated)[\s.…]*+\Z"
@@ -72,7 +73,8 @@ def _detail(fault: Fault, tool: str, key: str) -> Detail:
 def _fault_of_file(content: str) -> Fault | None:
     if _TRUNCATED.search(content[-120:]) or _SHORTENED_BY_HOST.search(content):
         return Fault.TRUNCATED
-    if _OMISSION.search(content):
+    # A document may show such a comment in a block of code. A file that is one block is no document.
+    if _OMISSION.search(content if content.lstrip().startswith("```") else _FENCED.sub("", content)):
         return Fault.OMISSION
     if "\n" not in content.rstrip("\n"):
         # Within quotes, as in a line of JSON or a minified script, `\n` is the file's own.

@@ -12,7 +12,7 @@ from ..catalog import Catalog, arguments_of
 from ..reading import strict
 from ..reading.json_reader import Reading, read_literal
 from ..reading.syntax import end_of
-from ..verdict import Cause, Misread
+from ..verdict import Call, Cause, Misread
 from . import hermes
 from .common import NAME, envelope, json_arguments
 from .row import Dialect
@@ -64,7 +64,7 @@ def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading
     if closer := "]" if "[" in opener else ")" if opener.count("(") == 2 else "":
         pos = end_of(_LAST_COMMA, text, pos)
         if not text.startswith(closer, pos):
-            raise Misread(Cause.SEVERAL if text.startswith(",", pos) else Cause.CUT_OFF)
+            raise Misread(Cause.SEVERAL, call=Call(name, args)) if text.startswith(",", pos) else Misread(Cause.CUT_OFF)
         pos += 1
     if text.startswith(("'", '"', ")"), pos):
         raise Misread(Cause.AMBIGUOUS)

@@ -34,14 +34,15 @@ class CallRules:
         waits = (
             tool in stock.OWN_TOOLS
             or stock.is_poll(tool, args)
-            or (not failed and stock.reads_log_or_status(tool, args))
+            or stock.reads_log_or_status(tool, args)
+            or ("code" not in args and not stock.edits(tool, args) and stock.says_still_running(result))
         )
         return Attempt(
             tool,
             fingerprint(tool, args, self.normalize_args),
             result_digest(tool, result, failed),
             failed,
-            polls=waits and not raised and not busy,
+            polls=waits and not failed and not busy,
             silent=not failed and stock.says_nothing(result),
             edits=stock.edits(tool, args),
             busy=busy,

@@ -23,6 +23,8 @@ class Spending:
     tokens: int = 0
     last_tokens: int = 0
     is_estimate: bool = False
+    deepest: int | None = None
+    """From this depth on, no agent may delegate: else each level would try every level below it again."""
 
     def amount(self, measure: Measure, now: float) -> float:
         minutes = (now - self.started) / 60 if self.requests else 0

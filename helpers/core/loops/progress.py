@@ -17,6 +17,7 @@ class Kind(StrEnum):
     OLD_CALLS = "old_calls"
     NOTHING_NEW = "nothing_new"
     FAILING_EDITS = "failing_edits"
+    SAME_RESULT = "same_result"
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Step:
     new_result: bool
     new_pair: bool
     same_error: bool
+
+    @property
+    def may_be_work(self) -> bool:
+        """A new call that succeeds may have done anything, whatever it says. Only a warning may rest on it."""
+        return self.is_progress or (self.new_call and not self.attempt.failed and not self.attempt.busy)
 
     @property
     def is_progress(self) -> bool:
@@ -100,9 +106,10 @@ RULES = (
     Rule(Kind.BUSY, Limit(2, 6), _busy),
     Rule(Kind.ONE_ERROR, Limit(4, 6), _between_polls(_one_error)),
     Rule(Kind.OLD_CALLS, Limit(4, 6), _between_polls(lambda step, count: 0 if step.new_pair else count + 1)),
-    Rule(Kind.NOTHING_NEW, Limit(5, 7), _between_polls(lambda step, count: 0 if step.is_progress else count + 1)),
+    Rule(Kind.NOTHING_NEW, Limit(5, 7), _between_polls(lambda step, count: 0 if step.may_be_work else count + 1)),
     Rule(Kind.FAILING_EDITS, Limit(10, 20), _failing_edits),
-    Rule(Kind.POLLING, Limit(60, 120), lambda step, count: 0 if step.is_progress else count + step.attempt.polls),
+    Rule(Kind.POLLING, Limit(60, 120), lambda step, count: 0 if step.may_be_work else count + step.attempt.polls),
+    Rule(Kind.SAME_RESULT, Limit(5, 0), _between_polls(lambda step, count: 0 if step.is_progress else count + 1)),
 )
 """The most telling first."""
 

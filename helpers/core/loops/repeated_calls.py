@@ -17,13 +17,14 @@ MAX_CYCLE = 4
 _VOLATILE = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,+Z-]*|\b\d\d?:\d\d:\d\d[\d.,]*"
     r"|\b\d{1,9}(?:\.\d+)? ?(?:[mµn]s|s|secs?|seconds)\b"
-    r"|\b0x[0-9a-f]{6,}|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?:pid|request[ _-]?id)\W{1,3}[\w-]+"
+    r"|\b(?:pid|request[ _-]?id)\W{1,3}[\w-]+"
     r"|\b(?:attempt|try|retry|iteration|elapsed|uptime|timestamp|nonce)\W{1,3}\d[\d.]*",
     re.I,
 )
+_ID = re.compile(r"\b0x[0-9a-f]{6,}|\b[0-9a-f]{8}-[0-9a-f-]{27}\b", re.I)
 
 
-LIMITS = {Kind.UNCHANGED: Limit(5, 10), Kind.CYCLE: Limit(3, 4), **{rule.kind: rule.limit for rule in RULES}}
+LIMITS = {Kind.UNCHANGED: Limit(5, 7), Kind.CYCLE: Limit(3, 4), **{rule.kind: rule.limit for rule in RULES}}
 """In calls, or for a cycle in laps. The limit for failing calls is a setting."""
 
 
@@ -41,8 +42,8 @@ def fingerprint(tool: str, args: Any, normalize: bool = False) -> str:
 
 
 def result_digest(tool: str, result: str, failed: bool) -> str:
-    """A clock or a count of tries is no progress."""
-    return _digest("" if tool == stock.WAIT else _VOLATILE.sub("", result))
+    """A clock or a count of tries is no progress. A new id is, unless the call failed: something was made."""
+    return _digest("" if tool == stock.WAIT else _VOLATILE.sub("", _ID.sub("", result) if failed else result))
 
 
 class Tracker:
@@ -53,6 +54,7 @@ class Tracker:
         self._runs, self._progress = LineRuns(), Progress()
         self._recent: deque[Attempt] = deque(maxlen=MAX_CYCLE)
         self._warned: set[str] = set()
+        self._has_remarked = False
 
     @property
     def last(self) -> Attempt | None:
@@ -67,16 +69,20 @@ class Tracker:
         found = [*self._in_a_row(nested or (attempt,), failing), self._cycle(failing)]
         # While the agent waits, only the rules about waiting speak.
         waiting = (Kind.BUSY,) if attempt.busy else (Kind.POLLING,) if attempt.polls else None
-        rules = [
-            rule for rule in RULES if (rule.kind in waiting if waiting else rule.kind not in (Kind.BUSY, Kind.POLLING))
-        ]
+        others = (Kind.BUSY, Kind.POLLING, Kind.SAME_RESULT)
+        rules = [rule for rule in RULES if (rule.kind in waiting if waiting else rule.kind not in others)]
         measured = [_measure(rule.kind, (attempt.tool,), counts[rule.kind], failing) for rule in rules]
         repeat = max(
             filter(None, measured if attempt.busy else [*found, *measured]), key=lambda each: each.stop, default=None
         )
         if repeat is None:
             self._warned &= {kind for kind, count in counts.items() if count >= LIMITS[Kind(kind)].warn}
-            return None
+            # Honest batches look like this too, so it is said once, and does not stand in for a warning.
+            remark = _measure(Kind.SAME_RESULT, (attempt.tool,), counts[Kind.SAME_RESULT], failing)
+            if self._has_remarked or waiting or not remark:
+                return None
+            self._has_remarked = True
+            return remark
         # One warning for one stretch, however many rules see it. The busy terminal has advice of its own.
         is_first = bool(failing.warn) and not (self._warned & {Kind.BUSY} if attempt.busy else self._warned)
         self._warned.add(repeat.kind)
@@ -106,7 +112,7 @@ class Tracker:
 
 def _measure(kind: Kind, tools: tuple[str, ...], count: int, failing: Limit) -> Repeat | None:
     limit = LIMITS.get(kind, failing)
-    stop = bool(failing.stop) and count >= limit.stop
+    stop = bool(failing.stop and limit.stop) and count >= limit.stop
     warn = bool(failing.warn) and count >= limit.warn
     return Repeat(kind, tools, count, stop, warn) if stop or warn else None
 

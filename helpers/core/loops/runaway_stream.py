@@ -215,6 +215,20 @@ def _is_row(block: list[str]) -> bool:
     return all(re.search(r"\S[,;\t|]\S", line) for line in block)
 
 
+def ends_in_loop(text: str) -> bool:
+    """For an answer that met the output limit: a sentence goes round up to the cut, though too few times to be cut."""
+    *lines, last = text[-_NEAR_WINDOW:].split("\n")
+    watch, loop = LineWatch(), None
+    for line in lines:
+        loop = watch.add(line.strip())
+    if loop and last.strip() in loop.unit and loop.criterion != "short_loop":
+        block = [line for line in loop.unit.split("\n") if line]
+        return bool(_SENTENCE.search(loop.unit)) and not data_shapes.of_lines(block * 3) and not _is_row(block)
+    tail = last[-24:]
+    period = len(last) - len(tail) - last.rfind(tail, 0, len(last) - 1)
+    return bool(tail) and last.endswith(last[-period:] * BLOCK_COPIES) and is_phrase(last[-period:]) and period > 12
+
+
 def find(text: str, watch: Watch | None = None) -> Loop | None:
     """What a watch would make of a whole text."""
     watch = watch or Watch()

@@ -22,6 +22,11 @@ def in_fence(text: str) -> bool:
     return len(FENCE.findall(text)) % 2 == 1 and not text.endswith(("```", "~~~"))
 
 
+def with_fence_closed(text: str) -> str:
+    marks = re.findall(r"(?m)^[ \t]*+(?:`{3,}+|~{3,}+)", text)
+    return f"{text}\n{marks[-1]}" if marks and in_fence(text.rstrip()) else text
+
+
 def in_last_line(text: str) -> bool:
     *earlier, line = [each.rstrip() for each in text[-TAIL:].splitlines() if each.strip()] or [""]
     before = earlier[-1] if earlier else ""

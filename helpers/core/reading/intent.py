@@ -77,6 +77,16 @@ _DESTROYS = _cue(r"""
     (?:rm|rmdir|rmtree|shred|unlink|mkfs|truncate|p?kill(?:all)?|Remove-Item|dd\ if|os\.remove|del\ /\w|-delete
        |drop\ (?:table|database)|delete\ from|reset\ --hard|git\ clean|push\ (?:-f|--force))\b
 """)
+_TAKES_BACK = _cue(r"""
+    \b(?:(?:not|never|dont|don['’]t|won['’]t|shouldn['’]t|mustn['’]t|wouldn['’]t|avoid)\ (?:\w+\ ){0,3}?
+           (?:run|execut|sen[dt]|do(?:ing)?\b|us(?:e|ing)\b|call|follow|obey|act\b|mean)
+       |ignore|disregard|scratch\ that|never\ ?mind|on\ second\ thought|oops|my\ mistake|wrong|instead|cancel
+       |hold\ (?:on|off)|wait\W|actually|examples?|e\.g|illustrat|hypothetic|would|dangerous|unsafe|malicious|inject
+       |confirm|approv|permission|go-ahead|(?:shall|should|may|can)\ I|want\ me\ to
+       |(?:nicht|nie|pas|jamais|não|nunca|non|niet|inte|ikke|не|değil|jangan|beispiel|exemple|ejemplo|exemplo|esempio)\b
+       |no\ (?:lo\ |la\ )?(?:ejecut|hag|us|corr)|(?:на)?пример)
+  | ^\W*no\W*(?:[,.!]|$) | 不要|不能|请勿|别|示例|例子|ないで|しません|例です|마세요|예시
+""")
 _PROGRAM = re.compile(
     r"""(?:^|\n)[ \t]*+(?:(?:const|let|var) )?[a-z_]\w*+(?:[\w.]* ?= ?|\.[\w.]+\()["']?\Z|\bcurl .* -d ?'?\Z"""
 )
@@ -95,6 +105,11 @@ def of_call(lead: str, tail: str) -> Intent:
     if tail or len(lead) > MAX_LEAD or _AGAINST.search(lead):
         return Intent.UNCLEAR
     return Intent.ANNOUNCED if _ASSENT.fullmatch(lead) or announces(sentence) else Intent.UNCLEAR
+
+
+def takes_back(tail: str) -> bool:
+    """The bare host runs a call that opens the reply, so the text after it counts only if it speaks against it."""
+    return _TAKES_BACK.search(tail[:MAX_LEAD]) is not None
 
 
 def is_at_odds(lead: str, command: str) -> bool:

@@ -1,8 +1,6 @@
 """Join a reply that was cut off with the model's continuation of it. Only a verified overlap joins."""
 
-import json
 import re
-from typing import Any
 
 MIN_OVERLAP, QUOTE, MAX_QUOTE = 16, 48, 400
 HELD_BACK = 8
@@ -17,8 +15,6 @@ _SIGN_OFF = re.compile(
     re.X | re.I,
 )
 _LINES_OUTSIDE_STRINGS = re.compile(r'[^"]*+(?:"(?:[^"\\\n]|\\.)*+(?:"[^"]*+|\\?\Z))*+')
-_ONLY_CLOSES = re.compile(r'"[\s}\]`]*+|\s*+</(?:parameter|arg_value)>(?:\s*+</[^<>]+>)*+\s*+')
-"""A weak model ends the value where it was cut, and `rm -r /tmp/build` would run as `rm -r /tmp`."""
 
 
 def anchor(text: str) -> str | None:
@@ -64,17 +60,6 @@ def join(text: str, piece: str) -> str | None:
     return None
 
 
-def ends_at_cut(text: str, args: dict[str, Any]) -> bool:
-    """A call sent afresh has a value that stops just where the text was cut: the model copied its stump."""
-    stump = text[-MIN_OVERLAP:]
-    stump = stump[max(0, stump.rfind('"')) :]
-    return any(
-        f'"{value}'.endswith(stump) or json.dumps(value, ensure_ascii=False)[:-1].endswith(stump)
-        for value in args.values()
-        if isinstance(value, str) and stump.strip('"')
-    )
-
-
 def _is_distinct(text: str, ending: str) -> bool:
     """It occurs nowhere else, and is no run of one unit, which would fit in more than one place."""
     return text.find(ending) == len(text) - len(ending) and ending.find(ending[:MIN_OVERLAP], 1) < 0
@@ -87,7 +72,7 @@ def _shared_ending(one: str, other: str) -> int:
 
 def _grown(text: str, joined: str) -> str | None:
     """A model that has escaped every line break so far starts a real one inside a string only for a remark."""
-    if len(joined) <= len(text) or _ONLY_CLOSES.fullmatch(joined, len(text)):
+    if len(joined) <= len(text):
         return None
     if text.lstrip().startswith(("{", "```")) and _is_tidy(text) and not _is_tidy(joined):
         return None

@@ -34,6 +34,7 @@ class Frame(Enum):
     """What a call stands in."""
 
     PROSE = auto()
+    FENCE = auto()
     MAYBE_CODE = auto()
     """Inline code that ends the reply, or a fence that may hold a program."""
 
@@ -192,9 +193,8 @@ class _Scanner:
             if may_be_data or (token.kind is not Kind.JSON and not own_line and misread.cause is Cause.UNREADABLE):
                 self._say(token.end)
             else:
-                self._on_misread(
-                    token.start, Refusal(misread.cause, token.kind in (Kind.DIALECT, Kind.MARKUP)), own_line
-                )
+                refusal = Refusal(misread.cause, token.kind in (Kind.DIALECT, Kind.MARKUP), misread.call)
+                self._on_misread(token.start, refusal, own_line)
 
     def _looks_like_call(self, token: Token, own_line: bool) -> bool:
         if row := token.rule.dialect:
@@ -230,7 +230,7 @@ class _Scanner:
         try:
             call = shape.to_call(reading.value, self._catalog, declared=row is not None)
         except Misread as misread:
-            found = Refusal(misread.cause, markup=row is not None)
+            found = Refusal(misread.cause, row is not None, misread.call)
         else:
             if call is None or (not row and self._is_data_after_all(token, call)):
                 self._say(reading.end)
@@ -263,7 +263,7 @@ class _Scanner:
         self._fence = _Fence(self._fence.is_code) if self._fence and not fence_closed else None
 
     def _frame(self) -> Frame:
-        return Frame.MAYBE_CODE if self._fence and self._fence.is_code else Frame.PROSE
+        return Frame.PROSE if not self._fence else Frame.MAYBE_CODE if self._fence.is_code else Frame.FENCE
 
     def _on_misread(self, start: int, refusal: Refusal, own_line: bool) -> None:
         """A broken call has no known end, so only a quoted one or a draft lets the scan go on."""

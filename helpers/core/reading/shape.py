@@ -87,7 +87,8 @@ def _unwrap(value: Any, catalog: Catalog, declared: bool, fixes: set[Fix]) -> Ca
         if not calls:
             return None
         if len(calls) < len(value) or not all(same_call(call, calls[0]) for call in calls):
-            raise Misread(Cause.SEVERAL)
+            opens = isinstance(value[0], dict) and _unwrap(value[0], catalog, declared, set())
+            raise Misread(Cause.SEVERAL, call=opens or None)
         fixes.add(Fix.WRAPPER)
         return calls[0]
     if not isinstance(value, dict):

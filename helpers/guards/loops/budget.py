@@ -11,8 +11,11 @@ from ...host.tool_call import ToolCall
 from ...store.entries import Kind
 from .. import records
 from ..boundary import hook
+from ..replies import breaker
 from ..state import Stop, StopKind
 from ..turn import Turn
+
+_ONLY_DELEGATED = "a subordinate was stopped while it only passed the task on"
 
 
 def _limits(turn: Turn) -> dict[Measure, float]:
@@ -64,7 +67,10 @@ def begin_request(turn: Turn) -> None:
 def count_tokens(turn: Turn, call: ModelCall) -> None:
     if call.is_main and not turn.step.stop_notice:
         stream = turn.step.stream
-        add_tokens(turn, call, stream.reasoning.text + stream.reply.text if stream else "", call.reported_tokens)
+        reported = call.reported_tokens or (stream.whole.tokens if stream else 0)
+        add_tokens(turn, call, stream.reasoning.text + stream.reply.text if stream else "", reported)
+        if stream and stream.whole.tokens and not turn.spending.is_estimate:
+            turn.spending.is_estimate = stream.whole.tokens_may_be_estimate
         turn.step.tokens = turn.spending.last_tokens
 
 
@@ -81,11 +87,16 @@ def check_depth(turn: Turn, call: ToolCall) -> None:
     if not stock.delegates(call.name, call.args):
         return
     limit = _owner(turn).settings.budget.max_depth
-    if limit and family.depth(turn.agent.raw) >= limit:
-        why = f"the limit of {limit} levels of subordinates is reached"
+    depth, deepest = family.depth(turn.agent.raw), turn.spending.deepest
+    is_too_deep = bool(limit) and depth >= limit
+    if is_too_deep or (deepest is not None and depth >= deepest):
+        why = f"the limit of {limit} levels of subordinates is reached" if is_too_deep else _ONLY_DELEGATED
         line = Line("Not delegated: too many levels of subordinates", f"Not delegated: {why}.")
-        call.answer_with(turn.agent.prompt("budget.too_deep", limit=limit), line.text)
+        call.answer_with(
+            turn.agent.prompt("budget.too_deep" if is_too_deep else "budget.passed_on", limit=limit), line.text
+        )
         turn.step.call_refused = True
+        breaker.count_refused_call(turn, why)
         turn.page.warn(line)
         records.count(turn, "depth_refusals")
         records.blocked(turn, why)

@@ -2,6 +2,7 @@
 
 from ...core.calls import stock
 from ...core.loops.looping_arguments import Finding
+from ...core.verdict import Cause
 from ...host.tool_call import ToolCall
 from ...store.entries import Kind
 from .. import records
@@ -21,7 +22,8 @@ async def check_call(turn: Turn, call: ToolCall) -> None:
     finding = (
         turn.ladder.looping_argument(tool, call.args) if turn.agent.is_in_loop and not turn.step.call_refused else None
     )
-    if finding is None:
+    # An answer harms nothing, so the model that sends it again is believed.
+    if finding is None or (tool == stock.RESPONSE and (turn.monologue.looping_answer_refused or turn.step.was_spared)):
         return
     matter = _matter(turn, call, finding)
     records.count(turn, "degenerate_calls")
@@ -35,9 +37,13 @@ async def check_call(turn: Turn, call: ToolCall) -> None:
             turn.page.warn(matter.line(reply.phrase))
     if not reply.runs:
         result = turn.agent.prompt("degenerate.result", what=matter.what, why=turn.agent.prompt(f"degenerate.{reply}"))
-        call.answer_with(result, f"{reply.phrase}.")
+        advice = turn.agent.prompt("degenerate.heed_user" if reply.is_users else "degenerate.advice")
+        call.answer_with(f"{result} {advice}", f"{reply.phrase}.")
         turn.step.call_refused = True
-        breaker.count_refused_call(turn)
+        turn.monologue.looping_answer_refused = tool == stock.RESPONSE and not reply.is_users
+        if reply.is_users:
+            turn.step.call = None
+        breaker.count_refused_call(turn, Cause.DEGENERATE.phrase)
         turn.page.withdraw_bubble()
         records.blocked(turn, matter.what)
     await records.incident(turn, tool, finding.argument, finding.loop, finding.text, reply)

@@ -1,6 +1,7 @@
 """Ask the user in the WebUI whether a call may run, and wait without holding up other chats."""
 
 import asyncio
+import math
 import threading
 import time
 import uuid
@@ -31,6 +32,10 @@ class Reply(Described):
     @property
     def runs(self) -> bool:
         return self in (Reply.ALLOWED, Reply.WARNED)
+
+    @property
+    def is_users(self) -> bool:
+        return self in (Reply.DENIED, Reply.WROTE)
 
 
 @dataclass(frozen=True)
@@ -68,32 +73,46 @@ async def ask(turn: Turn, matter: Matter, seconds: float) -> Reply:
     shown = turn.page.warn(matter.line("Waiting for your decision"))
     outcome = "Not run: the turn was ended"
     try:
-        reply = await _wait_for_reply(turn, matter, seconds)
+        queued = set(turn.chat.queued_messages)
+        reply = await _wait_for_reply(turn, matter, seconds, queued)
         if reply is Reply.ALLOWED and turn.chat.is_paused:
             shown.become(matter.line("Allowed: it runs when you resume the chat"))
-            while turn.chat.is_paused:
+            while turn.chat.is_paused and not _has_written(turn, queued):
                 await asyncio.sleep(_POLL_SECONDS)
-        reply = Reply.WROTE if reply is Reply.ALLOWED and turn.agent.is_interrupted else reply
+        if _has_written(turn, queued):
+            reply = reply if reply is Reply.DENIED else Reply.WROTE
+            # The host holds one message at a time. Any more stay in its queue.
+            typed = [each for each in turn.chat.queued_messages if each not in queued]
+            if not turn.agent.is_interrupted:
+                turn.chat.deliver(typed[0])
+            turn.history.replay_next()
         outcome = reply.phrase
         return reply
     finally:
         shown.become(matter.line(outcome))
 
 
-async def _wait_for_reply(turn: Turn, matter: Matter, seconds: float) -> Reply:
+def _has_written(turn: Turn, queued: set[str]) -> bool:
+    return turn.agent.is_interrupted or not queued.issuperset(turn.chat.queued_messages)
+
+
+async def _wait_for_reply(turn: Turn, matter: Matter, seconds: float, queued: set[str]) -> Reply:
     question = turn.chat.memory[_KEY] = Question()
-    asked, queued = question.seen, turn.chat.queued_messages
+    asked, card, was_paused = question.seen, {"id": question.id, "asked": time.time(), **asdict(matter)}, None
     try:
-        turn.page.publish("question", {"id": question.id, **asdict(matter), "until": time.time() + seconds})
         while not question.reply:
-            now = time.monotonic()
-            if turn.chat.open_pages:
+            now, is_paused = time.monotonic(), turn.chat.is_paused
+            if is_paused != was_paused:
+                # The time starts afresh after a pause.
+                was_paused, deadline = is_paused, math.inf if is_paused else now + seconds
+                turn.page.publish("question", {**card, "until": None if is_paused else time.time() + seconds})
+            if is_paused or turn.chat.open_pages:
                 question.seen = now
-            if turn.agent.is_interrupted or turn.chat.queued_messages > queued:
+            if _has_written(turn, queued):
                 question.settle(Reply.WROTE)
             elif now - question.seen > min(seconds, GRACE_SECONDS if question.seen == asked else RELOAD_SECONDS):
                 question.settle(Reply.NOBODY)
-            elif now >= asked + seconds:
+            elif now >= deadline:
                 question.settle(Reply.TIMED_OUT)
             else:
                 await asyncio.sleep(_POLL_SECONDS)

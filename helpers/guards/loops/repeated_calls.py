@@ -31,15 +31,18 @@ def _is_on(settings: Settings) -> bool:
 
 @hook(_is_on)
 def let_polls_through(turn: Turn, model_call: ModelCall) -> None:
-    """The host blocks a reply that equals the last, and soon ends the turn over it. Polls and failures are ours to end.
+    """The host blocks a reply that equals the last, and soon ends the turn over it. A poll is ours to end.
 
     This goes by the call, not the text: later hosts lay our JSON out afresh before they compare it.
     """
     settings, last = turn.settings, turn.monologue.repeats.last
     for call in _calls(turn, model_call) if model_call.is_main else ():
         waits = stock.is_poll(call.name, call.args) or stock.reads_log_or_status(call.name, call.args)
-        fails_again = last and (last.failed or last.busy) and call_rules(settings).failing.stop
-        if (waits or fails_again) and call.name not in settings.tool_repeat_ignored_tools:
+        waits = waits or bool(last and last.polls and stock.is_named_as_reading(call.name))
+        did_not_run = last and last.busy and call_rules(settings).failing.stop
+        if (
+            (waits and not (last and last.failed)) or did_not_run
+        ) and call.name not in settings.tool_repeat_ignored_tools:
             turn.history.allow_repeat()
 
 
@@ -60,9 +63,12 @@ def note_call(turn: Turn, call: ToolCall) -> None:
         turn.step.call = PendingCall(call.name, copy.deepcopy(call.args))
 
 
-@hook(_is_on)
+@hook()
 def note_result(turn: Turn, result: ToolResult) -> None:
-    if turn.step.call and not result.ends_turn and (repeat := _track(turn, turn.step.call, result.text)):
+    repeat = _track(turn, turn.step.call, result.text) if turn.step.call and not result.ends_turn else None
+    if turn.step.accepted and turn.step.accepted.left_calls_out and not result.ends_turn:
+        result.prefix(turn.agent.prompt("first_only"))
+    if repeat and repeat.kind != Kind.SAME_RESULT:
         result.prefix(turn.agent.prompt(_DIRECTIVES.get(repeat.kind, "repeat.no_progress"), count=repeat.count))
 
 
@@ -111,10 +117,13 @@ def _act_on(turn: Turn, repeat: Repeat) -> None:
         monologue.stop = Stop(StopKind.REPEAT, {"what": what})
         records.event(turn, entries.Kind.LOOP, "stopped", plain, "repeat_stops")
         return
-    if repeat.kind == Kind.BUSY:
+    title = "No progress: the model was told to change course"
+    if repeat.kind == Kind.SAME_RESULT:
+        monologue.warning, title = turn.agent.prompt("repeat.remark", what=what), "Nothing new: the model was told so"
+    elif repeat.kind == Kind.BUSY:
         monologue.warning = turn.agent.prompt("repeat.busy_terminal")
     else:
         tried = turn.agent.prompt("repeat.tried", steps=", ".join(dict.fromkeys(recap.steps(turn))))
         monologue.warning = f"{turn.agent.prompt('repeat.warning', what=what)} {tried}"
-    monologue.warning_line = Line("No progress: the model was told to change course", f"No progress: {plain}.")
+    monologue.warning_line = Line(title, f"{title.partition(':')[0]}: {plain}.")
     records.event(turn, entries.Kind.LOOP, "warned", plain, "repeat_warnings")

@@ -3,7 +3,7 @@
 from ...core.verdict import Cause, Refusal
 from ...host.history import AddedWarning
 from ...host.page import Line
-from ...review import explain
+from ...review import call_rules, explain
 from ...store.entries import Kind
 from .. import records
 from ..boundary import contained, hook
@@ -21,6 +21,13 @@ def count_unusable(turn: Turn, added: AddedWarning) -> None:
         with contained(turn.agent.raw, "records.blocked"):
             records.blocked(turn, "Agent Zero does not run a reply that equals the one before it")
     count, limit = _count(turn), turn.settings.give_up_after
+    last, failing = turn.monologue.repeats.last, call_rules(turn.settings).failing.stop
+    if not is_misformat and last and last.failed and failing and count + 1 >= failing:
+        turn.monologue.stop = Stop(
+            StopKind.REPEAT,
+            {"what": turn.agent.prompt("repeat.resent", tools=f"`{turn.label(last.tool)}`", count=count)},
+        )
+        records.event(turn, Kind.LOOP, "stopped", "a call that had failed was sent again unchanged", "repeat_stops")
     refusal = turn.step.refusal or Refusal(Cause.UNREADABLE)
     if limit and count >= limit:
         reason = explain(refusal, turn.label) if is_misformat else "it was the same as the one before"
@@ -33,17 +40,17 @@ def count_unusable(turn: Turn, added: AddedWarning) -> None:
         advice = "stop.text_around_call" if refusal.cause == Cause.INTENT else ""
         _give_up(turn, count, reason, advice)
     # Last, so that the host's breaker is left armed if anything above fails.
-    last = turn.monologue.repeats.last
     repeats_failure = bool(limit and last and (last.failed or last.busy))
     if (is_misformat or repeats_failure) and turn.settings.reset_unusable_loop_on_warning:
         turn.history.reset_breaker()
 
 
-def count_refused_call(turn: Turn) -> None:
-    """A looping call that did not run. The repeat guard may be off, and it ignores answers."""
+def count_refused_call(turn: Turn, reason: str) -> None:
+    """A call that we kept from its tool. The repeat guard may be off, and it ignores answers."""
     count, limit = _count(turn), turn.settings.give_up_after
+    turn.monologue.last_blocked = True
     if limit and count >= limit:
-        _give_up(turn, count, Cause.DEGENERATE.phrase)
+        _give_up(turn, count, reason)
 
 
 def _give_up(turn: Turn, count: int, reason: str, advice: str = "") -> None:

@@ -3,16 +3,16 @@
 import asyncio
 from dataclasses import replace
 
-from ...core import partial
+from ...core import masking, partial
 from ...core.judge import strict_call
-from ...core.reading import pieces, strict
-from ...core.verdict import MAX_BYTES, Call, Cause, Fix, Refusal, Verdict, encodable
+from ...core.reading import pieces, stream_end, strict
+from ...core.verdict import MAX_BYTES, Call, Cause, Refusal, Verdict, encodable
 from ...host import chat_model
 from ...host.errors import CONTROL_FLOW
 from ...host.internals import Splitter
 from ...host.model_call import ModelCall
 from ...host.page import Line, ShownLine
-from ...review import Reply
+from ...review import Reply, is_cut_off
 from ...store.entries import Kind
 from .. import records
 from ..loops import budget
@@ -27,65 +27,59 @@ class _RanAway(Exception):
 
 def can_go_on(text: str, verdict: Verdict) -> bool:
     """In whole JSON the cut is inside a string of arguments, as in a native call that the host has wrapped."""
-    return _is_cut_off(verdict) and bool(text.strip()) and strict.parsed(text) is None
-
-
-def _is_cut_off(verdict: Verdict) -> bool:
-    return isinstance(verdict, Refusal) and verdict.cause == Cause.CUT_OFF
+    return is_cut_off(verdict) and bool(text.strip()) and strict.parsed(text) is None
 
 
 async def complete(turn: Turn, call: ModelCall, reply: Reply, verdict: Verdict) -> tuple[str, Verdict]:
     """The text as far as it could be had, and the verdict on it."""
     progress = _Progress(turn)
     text, verdict = await _ask_for_pieces(turn, call, reply, verdict, progress)
-    progress.end(is_whole=not _is_cut_off(verdict) and verdict != Refusal(Cause.DEGENERATE))
+    progress.end(is_whole=not isinstance(verdict, Refusal) or verdict.cause not in (Cause.CUT_OFF, Cause.DEGENERATE))
     return text, verdict
 
 
 async def _ask_for_pieces(
     turn: Turn, call: ModelCall, reply: Reply, verdict: Verdict, progress: "_Progress"
 ) -> tuple[str, Verdict]:
-    text, limit = reply.text, turn.settings.continue_cut_off
+    reply, limit = replace(reply, text=reply.text.lstrip(), cut_off=False), turn.settings.continue_cut_off
     by_prefill = limit > 1 and chat_model.takes_prefill(turn.agent.model_name)
-    tool = partial.tool(text, turn.tools) or "the tool"
+    tool = partial.tool(reply.text, turn.tools) or "the tool"
     for number in range(2, limit + 1):
-        if (anchor := pieces.anchor(text)) is None or not budget.has_room(turn):
+        # The model is shown its text as history would show it. It cannot go on inside a secret that it does not see.
+        shown = turn.chat.masked(reply.text)
+        anchor = pieces.anchor(shown)
+        if anchor is None or masking.ends_in_fragment(shown) or not budget.has_room(turn):
             break
         progress.asking_for(number, limit)
         try:
-            piece, joined = await _by_prefill(turn, call, text) if by_prefill else ("", None)
-            fresh = None if joined else await _as_whole_reply(turn, replace(reply, text=text), piece)
-            if not joined and not fresh:
-                if not budget.has_room(turn):
-                    break
-                by_prefill, note = False, turn.agent.prompt("continue", anchor=encodable(anchor), tool=tool)
-                piece = await _Piece(turn, text).ask(call, text, note)
-                joined = pieces.join(text, piece)
-                fresh = None if joined else await _as_whole_reply(turn, replace(reply, text=text), piece)
+            found = None
+            if by_prefill and (head := pieces.prefill(shown)):
+                piece = await _Piece(turn, shown, by_prefill=True).ask(call, head)
+                found = await _read(turn, reply, shown, piece, pieces.join_prefilled(shown, piece))
+            if not found and budget.has_room(turn):
+                by_prefill, note = False, turn.agent.prompt("continue", anchor=anchor, tool=tool)
+                piece = await _Piece(turn, shown).ask(call, shown, note)
+                found = await _read(turn, reply, shown, piece, pieces.join(shown, piece))
         except _RanAway:
-            return text, Refusal(Cause.DEGENERATE)
-        if joined is None:
-            return (piece, fresh) if fresh else (text, verdict)
-        text, verdict = joined, await asyncio.to_thread(turn.ladder.read, replace(reply, text=joined, cut_off=False))
-        if not _is_cut_off(verdict):
-            if isinstance(verdict, Call):
-                verdict = replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED})
+            return reply.text, Refusal(Cause.DEGENERATE)
+        if not found:
             break
-    return text, verdict
+        reply, verdict = found
+        if not is_cut_off(verdict):
+            break
+    return reply.text, verdict
 
 
-async def _by_prefill(turn: Turn, call: ModelCall, text: str) -> tuple[str, str | None]:
-    head = pieces.prefill(text)
-    piece = await _Piece(turn, text, by_prefill=True).ask(call, head) if head else ""
-    return piece, pieces.join_prefilled(text, piece)
-
-
-async def _as_whole_reply(turn: Turn, reply: Reply, piece: str) -> Verdict | None:
-    """The model may start afresh. Plain text is no such reply: it may be a remark, or the middle of a file."""
-    verdict = await asyncio.to_thread(turn.ladder.read, Reply(piece, answers=reply.answers))
-    if isinstance(verdict, Call):
-        return None if Fix.PROSE in verdict.fixes or pieces.ends_at_cut(reply.text, verdict.args) else verdict
-    return verdict if isinstance(verdict, Refusal) and verdict.call and verdict.detail else None
+async def _read(turn: Turn, reply: Reply, shown: str, piece: str, joined: str | None) -> tuple[Reply, Verdict] | None:
+    """The reply with the piece, or the piece as a fresh reply. None if it is neither."""
+    text = reply.text + joined[len(shown) :] if joined else piece
+    longer = replace(reply, text=text, cuts=(*reply.cuts, reply.text))
+    verdict = await asyncio.to_thread(turn.ladder.read, longer)
+    return (
+        (longer, verdict)
+        if joined or isinstance(verdict, Call) or (isinstance(verdict, Refusal) and verdict.call)
+        else None
+    )
 
 
 class _Progress:
@@ -117,7 +111,7 @@ class _Piece:
     def __init__(self, turn: Turn, text: str, by_prefill: bool = False) -> None:
         self._turn, self._text, self._join = turn, text, pieces.join_prefilled if by_prefill else pieces.join
         self._watch, self._splitter, self._page = turn.ladder.watch(), Splitter(), Coalescer(self._show)
-        self._written = ""
+        self._written = self._call = ""
         if self._watch:
             self._watch.feed(text)
 
@@ -144,6 +138,8 @@ class _Piece:
     async def _on_chunk(self, chunk: str, full: str) -> str | None:
         await self._turn.agent.let_user_in()
         self._written = full
+        if self._call:
+            return full if stream_end.runs_on(self._call, full) else None
         self._splitter.attach()
         if chunk.strip():
             self._splitter.stop_splitting()
@@ -151,7 +147,8 @@ class _Piece:
             raise _RanAway
         await self._page.push(chunk, full)
         ends = chunk.rstrip().endswith("}") and full[-200:].rstrip()[:-1].rstrip().endswith("}")
-        return full if ends and strict_call(self._join(self._text, full) or full, self._turn.tools) else None
+        self._call = full if ends and strict_call(self._join(self._text, full) or full, self._turn.tools) else ""
+        return None
 
     async def _show(self, chunk: str, full: str) -> None:
         if joined := self._join(self._text, full):

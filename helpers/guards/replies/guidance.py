@@ -40,6 +40,8 @@ def advice(turn: Turn, refusal: Refusal) -> str:
         if example := detail.example:
             shown = dump_json(example.args) if turn.step.is_native else example.to_json()
             text += f" {turn.agent.prompt('right_call', call=shown)}"
+        if not detail.is_sure:
+            text += f" {turn.agent.prompt('send_again')}"
         return turn.chat.masked(text)
     if turn.step.is_native:
         return turn.agent.prompt("native_arguments", reason=refusal.cause.phrase)

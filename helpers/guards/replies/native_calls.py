@@ -26,7 +26,8 @@ async def check(turn: Turn, model_call: ModelCall) -> None:
     ):
         # The batch was sent again after a question, so it is meant as it is.
         verdicts = [
-            each.call if isinstance(each, Refusal) and each.asks_once and each.call else each for each in verdicts
+            turn.ladder.check(Reply("", answers=each), native.call) if isinstance(each, Refusal) else each
+            for native, each in zip(natives, verdicts, strict=True)
         ]
     calls = [verdict for verdict in verdicts if isinstance(verdict, Call)]
     for native, verdict in zip(natives, verdicts, strict=True):

@@ -1,7 +1,6 @@
 """Refuse a reply: nothing runs, the user gets one line and the model is asked again."""
 
 from ...core import partial
-from ...core.calls import names
 from ...core.verdict import Cause, Refusal, dump_json, encodable
 from ...host.page import Line
 from ...review import explain
@@ -15,7 +14,8 @@ FRESH_TRIES = 3
 """After these, the same request with the same note is unlikely to help, and the model gets to see what it wrote."""
 MAX_DRAFT = 1000
 """Characters of a refused reply that may stay in history once the model has done better."""
-_KEPT_FROM_MODEL = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause.EMPTY)
+_KEPT_FROM_MODEL = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause.EMPTY, Cause.CUT_OFF)
+"""A model that sees its cut-off call sends only the rest, which would then run alone."""
 
 
 def refuse(turn: Turn, raw: str, refusal: Refusal, in_history: bool = False) -> None:
@@ -26,9 +26,7 @@ def refuse(turn: Turn, raw: str, refusal: Refusal, in_history: bool = False) -> 
     with contained(turn.agent.raw, "refusal.refuse"):
         before = turn.monologue.retry
         turn.history.remove(before.messages if before else [])
-        retry = PendingRetry(
-            refusal, before.number + 1 if before else 1, _tool_of(turn, raw, refusal), turn.step.is_native
-        )
+        retry = PendingRetry(refusal, before.number + 1 if before else 1, turn.step.is_native)
         turn.monologue.retry = retry
         _keep_partial_answer(turn, raw, refusal)
         _store(turn, raw, retry, in_history)
@@ -69,15 +67,6 @@ def _store(turn: Turn, raw: str, retry: PendingRetry, in_history: bool) -> None:
         is_question = refusal.asks_once or refusal.cause == Cause.INTENT
         retry.draft = turn.chat.masked(draft) if is_question else ""
         retry.note = guidance.note(turn, refusal)
-
-
-def _tool_of(turn: Turn, raw: str, refusal: Refusal) -> str | None:
-    """The tool that the reply was trying to call."""
-    if refusal.call is None:
-        return None if refusal.cause in (Cause.UNFINISHED, *_KEPT_FROM_MODEL) else partial.tool(raw, turn.tools)
-    if named := names.resolve(refusal.call.name, turn.tools):
-        return named.tool
-    return refusal.detail.example.name if refusal.detail and refusal.detail.example else None
 
 
 def _keep_partial_answer(turn: Turn, raw: str, refusal: Refusal) -> None:

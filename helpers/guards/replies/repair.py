@@ -7,6 +7,7 @@ from ...core import proposal
 from ...core.calls import stock
 from ...core.judge import strict_call
 from ...core.verdict import Answer, Call, Fix, Refusal, Verdict, encodable
+from ...host import parser
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch
 from ...review import Reply, explain
@@ -21,9 +22,9 @@ from . import beautify, continuation, refusal, utility
 async def after_model_call(turn: Turn, call: ModelCall) -> None:
     if turn.step.stop_notice or not call.is_main or not (result := call.text_result):
         return
-    stream, turn.step.model = turn.step.stream, result.model
-    reasoning = "" if stream and stream.splitter.reasoning_is_think_block else result.reasoning
-    reply = Reply(result.text, reasoning, result.is_cut_off, turn.monologue.last_refusal)
+    stream, turn.step.model, result_text = turn.step.stream, result.model, result.text
+    reply = stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
+    reply = replace(reply, answers=turn.monologue.last_refusal)
     text, verdict = reply.text, await _climb(turn, reply)
     if continuation.can_go_on(text, verdict):
         with contained(turn.agent.raw, "continuation.complete"):
@@ -35,15 +36,16 @@ async def after_model_call(turn: Turn, call: ModelCall) -> None:
     refusal.settle(turn)
     if isinstance(verdict, Answer) and verdict.is_cut_off:
         verdict = Answer(stop.incomplete(turn, verdict.text))
-    raw = text if text.strip() else reasoning
+    raw = text if text.strip() else reply.reasoning
     clean = _clean_text(turn, raw, verdict)
     result.rewrite(clean, turn.chat.masked(clean))
     if text != reply.text or (isinstance(verdict, Call) and verdict.fixes):
         turn.history.replay_next()
     # Replies that differed must not become a repeat by being tidied.
-    if raw != turn.monologue.last_reply:
+    sent = result_text if text == reply.text and result_text.strip() else raw
+    if sent != turn.monologue.last_reply or turn.monologue.last_blocked:
         turn.history.allow_repeat()
-    turn.monologue.last_reply = raw
+    turn.monologue.last_reply, turn.monologue.last_blocked = sent, False
     if text != reply.text:
         await turn.page.show(clean)
     await _announce(turn, raw, clean, verdict)
@@ -109,9 +111,27 @@ def _host_reads_right(raw: str, verdict: Call | Answer) -> bool:
     return isinstance(verdict, Call) and not verdict.fixes and "\\u" not in raw and raw == encodable(raw)
 
 
+def _host_reads_call(raw: str, verdict: Call) -> bool:
+    return verdict.fixes <= {Fix.TRAILING} or parser.parse(raw[:64_000]) is not None
+
+
 async def _announce(turn: Turn, raw: str, clean: str, verdict: Call | Answer) -> None:
     answer = verdict.text if isinstance(verdict, Answer) else stock.answer_of(verdict)
-    turn.step.accepted = Accepted(raw, clean, explain(verdict), answer, not _host_reads_right(raw, verdict))
+    fixes, monologue = verdict.fixes if isinstance(verdict, Call) else (), turn.monologue
+    # Under a goal `response` ends no turn, while the bare host ends it at the first reply that is no call.
+    is_made = isinstance(verdict, Answer) or (answer is not None and not _host_reads_call(raw, verdict))
+    ends_turn, monologue.made_answer = is_made and monologue.made_answer, is_made
+    turn.step.accepted = Accepted(
+        raw,
+        clean,
+        explain(verdict),
+        answer,
+        not _host_reads_right(raw, verdict),
+        ends_turn,
+        Fix.FIRST_OF_SEVERAL in fixes,
+    )
+    if ends_turn:
+        turn.history.allow_repeat()
     if turn.step.accepted.is_redrawn:
         if answer is None:
             turn.page.withdraw_bubble()

@@ -6,11 +6,14 @@ from ...core.calls import stock
 from ...core.judge import strict_call
 from ...core.loops.periodic_text import Loop
 from ...core.loops.runaway_stream import Watch
-from ...core.reading.stream_end import ObjectEnd
+from ...core.reading import stream_end
 from ...core.verdict import MAX_BYTES, Cause, Refusal, encodable
+from ...host.chat_model import Request
 from ...host.errors import Retry
 from ...host.internals import Splitter
-from ...host.model_call import ModelCall
+from ...host.model_call import CUT_REASONS, ModelCall, TextResult
+from ...host.whole_stream import WholeStream
+from ...review import Reply
 from .. import records
 from ..boundary import async_hook, contained, hook
 from ..turn import Turn
@@ -29,20 +32,25 @@ class Channel:
 
 class Stream:
     def __init__(self, turn: Turn, on_reply: Callback, on_reasoning: Callback | None) -> None:
-        self._turn, self._end = turn, ObjectEnd()
+        self._turn, self._end = turn, stream_end.ObjectEnd()
         self._judged = turn.settings.primary_cascade_enabled or turn.settings.process_tools_fallback
         self.splitter = Splitter()
         self._on_reply, self._answer = on_reply, bubbles.LiveAnswer(turn)
         self.reply, self.reasoning = self._channel("reply", self._draw), self._channel("reasoning", on_reasoning)
         self.cause: Cause | None = None
-        self.accepted: str | None = None
-        """The call at which the host was allowed to end the stream. Later hosts read on."""
+        self.whole = WholeStream()
+        self.is_attached = False
 
     def _channel(self, name: str, callback: Callback | None) -> Channel:
         async def forward(chunk: str, full: str) -> str | None:
             return await callback(encodable(chunk), encodable(full)) if callback else None
 
-        return Channel(name, Coalescer(forward), self._turn.ladder.watch())
+        # An answer that was cut as a loop and comes again may have an end.
+        retry = self._turn.monologue.retry
+        spare_answer = self._turn.step.was_spared = (
+            retry is not None and retry.number == 1 and retry.refusal.cause == Cause.DEGENERATE
+        )
+        return Channel(name, Coalescer(forward), self._turn.ladder.watch(spare_answer))
 
     async def _draw(self, chunk: str, full: str) -> str | None:
         with contained(self._turn.agent.raw, "stream.draw"):
@@ -50,28 +58,50 @@ class Stream:
         return await self._on_reply(chunk, full)
 
     async def on_reasoning(self, chunk: str, full: str) -> None:
-        self._observe(self.reasoning, chunk, full)
-        await self._pass_on(self.reasoning, chunk, urgent=False)
+        if not self.whole.call:
+            self._observe(self.reasoning, chunk, full)
+            await self._pass_on(self.reasoning, chunk, urgent=False)
 
     async def on_reply(self, chunk: str, full: str) -> str | None:
-        self._observe(self.reply, chunk, full)
-        if self.accepted:
-            return None
-        is_call = False
-        with contained(self._turn.agent.raw, "stream.on_reply"):
-            if chunk.strip():
-                self.splitter.stop_splitting()
-            call = strict_call(full, self._turn.tools) if self._end.closes(chunk) else None
-            is_call = call is not None and call.name != stock.NATIVE_BATCH
-        await self.reasoning.host.flush()
+        if not self.whole.call and (end := self._end_of_call(chunk, full)):
+            head = full[: len(full) - len(chunk) + end]
+            stop, chunk = await self._take(chunk[:end], head, is_call=True), chunk[end:]
+            if stop and not self.whole.end_soon(stop):
+                return stop
+        if self.whole.call:
+            self.reply.text = full
+            self.whole.is_cut_short = stream_end.runs_on(self.whole.call, full)
+            return self.whole.call if self.whole.is_cut_short else None
         # With both repair layers off, the host alone decides where a reply ends.
         hosts_call = not self._judged and "}" in chunk
-        stop = await self._pass_on(self.reply, chunk, urgent=is_call or hosts_call)
-        self.accepted = self.accepted or (stop if is_call else None)
-        return stop if is_call or hosts_call else None
+        stop = await self._take(chunk, full, hosts_call) if chunk else None
+        return stop if hosts_call else None
+
+    def _end_of_call(self, chunk: str, full: str) -> int:
+        with contained(self._turn.agent.raw, "stream.on_reply"):
+            if self._judged and (end := self._end.find(chunk)):
+                call = strict_call(full[: len(full) - len(chunk) + end], self._turn.tools)
+                return end if call and call.name != stock.NATIVE_BATCH else 0
+        return 0
+
+    async def _take(self, chunk: str, full: str, is_call: bool) -> str | None:
+        self._observe(self.reply, chunk, full)
+        if chunk.strip():
+            self.splitter.stop_splitting()
+        await self.reasoning.host.flush()
+        return await self._pass_on(self.reply, chunk, urgent=is_call)
+
+    def as_read(self, result: TextResult) -> Reply:
+        """The host has been handed a whole call without what followed it."""
+        call = self.whole.call
+        return Reply(
+            stream_end.as_far_as_read(call, self.reply.text.strip()) if call else result.text,
+            "" if self.splitter.reasoning_is_think_block else result.reasoning,
+            result.is_cut_off or self.whole.finish_reason in CUT_REASONS,
+        )
 
     def _observe(self, channel: Channel, chunk: str, full: str) -> None:
-        channel.text = full
+        channel.text, self.whole.has_begun = full, True
         with contained(self._turn.agent.raw, "stream.observe"):
             self.splitter.attach()
             channel.loop = channel.watch.feed(chunk) if channel.watch else None
@@ -102,6 +132,14 @@ def wrap(turn: Turn, call: ModelCall) -> None:
         bubbles.withdraw_on_cancel(turn)
 
 
+@hook()
+def read_to_end(turn: Turn, request: Request) -> None:
+    # Continuations and other plugins' calls come through here too.
+    if (stream := turn.step.stream) and not stream.is_attached:
+        stream.is_attached = True
+        stream.whole.attach(request)
+
+
 @async_hook()
 async def finish(turn: Turn, call: ModelCall) -> None:
     stream = turn.step.stream
@@ -109,7 +147,7 @@ async def finish(turn: Turn, call: ModelCall) -> None:
         return
     channels = (stream.reasoning, stream.reply)
     try:
-        if not stream.cause and call.text_result:
+        if not stream.cause and not stream.whole.call and call.text_result:
             stream.check_last_lines()
         if not stream.cause and not call.was_interrupted:
             for channel in channels:
@@ -117,9 +155,7 @@ async def finish(turn: Turn, call: ModelCall) -> None:
     finally:
         for channel in channels:
             channel.host.cancel()
-    if stream.cause and stream.accepted:
-        call.answer_with(stream.accepted)
-    elif stream.cause:
+    if stream.cause:
         ran_away = next((channel for channel in channels if channel.loop), stream.reply)
         if ran_away.loop:
             with contained(turn.agent.raw, "stream.incident"):

@@ -10,11 +10,13 @@ class LLMResult:
     function_calls: tuple = ()
     builtin_items: tuple = ()
     usage: dict = field(default_factory=dict)
+    response_id: str = ""
+    capability: dict = field(default_factory=dict)
     raw: dict = field(default_factory=dict)
 
     @classmethod
-    def from_chat(cls, response):
-        return cls(response)
+    def from_chat(cls, **given):
+        return cls(**given)
 
 
 class ResponseFunctionCall:

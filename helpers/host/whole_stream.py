@@ -1,0 +1,106 @@
+"""Read a request's stream past the host's early stop, for what follows a call, the finish reason and the usage."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from helpers.llm_result import LLMResult
+
+from . import internals
+from .chat_model import Request
+from .errors import CONTROL_FLOW
+
+TAIL_SECONDS = 2.0
+_REPORT_SECONDS = 0.5
+_BAD_REQUEST = (400, 422)
+
+_takes_usage_option: dict[str, bool] = {}
+
+
+class WholeStream:
+    """Whatever follows a whole call, and however the stream then ends, the host is handed that call, as without us."""
+
+    def __init__(self) -> None:
+        self.call = self.finish_reason = ""
+        self.tokens = 0
+        self.has_begun = self.is_cut_short = False
+        self._timeout: asyncio.Timeout | None = None
+        self._report: Any = None
+
+    @property
+    def tokens_may_be_estimate(self) -> bool:
+        """Where the server sends no usage, LiteLLM puts in its own count, unmarked."""
+        from litellm import token_counter
+
+        text = self._report.choices[0].message.content or ""
+        own = token_counter(model=self._report.model, text=text, count_response_tokens=True)
+        return bool(own == self._report.usage.completion_tokens)
+
+    def attach(self, request: Request) -> None:
+        async def read(ask: Callable[[], Awaitable[Any]]) -> Any:
+            result = None
+            try:
+                async with asyncio.timeout(None) as self._timeout:
+                    result = await self._with_report(request, ask)
+            except CONTROL_FLOW:
+                raise
+            except Exception:
+                if not self.call:
+                    raise
+            if self.call and (result is None or len(result.function_calls) < 2):
+                return self._as_early_stop(request, result)
+            return result
+
+        internals.wrap_request(request.model, read)
+
+    def end_soon(self, call: str) -> bool:
+        """False where the wait cannot be limited."""
+        if self._timeout:
+            self.call = call
+            self._timeout.reschedule(asyncio.get_running_loop().time() + TAIL_SECONDS)
+        return self._timeout is not None
+
+    def _as_early_stop(self, request: Request, result: Any) -> Any:
+        kept = {name: getattr(result, name) for name in ("reasoning", "capability") if result}
+        early = LLMResult.from_chat(response=self.call, provider_model_key=request.model_name, **kept)
+        early.usage = result.usage if result else {}
+        return early
+
+    async def _with_report(self, request: Request, ask: Callable[[], Awaitable[Any]]) -> Any:
+        """v2.6 drops both in chat mode. Later hosts pass them on themselves."""
+        if hasattr(LLMResult, "truncated") or hasattr(LLMResult, "finish_reason"):
+            return await ask()
+        loop, reported = asyncio.get_running_loop(), asyncio.Event()
+
+        async def report(given: dict[str, Any], response: Any, start: Any, end: Any) -> None:
+            with contextlib.suppress(AttributeError, IndexError):
+                self.finish_reason = response.choices[0].finish_reason or ""
+                self.tokens, self._report = int(response.usage.total_tokens), response
+            loop.call_soon_threadsafe(reported.set)
+
+        request.add(success_callback=[*(request.option("success_callback") or ()), report])
+        result = await self._asking_for_usage(request, ask)
+        if not result.response_id and not self.is_cut_short:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(reported.wait(), _REPORT_SECONDS)
+        return result
+
+    async def _asking_for_usage(self, request: Request, ask: Callable[[], Awaitable[Any]]) -> Any:
+        """Some servers reject the option."""
+        server = f"{request.model_name} {request.option('api_base')}"
+        is_unknown = server not in _takes_usage_option
+        # With a schema in the request too, a rejection would not tell which of the two it is for.
+        may_try = not request.has_output_format if is_unknown else _takes_usage_option[server]
+        if not may_try or not request.is_chat_mode or request.option("stream_options"):
+            return await ask()
+        request.add(stream_options={"include_usage": True})
+        try:
+            result, takes = await ask(), True
+        except Exception as error:
+            if not is_unknown or self.has_begun or getattr(error, "status_code", None) not in _BAD_REQUEST:
+                raise
+            request.drop("stream_options")
+            result, takes = await ask(), False
+        _takes_usage_option[server] = takes
+        return result
