@@ -12,7 +12,8 @@ HOSTS = {
     "real-responses": {"responses": True},
     "real-doctor": {"doctor": True},
 }
-_HOST_FIXTURES = {"real_host", "responses_host", "doctor_host", "own_host", "browser"}
+_BARE = {"standin-bare": {"real": False, "plugin": False}, "real-bare": {"plugin": False}}
+_HOST_FIXTURES = {"real_pair", "real_host", "responses_host", "doctor_host", "own_host", "browser"}
 
 collect_ignore = [] if importlib.util.find_spec("playwright") else ["browser"]
 
@@ -37,7 +38,7 @@ def running_hosts(tmp_path_factory):
         if name == "standin-late":
             pytest.importorskip("json_repair")
         if name not in started:
-            started[name] = Host(tmp_path_factory.mktemp(name), **HOSTS[name])
+            started[name] = Host(tmp_path_factory.mktemp(name), **(HOSTS | _BARE)[name])
         return started[name]
 
     yield get
@@ -66,6 +67,18 @@ def plain_host(request, running_hosts):
 @pytest.fixture
 def real_host(running_hosts):
     yield from _fresh(running_hosts("real"))
+
+
+@pytest.fixture
+def standin_pair(running_hosts):
+    """Without the plugin, and with it."""
+    for host in _fresh(running_hosts("standin")):
+        yield running_hosts("standin-bare"), host
+
+
+@pytest.fixture
+def real_pair(running_hosts, real_host):
+    return running_hosts("real-bare"), real_host
 
 
 @pytest.fixture
