@@ -6,16 +6,15 @@ import random
 
 import damage
 import loop_samples
-from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import Call, Refusal
-from misformat_guard.review import Ladder, Reply, explain
+from misformat_guard.review import Ladder, Reply, explain, review
 from replies import write
 
 
 def repairs():
     cases = damage.cases(20_000, seed=2026)
     print("texts from:", ", ".join(f"{len(files)} {kind}" for kind, files in damage.sources().items()), "files")
-    outcomes = [damage.outcome(case, judge(case.reply)) for case in cases]
+    outcomes = [damage.outcome(case, review(case.reply)) for case in cases]
     print(len(cases), "damaged replies:", dict(collections.Counter(outcomes)))
     for fault in (*damage.STRING_FAULTS, *damage.WRITINGS):
         own = [outcome for case, outcome in zip(cases, outcomes, strict=True) if case.faults == (fault,)]
@@ -23,12 +22,12 @@ def repairs():
     plain = [outcome for case, outcome in zip(cases, outcomes, strict=True) if "\\\\" not in json.dumps(case.args)]
     print(f"  texts with no backslash: {plain.count('exact') / len(plain):.1%} of {len(plain)} ran at once")
     for case in (case for case, outcome in zip(cases, outcomes, strict=True) if outcome == "wrong"):
-        meant, ran = json.dumps(case.args), json.dumps(getattr(judge(case.reply), "args", None))
+        meant, ran = json.dumps(case.args), json.dumps(getattr(review(case.reply), "args", None))
         at = max(0, next(n for n, (a, b) in enumerate(zip(meant + "$", ran + "^", strict=False)) if a != b) - 40)
         print(f"  wrong, {case.faults}: meant {meant[at : at + 80]} ran {ran[at : at + 80]}")
     # A cut is hardest to see just after a brace of the text's own.
     cuts = [case.reply[: end + 1] for case in cases for end in range(case.payload_end - 1) if case.reply[end] == "}"]
-    print(len(cuts), "of them cut just after a brace:", sum(isinstance(judge(cut), Call) for cut in cuts), "ran")
+    print(len(cuts), "of them cut just after a brace:", sum(isinstance(review(cut), Call) for cut in cuts), "ran")
 
 
 def loops():

@@ -1,33 +1,19 @@
-"""The one ladder that a reply climbs: in a chat, the test box, the diagnose tool and the command line."""
+"""The ladder with json_repair on it, and its verdicts in words."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 from . import json_repair_library
-from .core import cuts, judge, partial, proposal
-from .core.calls import fitting, stock, suspects
 from .core.catalog import STOCK_TOOLS, Catalog
-from .core.loops import looping_arguments, runaway_stream
+from .core.ladder import OwnLadder, Reply, Rules
 from .core.loops.attempts import CallRules
-from .core.loops.looping_arguments import Finding
 from .core.loops.progress import Limit
-from .core.loops.runaway_stream import Watch
-from .core.masking import Masked
-from .core.prose import open_end, plain_text
-from .core.reading import stream_end
-from .core.reading.shape import lacks_arguments, same_call
 from .core.verdict import (
-    MAX_BYTES,
     Answer,
     Call,
-    Cause,
-    Detail,
-    Fault,
     Fix,
     Refusal,
     Verdict,
-    join_surrogates,
     outcome,
     reasons,
 )
@@ -37,39 +23,12 @@ if TYPE_CHECKING:
     from .settings import Settings
 
 
-@dataclass(frozen=True)
-class Rules:
-    """The settings that bear on a verdict. Left out, each is as in a fresh install."""
+__all__ = ["Ladder", "Reply", "Rules", "call_rules", "explain", "report", "review"]
 
-    judge_every_reply: bool = True
-    safety_net: bool = True
-    use_dialects: bool = True
-    use_json_repair: bool = True
-    standard_mode: bool = False
-    plain_text_is_answer: bool = True
-    trust_text_around_call: bool = False
-    check_calls: bool = True
-    nudge_unfinished: bool = True
-    find_loops: bool = True
-    looping_call_runs: bool = False
-    spared_tools: tuple[str, ...] = stock.OWN_TOOLS
 
-    @classmethod
-    def of(cls, settings: "Settings") -> Self:
-        return cls(
-            judge_every_reply=settings.enabled and settings.primary_cascade_enabled,
-            safety_net=settings.enabled and settings.process_tools_fallback,
-            use_dialects=settings.dialects_enabled,
-            use_json_repair=settings.json_repair_enabled,
-            standard_mode=settings.use_standard_mode,
-            plain_text_is_answer=settings.plain_text == "answer",
-            trust_text_around_call=settings.text_around_call == "run",
-            check_calls=settings.check_calls_enabled,
-            nudge_unfinished=settings.nudge_unfinished,
-            find_loops=settings.enabled and settings.degeneracy.enabled,
-            looping_call_runs=settings.degeneracy.mode == "warn",
-            spared_tools=(*stock.OWN_TOOLS, *settings.degeneracy.allow_tools),
-        )
+class Ladder(OwnLadder):
+    def proposals(self, text: str) -> Iterable[str]:
+        return json_repair_library.proposals(text, self.rules.standard_mode)
 
 
 def call_rules(settings: "Settings") -> CallRules:
@@ -83,154 +42,6 @@ def call_rules(settings: "Settings") -> CallRules:
         tuple(settings.tool_repeat_ignored_tools),
         settings.tool_repeat_normalize_args,
     )
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    reasoning: str = ""
-    cut_off: bool = False
-    """The host's word that the model hit its token limit."""
-    answers: Refusal | None = None
-    """The refusal of the reply before this one."""
-    cuts: tuple[str, ...] = ()
-    """What had been received at each cut, if the model was asked to go on."""
-
-    def repeats(self, call: Call) -> bool:
-        return bool(self.answers and self.answers.call and same_call(self.answers.call, call))
-
-
-@dataclass(frozen=True)
-class Ladder:
-    """A chat climbs each rung when its moment comes: in the stream, after it, and before the tool."""
-
-    rules: Rules = field(default_factory=Rules)
-    catalog: Catalog = field(default_factory=lambda: STOCK_TOOLS)
-
-    def climb(self, text: str, hosts_own: Verdict | None = None) -> Verdict:
-        """Every rung at once, short of asking the utility model or the user.
-
-        `hosts_own` is what the host makes of the text alone. It stands wherever the rules leave a reply to the host.
-        """
-        call_text = text[: stream_end.ObjectEnd().find(text)]
-        if call_text and judge.strict_call(call_text, self.catalog):
-            text = stream_end.as_far_as_read(call_text, text)
-        else:
-            call_text = text
-        if len(text) <= MAX_BYTES and (watch := self.watch()) and runaway_stream.find(call_text, watch):
-            return Refusal(Cause.DEGENERATE)
-        verdict = hosts_own if hosts_own and self.leaves_to_host(hosts_own) else self.read(Reply(text))
-        call = stock.answer_call(verdict.text) if isinstance(verdict, Answer) and verdict is not hosts_own else verdict
-        if isinstance(call, Call) and not self.rules.looping_call_runs and self.looping_argument(call.name, call.args):
-            return Refusal(Cause.DEGENERATE)
-        return verdict
-
-    def leaves_to_host(self, hosts_own: Verdict) -> bool:
-        """The safety net sees only what the host passes on to its tools."""
-        ends_turn = isinstance(hosts_own, Answer)
-        return not self.rules.judge_every_reply and (ends_turn or not self.rules.safety_net)
-
-    def watch(self, spare_answer: bool = False) -> Watch | None:
-        rules = self.rules
-        spared = (*rules.spared_tools, stock.RESPONSE) if spare_answer else rules.spared_tools
-        return Watch(spared, not rules.looping_call_runs, self.catalog) if rules.find_loops else None
-
-    def read(self, reply: Reply) -> Verdict:
-        """Blocks for up to seconds; keep it off the event loop."""
-        verdict = self._read(reply)
-        if self.rules.find_loops and self._loops_to_the_limit(reply, verdict):
-            return Refusal(Cause.DEGENERATE)
-        return self._after_cuts(reply, verdict) if reply.cuts else verdict
-
-    def _loops_to_the_limit(self, reply: Reply, verdict: Verdict) -> bool:
-        if is_cut_off(verdict):
-            return runaway_stream.ends_in_loop(partial.answer(reply.text, self.catalog) or "")
-        is_plain = isinstance(verdict, Answer) or verdict == Refusal(Cause.UNFINISHED)
-        return is_plain and reply.cut_off and runaway_stream.ends_in_loop(reply.text)
-
-    def _after_cuts(self, reply: Reply, verdict: Verdict) -> Verdict:
-        """Even a refused call needs the proof: sent again, it might run."""
-        is_joined = reply.text.startswith(reply.cuts[-1])
-        if is_joined and is_cut_off(verdict):
-            return verdict
-        # Plain text may be a remark, or the middle of a file.
-        if isinstance(verdict, Answer) or not cuts.is_proven(reply.cuts, reply.text, self.catalog):
-            return Refusal(Cause.CUT_OFF, detail=Detail(Fault.NOT_CONTINUED, {}))
-        if isinstance(verdict, Call) and is_joined:
-            return replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED})
-        return verdict
-
-    def _read(self, reply: Reply) -> Verdict:
-        rules = self.rules
-        verdict = judge.read(
-            reply.text,
-            self.catalog,
-            reasoning=reply.reasoning,
-            use_dialects=rules.use_dialects,
-            trust_text=rules.trust_text_around_call,
-        )
-        if isinstance(verdict, Answer):
-            return self._plain(reply, verdict)
-        if reply.cut_off and not _is_whole(verdict):
-            return Refusal(Cause.CUT_OFF)
-        if isinstance(verdict, Call):
-            return self.check(reply, verdict)
-        # Told that none ran, the model has opened with the same call again, and so has asked for it.
-        was_told = reply.answers is not None and reply.answers.cause == Cause.SEVERAL
-        if verdict.cause == Cause.SEVERAL and was_told and verdict.call and reply.repeats(verdict.call):
-            return self.check(reply, replace(verdict.call, fixes=verdict.call.fixes | {Fix.FIRST_OF_SEVERAL}))
-        if rules.use_json_repair and proposal.is_wanted(reply.text, verdict):
-            for proposed in json_repair_library.proposals(join_surrogates(reply.text), rules.standard_mode):
-                if taken := self.take(reply, proposed, Fix.JSON_REPAIR):
-                    return taken
-        return verdict
-
-    def _plain(self, reply: Reply, answer: Answer) -> Answer | Refusal:
-        if not self.rules.plain_text_is_answer:
-            return Refusal(Cause.PLAIN_TEXT)
-        may_ask = self.rules.nudge_unfinished and reply.answers != Refusal(Cause.UNFINISHED)
-        if may_ask and (fault := Fault.BROKE_OFF if reply.cut_off else plain_text.unfinished(answer.text)):
-            return Refusal(Cause.UNFINISHED, detail=Detail(fault, {}))
-        return replace(answer, is_cut_off=reply.cut_off or open_end.in_fence(answer.text.strip()))
-
-    def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:
-        """The verdict on a proposer's repair of the reply; None if it is not faithful."""
-        call = proposal.accept(join_surrogates(reply.text), proposed, source, self.catalog, masked)
-        return call and self.check(reply, call)
-
-    def check(self, reply: Reply, call: Call) -> Call | Refusal:
-        """The rungs for a call that has been read."""
-        # Once asked whether it meant a call, the model confirms it only by sending it alone.
-        if reply.answers == Refusal(Cause.INTENT) and reply.repeats(call) and Fix.PROSE in call.fixes:
-            return Refusal(Cause.INTENT, call=call)
-        is_repeat = False
-        if reply.answers and reply.answers.asks_once:
-            lenient = fitting.fit(call, self.catalog, insists=True)
-            is_repeat = reply.repeats(call) or (isinstance(lenient, Call) and reply.repeats(lenient))
-        if self.rules.check_calls:
-            if isinstance(fitted := fitting.fit(call, self.catalog, insists=is_repeat), Refusal):
-                return fitted
-            call = fitted
-        if (call.name == stock.RESPONSE or not self.rules.check_calls) and lacks_arguments(call, self.catalog):
-            return Refusal(Cause.NO_ARGUMENTS, call=call)
-        if is_repeat:
-            return call
-        return suspects.lost_path(call) or (suspects.damaged_content(call) if self.rules.check_calls else None) or call
-
-    def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
-        return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
-
-
-def is_cut_off(verdict: Verdict) -> bool:
-    """So that the model may yet go on with it."""
-    return isinstance(verdict, Refusal) and verdict.cause == Cause.CUT_OFF and verdict.detail is None
-
-
-def _is_whole(verdict: Call | Refusal) -> bool:
-    """Whether the reading shows that the cut came after the call, whose end is then no guess."""
-    if isinstance(verdict, Call):
-        return not verdict.dialect and verdict.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
-    return verdict.call is not None or verdict.cause in (Cause.SEVERAL, Cause.TOO_LARGE)
 
 
 def review(

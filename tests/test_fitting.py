@@ -5,7 +5,8 @@ import json
 import damage
 import pytest
 from misformat_guard.core import catalog
-from misformat_guard.core.calls import fitting, stock_table
+from misformat_guard.core.calls import fitting
+from misformat_guard.core.signatures import stock_table
 from misformat_guard.core.verdict import Call, Cause, Fault, Fix, Refusal
 from misformat_guard.review import Ladder, Reply, Rules, review
 from replies import LS_CALL, Everything, call, load, write

@@ -115,7 +115,8 @@ def test_a_folder_that_cannot_be_written(path):
 
 WRITER = """
 import pathlib, sys
-from misformat_guard.store.ledger import Entry, Ledger
+from misformat_guard.store.ledger import Entry
+from misformat_guard.store.ledger import Ledger
 book = Ledger(pathlib.Path(sys.argv[1]))
 {before}
 for _ in range({batches}):

@@ -7,9 +7,10 @@ import pytest
 from dialect_samples import WRITERS
 from misformat_guard.core import partial
 from misformat_guard.core.catalog import STOCK_TOOLS
+from misformat_guard.core.ladder import is_cut_off
 from misformat_guard.core.reading import pieces
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
-from misformat_guard.review import Ladder, Reply, is_cut_off
+from misformat_guard.review import Ladder, Reply
 from replies import LS, answer, call, shell
 
 CONTENT = "".join(f'def bed_{n}(row):\n    return "row {n * 7}\\t" + row  # é\n\n' for n in range(5)) + "0, 0, 0, " * 9

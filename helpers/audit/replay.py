@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from ..core import judge, partial
 from ..core.calls import stock
+from ..core.loops import results
 from ..core.loops.attempts import CallRules, not_run
 from ..core.loops.progress import Attempt
 from ..core.loops.repeated_calls import Tracker
 from ..core.verdict import Answer, Call, Fix, Refusal, Verdict
 from ..review import Ladder, Reply
-from .saved_chats import Chat, Step, Turn
+from .saved_chats import SavedChat, SavedStep, SavedTurn
 
 GIVE_UP = "unusable_replies"
 
@@ -22,7 +23,7 @@ class Judged:
 
 
 @dataclass(frozen=True)
-class Loop:
+class StoppedLoop:
     rule: str
     steps_saved: int
 
@@ -31,7 +32,7 @@ class Loop:
 class Findings:
     replies: list[Judged] = field(default_factory=list)
     turns_died: int = 0
-    loops: list[Loop] = field(default_factory=list)
+    loops: list[StoppedLoop] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Replay:
     calls: CallRules = field(default_factory=CallRules)
     give_up_after: int = 8
 
-    def of(self, chat: Chat) -> Findings:
+    def of(self, chat: SavedChat) -> Findings:
         found = Findings([judged for step in chat.loose_steps for judged in self._judge(step)])
         for turn in chat.turns:
             judged = [list(self._judge(step)) for step in turn.steps]
@@ -53,7 +54,7 @@ class Replay:
                 found.loops.append(loop)
         return found
 
-    def _judge(self, step: Step) -> Iterator[Judged]:
+    def _judge(self, step: SavedStep) -> Iterator[Judged]:
         """As in a chat, each of a provider's own calls counts as a reply."""
         verdicts: list[Verdict] = [self.ladder.check(Reply(""), call) for call in step.native_calls]
         for verdict in verdicts or [self.ladder.climb(step.sent)]:
@@ -67,27 +68,27 @@ class Replay:
             else:
                 yield Judged(verdict, None)
 
-    def _first_loop(self, turn: Turn, verdicts: list[Verdict]) -> Loop | None:
+    def _first_loop(self, turn: SavedTurn, verdicts: list[Verdict]) -> StoppedLoop | None:
         tracker, unusable = Tracker(), 0
         for number, (step, verdict) in enumerate(zip(turn.steps, verdicts, strict=True), 1):
             left = len(turn.steps) - number
             unusable = unusable + 1 if isinstance(verdict, Refusal) and step.result is None else 0
             if unusable and unusable == self.give_up_after:
-                return Loop(GIVE_UP, left)
+                return StoppedLoop(GIVE_UP, left)
             call = verdict.call if isinstance(verdict, Refusal) else verdict
             if not isinstance(call, Call) or not (attempt := self._attempt(call, step, tracker.last)):
                 continue
             jobs = self.calls.jobs(call.name, call.args, step.result or "")
             nested = [self.calls.attempt(job.tool, job.args, job.result, job.raised) for job in jobs]
             if (repeat := tracker.add(attempt, self.calls.failing, nested)) and repeat.stop:
-                return Loop(repeat.kind, left)
+                return StoppedLoop(repeat.kind, left)
         return None
 
-    def _attempt(self, call: Call, step: Step, last: Attempt | None) -> Attempt | None:
+    def _attempt(self, call: Call, step: SavedStep, last: Attempt | None) -> Attempt | None:
         if call.name in self.calls.ignored_tools:
             return None
         if step.result is not None:
-            is_unknown = stock.says_unknown_tool(step.result)
+            is_unknown = results.says_unknown_tool(step.result)
             return (
                 not_run(call.name, "unknown") if is_unknown else self.calls.attempt(call.name, call.args, step.result)
             )
@@ -96,14 +97,14 @@ class Replay:
             return None
         raised = self.calls.attempt(call.name, call.args, step.warning, raised=True)
         # The host does not run the same reply twice in a row. Run, it would most likely have ended as before.
-        return last if last and last.call == raised.call and stock.says_repeated(step.warning) else raised
+        return last if last and last.call == raised.call and results.says_repeated(step.warning) else raised
 
 
-def _host_ran(step: Step) -> bool:
+def _host_ran(step: SavedStep) -> bool:
     return bool(step.native_calls or judge.strict_call(step.stored))
 
 
-def _died(turn: Turn, verdict: Verdict) -> bool:
+def _died(turn: SavedTurn, verdict: Verdict) -> bool:
     """It ended with no action, no answer and no reason of ours."""
     last = turn.steps[-1]
     if turn.was_ended_by_other or last.result is not None:

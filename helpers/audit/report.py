@@ -61,7 +61,7 @@ class Report:
                 self._add(file, chat, self._replay.of(chat))
                 yield None
 
-    def _add(self, file: Path, chat: saved_chats.Chat, found: Findings) -> None:
+    def _add(self, file: Path, chat: saved_chats.SavedChat, found: Findings) -> None:
         outcomes = Counter(outcome(each.verdict) for each in found.replies)
         self._counts["outcomes"].update(outcomes)
         self._counts["loop_rules"].update(str(loop.rule) for loop in found.loops)

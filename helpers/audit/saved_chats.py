@@ -21,7 +21,7 @@ _NOT_A_MODELS = re.compile(rf'\{{\s*"headline": ?"{stock.STOP_HEADLINE}"|\[BLOCK
 
 
 @dataclass
-class Step:
+class SavedStep:
     """One reply of a model."""
 
     stored: str
@@ -36,18 +36,18 @@ class Step:
 
 
 @dataclass
-class Turn:
-    steps: list[Step] = field(default_factory=list)
+class SavedTurn:
+    steps: list[SavedStep] = field(default_factory=list)
     was_ended_by_other: bool = False
     """The user interrupted it, or a guard stopped it and said why."""
 
 
 @dataclass
-class Chat:
+class SavedChat:
     id: str
     name: str
-    turns: list[Turn]
-    loose_steps: list[Step]
+    turns: list[SavedTurn]
+    loose_steps: list[SavedStep]
     """Only the log still has them, so it is not known what followed."""
     shortened: int
     """Replies that only the log has, and not whole."""
@@ -67,7 +67,7 @@ def files(path: Path) -> Iterator[Path]:
                 yield Path(entry.path)
 
 
-def read(file: Path) -> Chat:
+def read(file: Path) -> SavedChat:
     """Raises OSError, or ValueError with the cause."""
     try:
         data = json.loads(paths.decode(file.read_bytes()))
@@ -80,14 +80,16 @@ def read(file: Path) -> Chat:
         raise ValueError("its history or log is damaged") from None
 
 
-def _chat(data: dict[str, Any]) -> Chat:
+def _chat(data: dict[str, Any]) -> SavedChat:
     histories = [list(_messages(json.loads(agent.get("history") or "{}"))) for agent in data["agents"]]
     ids = {message.get("id") for messages in histories for message in messages}
     log = _Log((data.get("log") or {}).get("logs") or [], ids)
     turns = [turn for messages in histories for turn in _turns(messages, log)]
     whole = [item for item in log.unclaimed() if not _SHORTENED.search(item["content"])]
-    loose = [Step(item["content"], item["content"], _repair_note(item)) for item in whole]
-    return Chat(str(data.get("id") or ""), str(data.get("name") or ""), turns, loose, len(log.unclaimed()) - len(loose))
+    loose = [SavedStep(item["content"], item["content"], _repair_note(item)) for item in whole]
+    return SavedChat(
+        str(data.get("id") or ""), str(data.get("name") or ""), turns, loose, len(log.unclaimed()) - len(loose)
+    )
 
 
 def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -117,14 +119,14 @@ class _Log:
                 else:
                     self._by_start[item["content"].strip()[:_SAME_START]].append(item)
 
-    def step_for(self, message: dict[str, Any], text: str) -> Step:
+    def step_for(self, message: dict[str, Any], text: str) -> SavedStep:
         alike = self._by_start.get(text.strip()[:_SAME_START])
         item = self._by_id.get(message.get("id")) or (alike.popleft() if alike else {})
         logged = item.get("content", "")
         # After a plugin's repair, history has the mended reply, and the log may have the one that was sent.
         is_original = not text.strip().startswith(logged.strip()) and not _SHORTENED.search(logged)
         was_shown = bool({message.get("id"), text.strip()} & self._shown)
-        return Step(text, logged if is_original else text, _repair_note(item), was_shown, _native_calls(message))
+        return SavedStep(text, logged if is_original else text, _repair_note(item), was_shown, _native_calls(message))
 
     def unclaimed(self) -> list[dict[str, Any]]:
         """The host removes the `step` field when a stream has come to its end."""
@@ -148,8 +150,8 @@ def _native_calls(message: dict[str, Any]) -> list[Call]:
     return calls
 
 
-def _turns(messages: list[dict[str, Any]], log: _Log) -> list[Turn]:
-    turns = [Turn()]
+def _turns(messages: list[dict[str, Any]], log: _Log) -> list[SavedTurn]:
+    turns = [SavedTurn()]
     for number, message in enumerate(messages):
         content, steps = message.get("content"), turns[-1].steps
         if message["ai"]:
@@ -170,5 +172,5 @@ def _turns(messages: list[dict[str, Any]], log: _Log) -> list[Turn]:
                 steps[-1].warning = str(content["system_warning"])
         elif content.keys() & {"user_message", "user_intervention", "attachments"}:
             turns[-1].was_ended_by_other |= "user_intervention" in content
-            turns.append(Turn())
+            turns.append(SavedTurn())
     return [turn for turn in turns if turn.steps]

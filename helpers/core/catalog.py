@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .calls import stock_table
-from .calls.signature import Argument, Rules, Signature
+from .signatures import stock_table
+from .signatures.signature import Argument, Demands, Signature
 
 Arguments = Mapping[str, str]
 """Argument name to JSON type; the type is "" where it is not known."""
@@ -64,7 +64,7 @@ def from_prompts(prompts: Iterable[str]) -> dict[str, dict[str, str]]:
 
 def _stated(kinds: dict[str, str], required: tuple[str, ...]) -> Signature:
     arguments = {name: Argument(kind) for name, kind in kinds.items()}
-    return Signature(arguments, Rules((required,), types_are_hints=True))
+    return Signature(arguments, Demands((required,), types_are_hints=True))
 
 
 def from_schema(schema: Any) -> dict[str, str]:

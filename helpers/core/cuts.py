@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from . import judge, partial
+from . import partial
 from .catalog import Catalog
-from .reading import strict
+from .parsing import strict
+from .reading.reply import read
 from .verdict import Call, Cause, Refusal
 
 _MARK = "\ue000"
@@ -97,7 +98,7 @@ def _before_open_escape(text: str) -> str:
 
 def _call(text: str, catalog: Catalog) -> Call | None:
     """As it was written, before any fitting to its tool."""
-    verdict = judge.read(text, catalog, trust_text=True)
+    verdict = read(text, catalog, trust_text=True)
     if isinstance(verdict, Refusal):
         return verdict.call if verdict.cause == Cause.SEVERAL else None
     return verdict if isinstance(verdict, Call) else None

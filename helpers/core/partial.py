@@ -2,9 +2,10 @@
 
 import re
 
-from . import dialects, judge
+from . import dialects
 from .calls import stock
 from .catalog import Catalog
+from .reading.reply import read
 from .verdict import Call
 
 _NAME = re.compile(rf"""["'](?:tool_name|tool|name)["']\s*:\s*["'](\w[\w.-]*)["':]|{dialects.TOOL_NAME}""", re.M)
@@ -24,7 +25,7 @@ def answer(text: str, catalog: Catalog) -> str | None:
         return None
     whole = _HALF_ESCAPE.sub("", text)
     for ending in ENDINGS:
-        call = judge.read(whole + ending, catalog, trust_text=True)
+        call = read(whole + ending, catalog, trust_text=True)
         if isinstance(call, Call) and isinstance(found := stock.answer_of(call), str):
             return found
     # Its quotes or escapes are in doubt too. As it was written is better than nothing.

@@ -1,9 +1,9 @@
 """Accept or reject what json_repair or the utility model makes of an unreadable reply."""
 
 from .catalog import Catalog
-from .judge import read
 from .masking import Masked
 from .reading.fidelity import is_faithful
+from .reading.reply import read
 from .verdict import Call, Cause, Fix, Refusal, Verdict
 
 MAX_CHARACTERS = 64 * 1024

@@ -1,6 +1,6 @@
 """The released name of `loops.repeated_calls`."""
 
-from .calls.stock import is_poll
+from .loops.effects import is_poll
 from .loops.progress import Attempt, Kind, Limit
 from .loops.repeated_calls import (
     LIMITS,

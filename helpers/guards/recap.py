@@ -3,7 +3,7 @@
 import re
 import time
 
-from ..core.calls import stock
+from ..core.calls import batches, stock
 from ..core.loops.budget import Measure
 from ..host.tool_call import ToolCall
 from .boundary import hook
@@ -20,7 +20,7 @@ def note_step(turn: Turn, call: ToolCall) -> None:
     # A native reply may hold several calls, and the last one's refusal is not this one's.
     turn.step.call_refused = False
     if turn.agent.is_in_loop:
-        turn.monologue.last_delegated = stock.delegates(call.name, call.args)
+        turn.monologue.last_delegated = batches.delegates(call.name, call.args)
         steps = turn.monologue.last_steps
         steps[:] = [*steps[1 - STEPS :], PendingCall(call.name, {"subject": stock.subject(call.args)[:_KEPT]})]
 

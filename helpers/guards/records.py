@@ -12,7 +12,7 @@ from ..host import plugin
 from ..host.chat import Chat
 from ..review import explain
 from ..store import incidents
-from ..store.entries import Entry, Fate, Kind, clip
+from ..store.entries import Entry, EventKind, Fate, clip
 from ..store.ledger import LEDGER
 from .boundary import hook
 from .state import ReadCall
@@ -28,7 +28,7 @@ def count(turn: Turn, *counters: str) -> None:
         LEDGER.record(Entry(counters=counters))
 
 
-def event(turn: Turn, kind: Kind, result: str, note: str, *counters: str, tool: str = "") -> None:
+def event(turn: Turn, kind: EventKind, result: str, note: str, *counters: str, tool: str = "") -> None:
     if turn.settings.stats_enabled:
         entry = Entry(counters, result, _model(turn), kind=kind, chat=turn.chat.id)
         LEDGER.record(replace(entry, tool=_name(turn, tool), note=turn.screen.text(note)))

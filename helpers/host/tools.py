@@ -11,8 +11,9 @@ from helpers import files, subagents
 
 from .. import paths
 from ..core import catalog
-from ..core.calls import stock, stock_table
-from ..core.calls.signature import Signature
+from ..core.calls import stock
+from ..core.signatures import stock_table
+from ..core.signatures.signature import Signature
 from . import schemas
 
 _FALLBACK_TOOL = "unknown"

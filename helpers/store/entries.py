@@ -11,7 +11,7 @@ MAX_TEXT = 4000
 _BROKEN_WORD = re.compile(r"[\w+/=.-]{0,200}", re.A)
 
 
-class Kind(StrEnum):
+class EventKind(StrEnum):
     REPLY = "reply"
     LOOP = "loop"
     GIVE_UP = "give_up"
@@ -41,7 +41,7 @@ class Entry:
     before: str = ""
     after: str = ""
     time: float = field(default_factory=time.time)
-    kind: Kind = Kind.REPLY
+    kind: EventKind = EventKind.REPLY
     note: str = ""
     call: str = ""
     """Names a call, so that a later entry can give its fate."""

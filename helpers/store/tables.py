@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 
-from .entries import Entry, Fate, Kind
+from .entries import Entry, EventKind, Fate
 
 FORMAT_VERSION = 2
 MAX_EVENTS = 200
@@ -58,7 +58,7 @@ def write(db: sqlite3.Connection, batch: list[Entry]) -> None:
             db.executemany(_COUNT, [("cost", model, *cost) for cost in costs.items()])
         if entry.fate in (Fate.RAN, Fate.BLOCKED):
             _settle(db, entry)
-        elif entry.kind != Kind.REPLY:
+        elif entry.kind != EventKind.REPLY:
             _add_event(db, entry)
         elif entry.outcome:
             _add_reply(db, entry, model)

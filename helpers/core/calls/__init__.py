@@ -1,1 +1,1 @@
-"""What each tool takes."""
+"""From a value that has been read to a call that fits its tool."""

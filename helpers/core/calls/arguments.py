@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..reading import strict
-from ..reading.json_reader import read_json, read_literal
+from ..parsing import strict
+from ..parsing.json_reader import read_json, read_literal
+from ..signatures.signature import Argument, Signature
 from ..verdict import Cause, Fault, Fix, Misread
 from .names import squashed
-from .signature import Argument, Signature
 
 _WRAPPERS = (*strict.ARGS_KEYS, "input", "params", "kwargs", "tool_input")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

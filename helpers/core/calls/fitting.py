@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..catalog import Catalog, Roster
-from ..reading import shape
+from ..signatures.signature import Problem, Signature
 from ..verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_json
-from . import arguments, names, stock
-from .signature import Problem, Signature
+from . import arguments, batches, names, shape, stock
 
 MAX_NAMES = 700
 """Characters of tool names in a refusal, which with its wording stays under 1,500."""
@@ -51,7 +50,7 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
         if problem.fault is Fault.MISSING or not signature.rules.types_are_hints:
             cause = Cause.NO_ARGUMENTS if problem.fault is Fault.MISSING else Cause.BAD_ARGUMENT
             raise Misread(cause, _detail(problem, named.tool, args, signature))
-    if key := stock.batch_key(named.tool, args):
+    if key := batches.batch_key(named.tool, args):
         args[key] = [_fit_item(item, catalog, fixes, insists) for item in args[key]]
     return replace(call, name=name, args={key: value for key, value in args.items() if key not in implied})
 

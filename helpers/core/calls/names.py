@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from ..catalog import Catalog
-from .signature import Signature
+from ..signatures.signature import Signature
 
 _SEPARATOR = re.compile(r"__|::|[./:]")
 _PACKAGING = ("functions", "function", "tools", "tool", "defaultapi", "mcp", "agentzero", "a0")

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..catalog import Catalog
+from ..signatures.signature import Signature
 from ..verdict import Call
 from . import names
-from .signature import Signature
 
 _EDITOR = "action path content old_text new_text patch_text edits line_from line_to"
 _KEY_ORDER = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..verdict import Call, Cause, Detail, Fault, Refusal
-from . import stock
+from . import batches, stock
 
 _PATH_KEY = re.compile(r"(?i)(?:^|_|(?<=[a-z])(?=[PFD]))(?:path|file|filename|dir|directory|folder|cwd|attachment)s?$")
 _COMMAND_KEYS = ("code", "command", "cmd", "keyboard")
@@ -63,7 +63,7 @@ def damaged_content(call: Call) -> Refusal | None:
 
 
 def _calls(call: Call) -> list[tuple[str, dict[str, Any]]]:
-    return stock.calls_inside(call.name, call.args) or [(call.name, call.args)]
+    return batches.calls_inside(call.name, call.args) or [(call.name, call.args)]
 
 
 def _detail(fault: Fault, tool: str, key: str) -> Detail:

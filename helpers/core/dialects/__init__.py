@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..reading.syntax import END_TOKEN, closing
+from ..parsing.syntax import CLOSING, END_TOKEN
 from . import (
     apertus,
     deepseek,
@@ -71,6 +71,9 @@ CLOSERS = _any_of(row.closers for row in TABLE)
 TRAILERS = _any_of(row.trailers for row in TABLE)
 SPEECH = _any_of(row.speech for row in TABLE)
 
+AFTER_CALL = re.compile(rf"(?:{CLOSING}|{CLOSERS}|{TRAILERS})*+")
+"""What may follow a call without saying anything."""
+
 _CLOSED = re.compile(rf"{CLOSERS}|{END_TOKEN}|[}})]\s*+\]?\s*+\Z")
 
 
@@ -80,4 +83,4 @@ def is_cut_off(text: str, start: int) -> bool:
 
 def only_markup(text: str) -> bool:
     """Closing tags with nothing before them."""
-    return "<" in text and closing().fullmatch(text) is not None
+    return "<" in text and AFTER_CALL.fullmatch(text) is not None

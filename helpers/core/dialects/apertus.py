@@ -4,7 +4,7 @@
 """
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading, read_json
+from ..parsing.json_reader import Reading, read_json
 from ..verdict import Cause, Misread
 from .row import Dialect
 

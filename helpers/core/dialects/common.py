@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..catalog import Arguments, Catalog, arguments_of
-from ..reading import strict
-from ..reading.json_reader import Reading, read_json, read_literal
-from ..reading.syntax import SPACE, end_of, markup, only_closing
+from ..parsing import strict
+from ..parsing.json_reader import Reading, read_json, read_literal
+from ..parsing.syntax import SPACE, end_of, only_closing
 from ..verdict import MAX_DEPTH, Cause, Misread
 
 NAME = r"[\w.:-]{1,128}+"
@@ -17,6 +17,11 @@ _ACCEPTS = {"boolean": (bool,), "integer": (int,), "number": (int, float), "arra
 _JSON_OPENING = re.compile(r"\s*+(?:```(?:json)?\s*+)?")
 _FIRST_BREAK = re.compile(r"[ \t]*+(\r\n?|\n)")
 _CDATA = re.compile(r"\s*+<!\[CDATA\[(.*)\]\]>\s*+", re.S)
+_CALL_MARKUP = re.compile(
+    r"<[|｜]|\[TOOL_CALLS|<function(?:=| ?name=)"
+    r"|<(?:\w{1,20}[:|_])?(?:(?i:tool_?(?:call|use)|function_call)|invoke name=)"
+)
+"""The shapes in which dialects open a call."""
 _ANY_TAG = re.compile(r"</?\w[^<>\n]{0,200}>")
 _LAST_TAG = re.compile(r"<(/[^<>\n]{0,60}|[|｜][^<>\n]{1,60})>?\s*+\Z")
 
@@ -114,13 +119,13 @@ class Tags:
         if inner := self.opener.search(text, start, ending.start()):
             # Either this value's closing tag is missing, or the value is text about calls.
             own_line = text[inner.start() - 1] == "\n"
-            passed = re.compile(f"{self.end}|{markup().pattern}").search(text, start, inner.start())
+            passed = re.compile(f"{self.end}|{_CALL_MARKUP.pattern}").search(text, start, inner.start())
             if passed or not own_line or inner["key"] not in known or inner["key"] in used:
                 raise Misread(Cause.AMBIGUOUS)
             return inner.start(), inner.start()
         if not closer:
             value = text[start : ending.start()]
-            if markup().search(value) or re.search(self.closer, value) or not only_closing(text, ending.start()):
+            if _CALL_MARKUP.search(value) or re.search(self.closer, value) or not only_closing(text, ending.start()):
                 raise Misread(Cause.CUT_OFF)
         return ending.start(), ending.end()
 

@@ -9,8 +9,8 @@
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
-from ..reading.syntax import SPACE, end_of
+from ..parsing.json_reader import Reading
+from ..parsing.syntax import SPACE, end_of
 from .common import NAME, Tags, envelope, json_arguments
 from .row import Dialect
 

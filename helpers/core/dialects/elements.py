@@ -6,8 +6,8 @@
 import re
 
 from ..catalog import Catalog, arguments_of
-from ..reading.json_reader import Reading
-from ..reading.syntax import SPACE, end_of
+from ..parsing.json_reader import Reading
+from ..parsing.syntax import SPACE, end_of
 from .common import as_object, envelope, json_arguments, read_elements, stopped_at
 from .row import Dialect
 

@@ -5,7 +5,7 @@
 """
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading, read_literal
+from ..parsing.json_reader import Reading, read_literal
 from .common import NAME, envelope
 from .row import Dialect
 

@@ -12,7 +12,7 @@ K2 Horizon starts each tag with ifm|, and may state a type.
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
+from ..parsing.json_reader import Reading
 from .common import NAME, Tags, json_arguments
 from .row import Dialect
 

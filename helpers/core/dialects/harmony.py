@@ -8,8 +8,8 @@ commentary to=functions.NAME json{...}
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
-from ..reading.syntax import end_of
+from ..parsing.json_reader import Reading
+from ..parsing.syntax import end_of
 from .common import NAME, json_arguments
 from .row import Dialect
 

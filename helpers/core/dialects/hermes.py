@@ -6,7 +6,7 @@
 from dataclasses import replace
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading, read_json
+from ..parsing.json_reader import Reading, read_json
 from .row import Dialect
 
 

@@ -8,7 +8,7 @@
 import re
 
 from ..catalog import Catalog, arguments_of
-from ..reading.json_reader import Reading
+from ..parsing.json_reader import Reading
 from .common import NAME, Tags, as_object, envelope, json_arguments, read_elements, stopped_at
 from .row import Dialect
 

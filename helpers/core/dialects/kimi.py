@@ -7,7 +7,7 @@
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
+from ..parsing.json_reader import Reading
 from ..verdict import Cause, Misread
 from .common import NAME, Tags, json_arguments
 from .row import Dialect

@@ -9,9 +9,9 @@ import re
 from typing import Any
 
 from ..catalog import Catalog, arguments_of
-from ..reading import strict
-from ..reading.json_reader import Reading, read_literal
-from ..reading.syntax import end_of
+from ..parsing import strict
+from ..parsing.json_reader import Reading, read_literal
+from ..parsing.syntax import end_of
 from ..verdict import Call, Cause, Misread
 from . import hermes
 from .common import NAME, envelope, json_arguments

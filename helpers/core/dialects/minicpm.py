@@ -6,7 +6,7 @@
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
+from ..parsing.json_reader import Reading
 from .common import NAME, Tags
 from .row import Dialect
 

@@ -7,7 +7,7 @@
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading, read_json
+from ..parsing.json_reader import Reading, read_json
 from .common import NAME, json_arguments
 from .row import Dialect
 

@@ -7,8 +7,8 @@ NAME
 import re
 
 from ..catalog import Catalog, arguments_of, base_name
-from ..reading.json_reader import Reading
-from ..reading.syntax import SPACE, end_of
+from ..parsing.json_reader import Reading
+from ..parsing.syntax import SPACE, end_of
 from ..verdict import Cause, Misread
 from .common import json_arguments
 from .row import Dialect

@@ -7,7 +7,7 @@
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
+from ..parsing.json_reader import Reading
 from .common import NAME, json_arguments
 from .row import Dialect
 

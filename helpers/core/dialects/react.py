@@ -8,7 +8,7 @@ Action Input: {...}
 import re
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
+from ..parsing.json_reader import Reading
 from .common import json_arguments
 from .row import Dialect
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..catalog import Catalog
-from ..reading.json_reader import Reading
+from ..parsing.json_reader import Reading
 
 
 @dataclass(frozen=True)

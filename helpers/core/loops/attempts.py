@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..calls import stock
+from ..calls import batches, stock
+from . import effects, results
 from .progress import Attempt, Limit
 from .repeated_calls import fingerprint, result_digest
 
@@ -28,14 +29,14 @@ class CallRules:
     normalize_args: bool = False
 
     def attempt(self, tool: str, args: dict[str, Any], result: str, raised: bool = False) -> Attempt:
-        result = stock.without_job_details(tool, result)
+        result = batches.without_job_details(tool, result)
         failed = raised or self._reads_as_error(result)
-        busy = stock.says_terminal_busy(args, result)
+        busy = results.says_terminal_busy(args, result)
         waits = (
             tool in stock.OWN_TOOLS
-            or stock.is_poll(tool, args)
-            or stock.reads_log_or_status(tool, args)
-            or ("code" not in args and not stock.edits(tool, args) and stock.says_still_running(result))
+            or effects.is_poll(tool, args)
+            or effects.reads_log_or_status(tool, args)
+            or ("code" not in args and not effects.edits(tool, args) and results.says_still_running(result))
         )
         return Attempt(
             tool,
@@ -43,13 +44,13 @@ class CallRules:
             result_digest(tool, result, failed),
             failed,
             polls=waits and not failed and not busy,
-            silent=not failed and stock.says_nothing(result),
-            edits=stock.edits(tool, args),
+            silent=not failed and results.says_nothing(result),
+            edits=effects.edits(tool, args),
             busy=busy,
         )
 
-    def jobs(self, tool: str, args: dict[str, Any], result: str) -> list[stock.Job]:
-        return [job for job in stock.finished_jobs(tool, args, result) if job.tool not in self.ignored_tools]
+    def jobs(self, tool: str, args: dict[str, Any], result: str) -> list[batches.Job]:
+        return [job for job in batches.finished_jobs(tool, args, result) if job.tool not in self.ignored_tools]
 
     def _reads_as_error(self, result: str) -> bool:
         """A user's pattern may be slow, so it sees only the two ends of a long result."""

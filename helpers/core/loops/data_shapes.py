@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..reading import strict
+from ..parsing import strict
 
 MIN_LINES = 3
 MIN_SHARE = 0.6

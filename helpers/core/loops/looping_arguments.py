@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..calls import stock
+from ..calls import batches, stock
 from . import data_shapes, runaway_stream
 from .periodic_text import LineRuns, Loop, phrase_loop
 
@@ -24,7 +24,7 @@ class Finding:
 def in_call(tool: str, args: dict[str, Any], exempt: Collection[str]) -> Finding | None:
     if tool in exempt:
         return None
-    if calls := stock.calls_inside(tool, args):
+    if calls := batches.calls_inside(tool, args):
         return next(filter(None, (in_call(name, inner, exempt) for name, inner in calls)), None)
     for path, text in _strings(args):
         # An answer is only read, so it may hold any list that the stream would let through.

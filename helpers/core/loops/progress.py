@@ -43,7 +43,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Step:
+class Novelty:
     """An attempt, beside what came before it."""
 
     attempt: Attempt
@@ -67,34 +67,34 @@ class Step:
 class Rule:
     kind: Kind
     limit: Limit
-    count: Callable[[Step, int], int]
+    count: Callable[[Novelty, int], int]
     """From a step and the count so far, the count after it."""
 
 
-def _busy(step: Step, count: int) -> int:
+def _busy(step: Novelty, count: int) -> int:
     """Polling between two tries does not free the terminal, unless it shows the job moving."""
     if step.attempt.busy:
         return count + 1
     return count if step.attempt.polls and not step.new_result else 0
 
 
-def _one_error(step: Step, count: int) -> int:
+def _one_error(step: Novelty, count: int) -> int:
     if not step.attempt.failed or step.attempt.edits:
         return 0
     return count + step.new_call if step.same_error else 1
 
 
-def _failing_edits(step: Step, count: int) -> int:
+def _failing_edits(step: Novelty, count: int) -> int:
     """A new edit is progress, but not when one after another fails in the same way."""
     if not step.attempt.edits:
         return count
     return 0 if not step.attempt.failed else 1 if step.new_result else count + 1
 
 
-def _between_polls(count_step: Callable[[Step, int], int]) -> Callable[[Step, int], int]:
+def _between_polls(count_step: Callable[[Novelty, int], int]) -> Callable[[Novelty, int], int]:
     """Waiting has a budget of its own, and a poll that brings news is progress."""
 
-    def count(step: Step, before: int) -> int:
+    def count(step: Novelty, before: int) -> int:
         if step.attempt.polls or step.attempt.busy:
             return 0 if step.new_result and not step.attempt.silent else before
         return count_step(step, before)
@@ -122,10 +122,10 @@ class Progress:
         self._last_error = ""
         self.counts: dict[str, int] = {}
 
-    def add(self, attempt: Attempt) -> Step:
+    def add(self, attempt: Attempt) -> Novelty:
         keys = ((attempt.call, ""), ("", attempt.result), (attempt.call, attempt.result))
         new_call, new_result, new_pair = (key not in self._seen for key in keys)
-        step = Step(attempt, new_call, new_result, new_pair, attempt.failed and attempt.result == self._last_error)
+        step = Novelty(attempt, new_call, new_result, new_pair, attempt.failed and attempt.result == self._last_error)
         self._seen.update(dict.fromkeys(keys))
         while len(self._seen) > MAX_REMEMBERED:
             del self._seen[next(iter(self._seen))]

@@ -10,10 +10,10 @@ from typing import Any
 
 from ..calls import stock
 from ..catalog import Catalog, arguments_of
+from ..parsing import delimiters, escapes, strict
+from ..parsing.quotes import Gauge, LooseString
+from ..parsing.syntax import GAP, SPACE, end_of
 from ..verdict import Call, Misread
-from . import delimiters, escapes, strict
-from .quotes import Gauge, LooseString
-from .syntax import GAP, SPACE, end_of
 
 _NAME_KEYS = ("tool_name", "tool name", "tool", "name", "function", "action", "call")
 _ARGS_KEYS = (*strict.ARGS_KEYS, "tool args", "params", "input", "action input")

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from .. import dialects
+from ..calls import shape
 from ..catalog import Catalog, base_name
+from ..parsing.json_reader import read_json
+from ..parsing.syntax import SPACE, end_of
 from ..verdict import Call, Cause, Fix, Misread, Refusal
-from . import intent, shape
+from . import intent
 from .intent import Intent
-from .json_reader import read_json
-from .syntax import SPACE, closing, end_of
-from .tokens import THINK_END, THINK_START, Kind, Token, next_token, token_at
+from .tokens import THINK_END, THINK_START, Token, TokenKind, next_token, token_at
 
 MAX_ATTEMPTS = 32
 """Of calls, and again of broken data: each failed reading may run to the end of the reply."""
@@ -87,17 +88,17 @@ class _Scanner:
         text = self._text
         while token := next_token(text, self._pos):
             self._say(token.start)
-            if token.kind is Kind.FENCE:
+            if token.kind is TokenKind.FENCE:
                 self._on_fence(token.match)
             elif token.rule.closer:
                 self._on_aside(token, token.rule.closer)
-            elif token.kind is Kind.THINK_END:
+            elif token.kind is TokenKind.THINK_END:
                 self._on_think_end(token)
-            elif token.kind is Kind.SPEECH and (self._tokens or not self._spoken):
+            elif token.kind is TokenKind.SPEECH and (self._tokens or not self._spoken):
                 self._pos, self._tokens = token.end, True
-            elif token.kind is Kind.INLINE_CODE and self._ends_with_inline_call(token):
+            elif token.kind is TokenKind.INLINE_CODE and self._ends_with_inline_call(token):
                 self._stop_at(Sighting(Refusal(Cause.INTENT), "".join(self._prose), False, Frame.MAYBE_CODE))
-            elif token.kind in (Kind.INLINE_CODE, Kind.BLOCK_QUOTE, Kind.SPEECH):
+            elif token.kind in (TokenKind.INLINE_CODE, TokenKind.BLOCK_QUOTE, TokenKind.SPEECH):
                 self._say(token.end, quoted=True)
             else:
                 self._on_call(token)
@@ -152,7 +153,7 @@ class _Scanner:
 
     def _opens_with_call(self, pos: int) -> bool:
         token = token_at(self._text, end_of(SPACE, self._text, pos))
-        return token is not None and token.kind is Kind.DIALECT and self._looks_like_call(token, own_line=True)
+        return token is not None and token.kind is TokenKind.DIALECT and self._looks_like_call(token, own_line=True)
 
     def _on_aside(self, token: Token, closer: re.Pattern[str]) -> None:
         if self._fence or not self._on_own_line(token.start):
@@ -160,7 +161,7 @@ class _Scanner:
             return
         end = closer.search(self._text, token.end)
         self._pos = end.end() if end else len(self._text)
-        self._scan.fixes.add(Fix.ECHO if token.kind is Kind.ECHO else Fix.THINK)
+        self._scan.fixes.add(Fix.ECHO if token.kind is TokenKind.ECHO else Fix.THINK)
         if not self._spoken and not self._scan.sightings:
             self._speech_start = end_of(SPACE, self._text, self._pos)
 
@@ -175,7 +176,7 @@ class _Scanner:
 
     def _on_call(self, token: Token) -> None:
         own_line = self._on_own_line(token.start)
-        may_be_data = token.kind is Kind.JSON and not self._is_surely_call(token)
+        may_be_data = token.kind is TokenKind.JSON and not self._is_surely_call(token)
         if not self._looks_like_call(token, own_line) or (may_be_data and self._data_failed >= MAX_ATTEMPTS):
             if other := token_at(self._text, token.start, after=token.rule):
                 self._on_call(other)
@@ -190,18 +191,18 @@ class _Scanner:
         except Misread as misread:
             self._data_failed += may_be_data
             self._calls_tried += not may_be_data
-            if may_be_data or (token.kind is not Kind.JSON and not own_line and misread.cause is Cause.UNREADABLE):
+            if may_be_data or (token.kind is not TokenKind.JSON and not own_line and misread.cause is Cause.UNREADABLE):
                 self._say(token.end)
             else:
-                refusal = Refusal(misread.cause, token.kind in (Kind.DIALECT, Kind.MARKUP), misread.call)
+                refusal = Refusal(misread.cause, token.kind in (TokenKind.DIALECT, TokenKind.MARKUP), misread.call)
                 self._on_misread(token.start, refusal, own_line)
 
     def _looks_like_call(self, token: Token, own_line: bool) -> bool:
         if row := token.rule.dialect:
             return row.applies(self._text, token.start, self._catalog, self._spoken)
-        if token.kind is Kind.JSON:
+        if token.kind is TokenKind.JSON:
             return bool(_CALL_KEY.match(self._text, token.end)) or self._is_surely_call(token)
-        if token.kind is Kind.YAML:
+        if token.kind is TokenKind.YAML:
             return token.match["tool"] in self._catalog if token.match["tool"] else own_line
         after = self._text[token.end : token.end + 2]
         # "<tool_call> is the tag" is about markup, even at the start of a line.
@@ -215,12 +216,12 @@ class _Scanner:
 
     def _read(self, token: Token, own_line: bool) -> None:
         row = token.rule.dialect
-        if token.kind is Kind.JSON:
+        if token.kind is TokenKind.JSON:
             reading = read_json(self._text, token.start, self._catalog)
         elif row and self._use_dialects:
             reading = row.read(self._text, token.end, token.match[0], self._catalog)
         else:
-            cut = token.kind is Kind.MARKUP and dialects.is_cut_off(self._text, token.start)
+            cut = token.kind is TokenKind.MARKUP and dialects.is_cut_off(self._text, token.start)
             raise Misread(Cause.CUT_OFF if cut else Cause.UNREADABLE)
         if shape.is_echo(reading.value):
             self._pos = reading.end
@@ -247,7 +248,7 @@ class _Scanner:
 
     def _sight(self, found: Call | Refusal, own_line: bool, end: int, marked: bool) -> None:
         lead = "".join(self._prose)
-        after = end_of(closing(), self._text, end)
+        after = end_of(dialects.AFTER_CALL, self._text, end)
         trail = self._text[end:after]
         think_end = THINK_END.search(trail)
         if think_end and (after < len(self._text) or lead.strip()):

@@ -7,10 +7,10 @@ from functools import cache
 
 from .. import dialects
 from ..dialects import Dialect
-from .strict import ENVELOPE_KEYS
+from ..parsing.strict import ENVELOPE_KEYS
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     FENCE = auto()
     INLINE_CODE = auto()
     BLOCK_QUOTE = auto()
@@ -26,8 +26,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
-    kind: Kind
+class TokenRule:
+    kind: TokenKind
     pattern: str
     dialect: Dialect | None = None
     closer: re.Pattern[str] | None = None
@@ -35,11 +35,11 @@ class Rule:
 
 @dataclass(frozen=True)
 class Token:
-    rule: Rule
+    rule: TokenRule
     match: re.Match[str]
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> TokenKind:
         return self.rule.kind
 
     @property
@@ -75,24 +75,24 @@ _HOST_CONTEXT = rf"""(?x:
 )"""
 """The block of named texts that the host adds to each request. Weak models copy it."""
 _RULES = (
-    Rule(Kind.FENCE, r"(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#-]*+)"),
-    Rule(Kind.INLINE_CODE, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`"),
-    Rule(Kind.BLOCK_QUOTE, r"^[ \t]*+>(?!>>\w).*"),
-    *(Rule(Kind.THINK, opener, closer=re.compile(closer)) for opener, closer in _THINK_BLOCKS),
-    Rule(Kind.ECHO, "<tool_(?:response|result)>", closer=re.compile("</tool_(?:response|result)>")),
-    Rule(Kind.ECHO, _HOST_CONTEXT, closer=re.compile("")),
-    Rule(Kind.THINK_END, THINK_END.pattern),
-    Rule(Kind.SPEECH, dialects.SPEECH),
-    *(Rule(Kind.DIALECT, row.opener, row) for row in dialects.TABLE),
-    Rule(Kind.JSON, r"(?:\[\s*+)?\{(?!\{)"),
-    Rule(Kind.MARKUP, dialects.MARKUP),
-    Rule(Kind.YAML, _YAML),
+    TokenRule(TokenKind.FENCE, r"(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#-]*+)"),
+    TokenRule(TokenKind.INLINE_CODE, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`"),
+    TokenRule(TokenKind.BLOCK_QUOTE, r"^[ \t]*+>(?!>>\w).*"),
+    *(TokenRule(TokenKind.THINK, opener, closer=re.compile(closer)) for opener, closer in _THINK_BLOCKS),
+    TokenRule(TokenKind.ECHO, "<tool_(?:response|result)>", closer=re.compile("</tool_(?:response|result)>")),
+    TokenRule(TokenKind.ECHO, _HOST_CONTEXT, closer=re.compile("")),
+    TokenRule(TokenKind.THINK_END, THINK_END.pattern),
+    TokenRule(TokenKind.SPEECH, dialects.SPEECH),
+    *(TokenRule(TokenKind.DIALECT, row.opener, row) for row in dialects.TABLE),
+    TokenRule(TokenKind.JSON, r"(?:\[\s*+)?\{(?!\{)"),
+    TokenRule(TokenKind.MARKUP, dialects.MARKUP),
+    TokenRule(TokenKind.YAML, _YAML),
 )
-_BY_GROUP: dict[str | None, Rule] = {f"rule{number}": rule for number, rule in enumerate(_RULES)}
+_BY_GROUP: dict[str | None, TokenRule] = {f"rule{number}": rule for number, rule in enumerate(_RULES)}
 
 
 @cache
-def _later_than(rule: Rule | None) -> re.Pattern[str]:
+def _later_than(rule: TokenRule | None) -> re.Pattern[str]:
     groups = list(_BY_GROUP.items())[_RULES.index(rule) + 1 if rule else 0 :]
     rules = "|".join(f"(?P<{group}>{each.pattern})" for group, each in groups)
     # Trying every rule inside every word would take most of the time.
@@ -103,7 +103,7 @@ def next_token(text: str, pos: int) -> Token | None:
     return _token(_later_than(None).search(text, pos))
 
 
-def token_at(text: str, pos: int, after: Rule | None = None) -> Token | None:
+def token_at(text: str, pos: int, after: TokenRule | None = None) -> Token | None:
     """With `after`, a token of a later rule than that one."""
     return _token(_later_than(after).match(text, pos))
 

@@ -2,13 +2,13 @@
 
 import time
 
-from ...core.calls import stock
+from ...core.calls import batches
 from ...core.loops.budget import Measure
 from ...host import family
 from ...host.model_call import ModelCall
 from ...host.page import Line
 from ...host.tool_call import ToolCall
-from ...store.entries import Kind
+from ...store.entries import EventKind
 from .. import records
 from ..boundary import hook
 from ..replies import breaker
@@ -44,7 +44,7 @@ def look_ahead(turn: Turn) -> None:
     if measure := spending.exhausted(limits, now):
         limit = f"{limits[measure]:,.10g}"
         monologue.stop = Stop(StopKind.BUDGET, {"limit": limit, "measure": measure})
-        records.event(turn, Kind.BUDGET, "stopped", f"the budget of {limit} {measure} was spent", "budget_stops")
+        records.event(turn, EventKind.BUDGET, "stopped", f"the budget of {limit} {measure} was spent", "budget_stops")
     elif not monologue.told_of_budget and (measure := spending.nearly_exhausted(limits, now)):
         monologue.told_of_budget = True
         line = Line("Budget nearly spent: the model was told to wrap up", f"The budget of {measure} is nearly spent.")
@@ -84,7 +84,7 @@ def add_tokens(turn: Turn, call: ModelCall, written: str, reported: int = 0) -> 
 @hook()
 def check_depth(turn: Turn, call: ToolCall) -> None:
     """A delegation inside `parallel` passes no hook of its own, so the whole batch is refused."""
-    if not stock.delegates(call.name, call.args):
+    if not batches.delegates(call.name, call.args):
         return
     limit = _owner(turn).settings.budget.max_depth
     depth, deepest = family.depth(turn.agent.raw), turn.spending.deepest

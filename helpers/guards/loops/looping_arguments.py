@@ -4,7 +4,7 @@ from ...core.calls import stock
 from ...core.loops.looping_arguments import Finding
 from ...core.verdict import Cause
 from ...host.tool_call import ToolCall
-from ...store.entries import Kind
+from ...store.entries import EventKind
 from .. import records
 from ..boundary import async_hook, contained
 from ..replies import breaker
@@ -32,7 +32,7 @@ async def check_call(turn: Turn, call: ToolCall) -> None:
     with contained(turn.agent.raw, "questions.ask"):
         if settings.mode == "ask":
             reply = await questions.ask(turn, matter, settings.ask_seconds)
-            records.event(turn, Kind.QUESTION, reply, f"{reply.phrase}. {matter.what}", tool=tool)
+            records.event(turn, EventKind.QUESTION, reply, f"{reply.phrase}. {matter.what}", tool=tool)
         else:
             turn.page.warn(matter.line(reply.phrase))
     if not reply.runs:

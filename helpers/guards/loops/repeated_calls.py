@@ -4,6 +4,7 @@ import copy
 
 from ...core.calls import stock
 from ...core.judge import strict_call
+from ...core.loops import effects, results
 from ...core.loops.attempts import CallRules, not_run
 from ...core.loops.progress import Attempt, Kind
 from ...core.loops.repeated_calls import Repeat
@@ -37,8 +38,8 @@ def let_polls_through(turn: Turn, model_call: ModelCall) -> None:
     """
     settings, last = turn.settings, turn.monologue.repeats.last
     for call in _calls(turn, model_call) if model_call.is_main else ():
-        waits = stock.is_poll(call.name, call.args) or stock.reads_log_or_status(call.name, call.args)
-        waits = waits or bool(last and last.polls and stock.is_named_as_reading(call.name))
+        waits = effects.is_poll(call.name, call.args) or effects.reads_log_or_status(call.name, call.args)
+        waits = waits or bool(last and last.polls and effects.is_named_as_reading(call.name))
         did_not_run = last and last.busy and call_rules(settings).failing.stop
         if (
             (waits and not (last and last.failed)) or did_not_run
@@ -101,7 +102,7 @@ def _track(turn: Turn, call: PendingCall, result: str, raised: bool = False) -> 
 
 
 def _attempt(turn: Turn, rules: CallRules, call: PendingCall, result: str, raised: bool) -> Attempt:
-    if stock.says_unknown_tool(result) and (turn.agent.tool_is_unknown or call.tool not in turn.tools):
+    if results.says_unknown_tool(result) and (turn.agent.tool_is_unknown or call.tool not in turn.tools):
         return not_run(call.tool, "unknown")
     if call.tool == stock.SUBORDINATE and turn.step.subordinate_stopped:
         # A stop says what was spent, which differs each time.
@@ -115,7 +116,7 @@ def _act_on(turn: Turn, repeat: Repeat) -> None:
     plain = what.replace("`", "")
     if repeat.stop:
         monologue.stop = Stop(StopKind.REPEAT, {"what": what})
-        records.event(turn, entries.Kind.LOOP, "stopped", plain, "repeat_stops")
+        records.event(turn, entries.EventKind.LOOP, "stopped", plain, "repeat_stops")
         return
     title = "No progress: the model was told to change course"
     if repeat.kind == Kind.SAME_RESULT:
@@ -126,4 +127,4 @@ def _act_on(turn: Turn, repeat: Repeat) -> None:
         tried = turn.agent.prompt("repeat.tried", steps=", ".join(dict.fromkeys(recap.steps(turn))))
         monologue.warning = f"{turn.agent.prompt('repeat.warning', what=what)} {tried}"
     monologue.warning_line = Line(title, f"{title.partition(':')[0]}: {plain}.")
-    records.event(turn, entries.Kind.LOOP, "warned", plain, "repeat_warnings")
+    records.event(turn, entries.EventKind.LOOP, "warned", plain, "repeat_warnings")

@@ -4,7 +4,7 @@ from ...core.verdict import Cause, Refusal
 from ...host.history import AddedWarning
 from ...host.page import Line
 from ...review import call_rules, explain
-from ...store.entries import Kind
+from ...store.entries import EventKind
 from .. import records
 from ..boundary import contained, hook
 from ..state import Stop, StopKind
@@ -27,7 +27,9 @@ def count_unusable(turn: Turn, added: AddedWarning) -> None:
             StopKind.REPEAT,
             {"what": turn.agent.prompt("repeat.resent", tools=f"`{turn.label(last.tool)}`", count=count)},
         )
-        records.event(turn, Kind.LOOP, "stopped", "a call that had failed was sent again unchanged", "repeat_stops")
+        records.event(
+            turn, EventKind.LOOP, "stopped", "a call that had failed was sent again unchanged", "repeat_stops"
+        )
     refusal = turn.step.refusal or Refusal(Cause.UNREADABLE)
     if limit and count >= limit:
         reason = explain(refusal, turn.label) if is_misformat else "it was the same as the one before"
@@ -55,7 +57,9 @@ def count_refused_call(turn: Turn, reason: str) -> None:
 
 def _give_up(turn: Turn, count: int, reason: str, advice: str = "") -> None:
     turn.monologue.stop = Stop(StopKind.UNUSABLE, {"count": count, "reason": reason}, advice)
-    records.event(turn, Kind.GIVE_UP, "stopped", f"{count} unusable replies in a row; the last: {reason}", "aborts")
+    records.event(
+        turn, EventKind.GIVE_UP, "stopped", f"{count} unusable replies in a row; the last: {reason}", "aborts"
+    )
 
 
 def _count(turn: Turn) -> int:

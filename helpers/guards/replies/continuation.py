@@ -5,15 +5,17 @@ from dataclasses import replace
 
 from ...core import masking, partial
 from ...core.judge import strict_call
-from ...core.reading import pieces, stream_end, strict
+from ...core.ladder import is_cut_off
+from ...core.parsing import strict
+from ...core.reading import pieces, stream_end
 from ...core.verdict import MAX_BYTES, Call, Cause, Refusal, Verdict, encodable
 from ...host import chat_model
 from ...host.errors import CONTROL_FLOW
 from ...host.internals import Splitter
 from ...host.model_call import ModelCall
 from ...host.page import Line, ShownLine
-from ...review import Reply, is_cut_off
-from ...store.entries import Kind
+from ...review import Reply
+from ...store.entries import EventKind
 from .. import records
 from ..loops import budget
 from ..turn import Turn
@@ -102,7 +104,7 @@ class _Progress:
         if self._line:
             how = f"completed with part {self._parts}" if is_whole else f"still incomplete at part {self._parts}"
             self._line.become(Line(f"Reply cut off: {how}", f"The reply was cut off, and was {how}."))
-            records.event(self._turn, Kind.CONTINUATION, "continued" if is_whole else "failed", f"cut off, {how}")
+            records.event(self._turn, EventKind.CONTINUATION, "continued" if is_whole else "failed", f"cut off, {how}")
 
 
 class _Piece:

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from ..calls import arguments, stock
-from ..calls.signature import Signature
 from ..catalog import Catalog, arguments_of, base_name
+from ..parsing import strict
+from ..parsing.strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS
+from ..signatures.signature import Signature
 from ..verdict import Call, Cause, Fix, Misread, dump_json
-from . import strict
-from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS
+from . import arguments, stock
 
 WRAPPER_KEYS = ("actions", "tool_calls", "tool_call", "function_call", "function")
 _ECHO_KEYS = ("tool_result", "system_warning", "user_message")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .signature import Argument, Needs, Rules, Signature
+from .signature import Argument, Demands, Needs, Signature
 
 ANY, TEXT, FLAG, NUMBER, LIST = (
     Argument(),
@@ -34,7 +34,7 @@ def _tool(
 ) -> Signature:
     """A key of `actions` may name several that need the same."""
     table = {name: _needs(wanted) for names, wanted in (actions or {}).items() for name in names.split()}
-    return Signature(arguments, Rules(_needs(needs), selector if actions else "", table))
+    return Signature(arguments, Demands(_needs(needs), selector if actions else "", table))
 
 
 PATH = _or(TEXT, "file_path filename file")

@@ -1,7 +1,6 @@
 """Small pieces of grammar that several readers share."""
 
 import re
-from functools import cache
 
 # A comment holds quotes only in tidy pairs: otherwise it may be the rest of a string, as in "//cdn".
 _COMMENT = r"""(?<!["'`”])(?:
@@ -15,27 +14,18 @@ SPACE = re.compile(r"\s*+")
 
 END_TOKEN = r"<[|｜][\w▁]*(?:end|eo[mt]|return)[\w▁|｜]*>"
 _CLOSING_FENCE = r"`{3,}+(?![\w{])|~{3,}+(?![\w{])|(?<=\n)[`~]{1,2}\Z"
-
-
-@cache
-def closing(repeat: str = "*+") -> re.Pattern[str]:
-    """What may follow a call without saying anything: braces, fences, closing tags, end tokens."""
-    # The dialects' readers are built on this module, so their rows exist only once it has loaded.
-    from ..dialects import CLOSERS, TRAILERS
-
-    return re.compile(rf"(?:[\s}}\];,]|{_CLOSING_FENCE}|</[^<>\n]{{0,60}}>|{END_TOKEN}|{CLOSERS}|{TRAILERS}){repeat}")
-
-
-@cache
-def markup() -> re.Pattern[str]:
-    """What announces a call in any dialect."""
-    from ..dialects import MARKUP
-
-    return re.compile(MARKUP)
+_ENDING_TOKEN = (
+    r"<\|close\|>\w++<\|sep\|>|<[|｜][^<>\s]{0,40}?(?i:end|suffix|call\b|tag\b)[^<>\s]{0,40}>"
+    r"|<(?:\w++\||end_\w++|eos)>|\[/[A-Z_]++\]|<\]\w++\[>\["
+)
+"""By their shape alone: the dialects, which know theirs exactly, are built on this module."""
+CLOSING = rf"[\s}}\];,]|{_CLOSING_FENCE}|</[^<>\n]{{0,60}}>|{END_TOKEN}"
+"""What may follow any call without saying anything: braces, fences, closing tags, end tokens."""
+_ONLY_CLOSING = re.compile(rf"(?:{CLOSING}|{_ENDING_TOKEN}){{0,400}}+\s*+\Z")
 
 
 def only_closing(text: str, pos: int) -> bool:
-    return closing(r"{0,400}+\s*+\Z").match(text, pos) is not None
+    return _ONLY_CLOSING.match(text, pos) is not None
 
 
 def end_of(pattern: re.Pattern[str], text: str, pos: int) -> int:

@@ -1,0 +1,68 @@
+"""What a call does: wait, read or edit."""
+
+import re
+from typing import Any
+
+from ..calls.batches import BATCH_KEYS
+from ..calls.stock import PARALLEL, WAIT
+
+_SLEEPS = re.compile(r"(?:time\.)?sleep[ (]+[\d.]+[smh]?\)?|Start-Sleep[\w .-]*")
+_WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
+_WATCHES = re.compile(
+    r"(?:sudo )?(?:tail|ps|pgrep|jobs|top -b\S*|journalctl|nvidia-smi|squeue|(?:systemctl|supervisorctl|pm2) status"
+    r"|service \S+ status|docker(?: compose)? (?:ps|logs)|kubectl (?:get|logs|rollout status))(?: .*)?"
+    r"|(?:cat|grep|wc|curl)\b.*(?:\.log|\.out|\blogs?|status|progress|health\w*)\b.*"
+)
+_FILTERS = re.compile(r"(?:cd|echo|grep|head|tail|wc|sort|awk|cut|jq|date|true)(?: .*)?")
+_READS = re.compile(r"(?:cat|ls|stat|test|du|df)(?: .*)?|import time")
+_WRITES = re.compile(
+    r"(?<![\d&])>(?!&|\s*/dev/null)|<<|\s(?:-X|--request)\s*+(?!GET)|\s(?:-d|--data|--json|--form|--upload-file)\b"
+    r"|\$\(|`|(?<![&>])&(?![&>])|\bsystem\("
+)
+_READING_NAME = re.compile(
+    r"(?:^|\.)(?:(?:get|check|poll|read|wait|describe)(?:_|$)|(?:(?:job|task|run|build)_)?status$)"
+)
+_EDITS = re.compile(
+    r"\bsed -i|\btee\b|\bpatch\b|\bgit apply\b|(?<![\d&=-])>>?\s*(?!&|/dev/null)[\w./~\"']|\.write\w*\("
+)
+
+
+def is_poll(tool: str, args: dict[str, Any]) -> bool:
+    """It only waits, or reads while it waits."""
+    if tool == PARALLEL:
+        return "job_ids" in args and not any(args.get(key) for key in BATCH_KEYS)
+    return (
+        tool == WAIT
+        or str(args.get("runtime", "")).strip().lower() == "output"
+        or str(args.get("action", "")).lower() in _WAITING_ACTIONS
+        or _is_only(args.get("code"), _SLEEPS, _WATCHES, _FILTERS, _READS)
+    )
+
+
+def reads_log_or_status(tool: str, args: dict[str, Any]) -> bool:
+    """A poll in all but name."""
+    if tool.startswith("text_editor"):
+        return args.get("action") == "read" and str(args.get("path")).endswith((".log", ".out"))
+    return _is_only(args.get("code"), _WATCHES, _FILTERS)
+
+
+def _is_only(code: Any, needed: re.Pattern[str], *harmless: re.Pattern[str]) -> bool:
+    if not isinstance(code, str) or len(code) >= 500 or _WRITES.search(code):
+        return False
+    parts = [part.strip() for part in re.split(r"&&|[;|\n]", code) if part.strip()]
+    return any(map(needed.fullmatch, parts)) and all(
+        any(pattern.fullmatch(part) for pattern in (needed, *harmless)) for part in parts
+    )
+
+
+def is_named_as_reading(tool: str) -> bool:
+    return _READING_NAME.search(tool) is not None
+
+
+def edits(tool: str, args: dict[str, Any]) -> bool:
+    code = args.get("code")
+    action = str(args.get("action", "")).lower()
+    if isinstance(code, str):
+        return _EDITS.search(code) is not None
+    changes = action in ("write", "patch", "edit", "create", "update") or re.search("write|edit|save|create", tool)
+    return bool(changes) or (tool.startswith("text_editor") and action != "read")

@@ -1,0 +1,38 @@
+"""What a tool's result, or a warning of the host's, says."""
+
+import re
+from typing import Any
+
+_RUNNING = re.compile(r"(?i)(?<!not )\b(?:running|pending|queued|processing|in[ _-]progress|not ready)\b")
+_BUSY = re.compile(r"Terminal session \S+ might be still running\.[^\n]*\s*\Z")
+_SILENT = re.compile(
+    r"(?i)\s*(?:|ok|done|true|success\w*|(?!fail|denied|refus|reject|abort|kill|unchang)[a-z]+ed(?: successfully)?"
+    r"|\[SYSTEM: No output returned[^\n]*)[.!]?\s*"
+)
+_SHELL_PROMPT = re.compile(r"(?m)^(?:\(\S+\) )?\S+@\S+[#$] *\Z")
+_UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
+
+
+def says_still_running(result: str) -> bool:
+    return len(result) < 500 and _RUNNING.search(result) is not None
+
+
+def says_terminal_busy(args: dict[str, Any], result: str) -> bool:
+    """The command did not run. After a time-out the host says "Process might be still running", and it did."""
+    return (
+        "code" in args
+        and str(args.get("runtime", "")).strip().lower() != "output"
+        and bool(_BUSY.search(result[-400:]))
+    )
+
+
+def says_nothing(result: str) -> bool:
+    return len(result) < 300 and _SILENT.fullmatch(_SHELL_PROMPT.sub("", result.strip())) is not None
+
+
+def says_unknown_tool(result: str) -> bool:
+    return _UNKNOWN_TOOL.match(result) is not None
+
+
+def says_repeated(warning: str) -> bool:
+    return "sent the same message again" in warning

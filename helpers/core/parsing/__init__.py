@@ -1,0 +1,1 @@
+"""JSON, strict and loose. It knows nothing of dialects."""

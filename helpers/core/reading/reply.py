@@ -1,0 +1,187 @@
+"""What a reply says: a call, an answer, or nothing that can be vouched for."""
+
+import re
+from dataclasses import replace
+
+from .. import dialects
+from ..calls import shape, suspects
+from ..catalog import STOCK_TOOLS, Catalog
+from ..parsing import strict
+from ..parsing.json_reader import read_literal
+from ..verdict import MAX_BYTES, Answer, Call, Cause, Fix, Misread, Refusal, Verdict, join_surrogates
+from . import intent, unknown_forms
+from .intent import Intent
+from .scan import Frame, Scan, Sighting, scan
+from .tokens import HOST_MARK
+
+_PIECE = 65_536
+# After a call, these show that one of its values may have gone on past the point where we ended it.
+_RIVAL_ENDING = re.compile(r"""["']\s*+[}\]][\s,]*+\}|</(?:[^<>\n]{0,12}parameter|arg_value)>|<\|"\|>""")
+_OPENS_AS_JSON = re.compile(r"\s*+(?:(?:```|~~~)\w*+\s*+)?(?=(?:\[\s*+)?\{\s*+[\"'])")
+# A model that copies the host's block seldom copies it exactly, so only the heading is matched.
+_OPENS_AS_HOST = re.compile(rf"\s*+(?:(?:```|~~~)\w*+\s*+)?[*# ]*+{HOST_MARK}[*: \t\r]*+(?:[\n{{]|\Z)")
+_BARELY_BEGUN = re.compile(
+    r"""(?:\A|\n|:\ )[ \t]*+(?:
+        (?:(?:```|~~~)\w*\s*+)?(?:\[\s*+)?\{\s*+(?:["']\w*+(?:["']\s*+(?::\s*+(?:["'][\w. ]*+["']?,?)?)?)?)?
+      | (?:```|~~~)\w++(?:\s*+\[)? | \[(?:TOOL?\w*)?
+      | (?<!:\ )<(?!\d)/?[\w▁|｜:]{0,30}+(?:[= ]\S{0,60}(?<!>))?
+    )\s*+\Z | \A\s*+[`~]{1,4}\s*+\[?\s*+\Z""",
+    re.X,
+)
+
+
+def read(
+    text: str,
+    catalog: Catalog,
+    *,
+    reasoning: str = "",
+    use_dialects: bool = True,
+    trust_text: bool = False,
+) -> Verdict:
+    """What the reply says, whatever the call's content. With `trust_text`, text around a call raises no doubt."""
+    if too_large(text):
+        return Refusal(Cause.TOO_LARGE)
+    if verdict := _from_json(text, catalog):
+        return verdict
+    text = join_surrogates(text).removeprefix("\ufeff")
+    if not text.strip():
+        return _from_reasoning(reasoning, catalog, use_dialects, trust_text)
+    if isinstance(verdict := _from_json(text, catalog), Call):
+        # The host's parser would not get past the byte order mark.
+        return replace(verdict, fixes=verdict.fixes or frozenset({Fix.PROSE}))
+    return verdict or _from_scan(scan(text, catalog, use_dialects), catalog, trust_text)
+
+
+def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
+    """The call, if the whole text is one call in strict JSON."""
+    try:
+        call = shape.to_call(strict.loads(text), catalog)
+    except (ValueError, Misread):
+        return None
+    return call if call and not shape.lacks_arguments(call, catalog) else None
+
+
+def too_large(text: str) -> bool:
+    if len(text) * 4 <= MAX_BYTES:
+        return False
+    pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+    return len(text) > MAX_BYTES or sum(len(piece.encode("utf-8", "surrogatepass")) for piece in pieces) > MAX_BYTES
+
+
+def _from_json(text: str, catalog: Catalog) -> Verdict | None:
+    try:
+        value = strict.loads(text)
+        call = shape.to_call(value, catalog)
+    except ValueError:
+        return None
+    except Misread as misread:
+        return Refusal(misread.cause, call=misread.call)
+    if call:
+        return call
+    if (isinstance(value, str) and strict_call(value, catalog)) or unknown_forms.find(text, catalog) is not None:
+        return Refusal(Cause.UNREADABLE)
+    return Refusal(Cause.EMPTY) if value in ({}, [], "") else Answer(text)
+
+
+def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
+    tails = [sighting.lead for sighting in found.sightings[1:]] + [found.tail]
+    intents = [_intent(sighting, tail, found.speech) for sighting, tail in zip(found.sightings, tails, strict=False)]
+    if all(each is Intent.QUOTED for each in intents):
+        return _as_answer(found, catalog, trust_text)
+    start = next(index for index, each in enumerate(intents) if each is not Intent.QUOTED)
+    meant = found.sightings[start:]
+    first = meant[0].found
+    # An example before the call is text around it like any other.
+    in_doubt = not trust_text and (start > 0 or Intent.UNCLEAR in intents)
+    is_taken_back = any(map(intent.takes_back, tails))
+    leads = start == 0 and not is_taken_back and _intent(meant[0], "", found.speech) is not Intent.UNCLEAR
+    if isinstance(first, Refusal):
+        if len(meant) > 1 or first.cause is Cause.SEVERAL:
+            return Refusal(Cause.SEVERAL, first.markup, first.call if leads else None)
+        # A proposer would mend an unreadable call without a look at the text around it.
+        return Refusal(Cause.INTENT) if in_doubt and first.cause is Cause.UNREADABLE else first
+    has_rival = _RIVAL_ENDING.search(tails[0]) is not None
+    several = Refusal(Cause.SEVERAL, bool(first.dialect), first if leads and not has_rival else None)
+    if not all(isinstance(other.found, Call) and shape.same_call(other.found, first) for other in meant):
+        return several
+    if _RIVAL_ENDING.search(found.tail):
+        return Refusal(Cause.AMBIGUOUS, markup=bool(first.dialect))
+    if _BARELY_BEGUN.search(found.tail[-200:]) and not found.tail.strip().startswith(("</", "`", "~")):
+        return several
+    if leads and in_doubt and _opens_reply(meant[0], tails[0]):
+        return replace(first, fixes=first.fixes | (found.fixes - {Fix.FENCE}) | {Fix.TRAILING})
+    if in_doubt:
+        return Refusal(Cause.INTENT, call=first)
+    fixes = first.fixes | found.fixes
+    if len(meant) > 1:
+        fixes |= {Fix.DUPLICATE}
+    alone = all(each is Intent.ALONE for each in intents)
+    if not alone or not fixes:
+        fixes |= {Fix.STRAY_TAG if alone else Fix.PROSE}
+    # A dialect has no field for thoughts, so the model's lead-in keeps them.
+    lead = "" if alone else meant[0].lead.strip("{ \t\r\n")
+    notes = {"thoughts": [lead]} if lead and first.dialect and not first.notes else first.notes
+    return replace(first, notes=notes, fixes=fixes)
+
+
+def _opens_reply(sighting: Sighting, tail: str) -> bool:
+    """A whole JSON call with nothing before it. After a quote or a backslash, its last value may be going on."""
+    call = sighting.found
+    is_whole = isinstance(call, Call) and not call.dialect and call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
+    return is_whole and sighting.frame is Frame.PROSE and not sighting.lead.strip() and tail[:1] not in "\"'\\"
+
+
+def _intent(sighting: Sighting, tail: str, speech: str) -> Intent:
+    found = intent.of_call(sighting.lead, tail)
+    if found is Intent.ANNOUNCED:
+        # A call that we cannot read may yet be mended by a proposer.
+        command = suspects.commands(sighting.found) if isinstance(sighting.found, Call) else speech
+        if intent.is_at_odds(sighting.lead, command):
+            return Intent.UNCLEAR
+    return Intent.UNCLEAR if sighting.frame is Frame.MAYBE_CODE and found is not Intent.QUOTED else found
+
+
+def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refusal:
+    text = found.speech
+    if not found.sightings:
+        if not found.tail.strip():
+            if Fix.ECHO in found.fixes:
+                return Refusal(Cause.ECHO)
+            return Refusal(Cause.CUT_OFF if Fix.FENCE in found.fixes else Cause.EMPTY)
+        if dialects.only_markup(text):
+            return Refusal(Cause.UNREADABLE, markup=True)
+        if cause := _unfinished(text):
+            return Refusal(cause)
+    if (start := unknown_forms.find(found.exposed, catalog)) is not None:
+        before = intent.of_call(found.exposed[:start], "")
+        if before is not Intent.QUOTED:
+            return Refusal(Cause.INTENT if before is Intent.UNCLEAR and not trust_text else Cause.UNREADABLE)
+    return Refusal(Cause.ECHO) if _OPENS_AS_HOST.match(text) else Answer(text)
+
+
+def _unfinished(text: str) -> Cause | None:
+    """A reply can be cut off before it shows that it is a call."""
+    if _BARELY_BEGUN.search(text[-200:] if len(text) <= 200 else "." + text[-200:]):
+        return Cause.CUT_OFF
+    if opening := _OPENS_AS_JSON.match(text):
+        try:
+            read_literal(text, opening.end())
+        except Misread as misread:
+            return misread.cause if misread.cause in (Cause.CUT_OFF, Cause.TOO_DEEP) else None
+    return None
+
+
+def _from_reasoning(reasoning: str, catalog: Catalog, use_dialects: bool, trust_text: bool) -> Verdict:
+    """Only a call that stands alone at the very end of the reasoning is more than a draft."""
+    if not too_large(reasoning):
+        found = scan(join_surrogates(reasoning), catalog, use_dialects)
+        if len(found.sightings) == 1 and found.sightings[0].own_line and not found.tail.strip():
+            # Reasoning weighs one thing and another; its last sentence is the decision.
+            [only] = found.sightings
+            found.sightings = [replace(only, lead=intent.last_sentence(only.lead))]
+            verdict = _from_scan(found, catalog, trust_text)
+            if isinstance(verdict, Call):
+                return replace(verdict, fixes=verdict.fixes - {Fix.PROSE, Fix.STRAY_TAG} | {Fix.REASONING})
+            if isinstance(verdict, Refusal) and verdict.cause is Cause.CUT_OFF:
+                return verdict
+    return Refusal(Cause.EMPTY)
