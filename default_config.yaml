@@ -1,5 +1,6 @@
 # Every setting is explained in docs/settings.md.
 enabled: true
+watch_only: false
 
 # Reading replies
 primary_cascade_enabled: true

@@ -1,7 +1,7 @@
 from typing import Any
 
 from helpers.api import ApiHandler
-from usr.plugins.misformat_guard.helpers.guards.loops import questions
+from usr.plugins.misformat_guard.helpers.host import questions
 from usr.plugins.misformat_guard.helpers.host.route import text_of
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import paths
+from . import cases, paths
 from .audit import saved_chats
 from .audit import text as audit_text
 from .audit.report import Report
@@ -18,7 +18,7 @@ from .review import explain, report, review
 EXIT_CALL, EXIT_REFUSED, EXIT_BAD_INPUT, EXIT_ANSWER = 0, 1, 2, 3
 _EXIT_CODES = """exit codes:
   0  a call, clean or repaired
-  1  refused
+  1  refused; for a case file also a loop, a warning or a stop
   2  bad usage, or input that cannot be read
   3  a plain answer"""
 # UTF-32 takes four bytes for a character that UTF-8 writes in one.
@@ -47,9 +47,24 @@ def _check(options: argparse.Namespace) -> int:
         text = _read(options.file)
     except (OSError, ValueError) as error:
         raise _BadInput(f"cannot read {options.file}: {getattr(error, 'strerror', error)}") from None
+    if case := cases.from_text(text or ""):
+        return _replay(case, options)
     verdict = Refusal(Cause.TOO_LARGE) if text is None else review(text)
     print(dump_json(report(verdict), 2) if options.json else _printable(_for_people(verdict)))
     return EXIT_CALL if isinstance(verdict, Call) else EXIT_ANSWER if isinstance(verdict, Answer) else EXIT_REFUSED
+
+
+def _replay(case: cases.Case, options: argparse.Namespace) -> int:
+    try:
+        found = cases.replay(case)
+    except ValueError as error:
+        raise _BadInput(f"cannot replay {options.file}: {error}") from None
+    recorded = case.get("verdict")
+    changed = cases.differences(found, recorded if isinstance(recorded, dict) else {})
+    lines = [f"{key}: {value if isinstance(value, str) else dump_json(value)}" for key, value in found.items() if value]
+    lines.append(f"The chat's verdict differed in: {', '.join(changed)}." if changed else "The same as in the chat.")
+    print(dump_json(found | {"differs": changed}, 2) if options.json else _printable("\n".join(lines)))
+    return {"call": EXIT_CALL, "none": EXIT_CALL, "answer": EXIT_ANSWER}.get(found["verdict"], EXIT_REFUSED)
 
 
 def _audit(path: Path, as_json: bool) -> int:
@@ -76,11 +91,11 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, dest="command")
     check = commands.add_parser(
         "check",
-        help="print the verdict on one reply; nothing is run",
+        help="print the verdict on one reply, or replay a case file; nothing is run",
         epilog=_EXIT_CODES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    check.add_argument("file", nargs="?", default="-", metavar="FILE", help="the reply, or - for standard input")
+    check.add_argument("file", nargs="?", default="-", metavar="FILE", help="a reply, a case file, or - for stdin")
     check.add_argument("--json", action="store_true", help="print the verdict as JSON")
     audit = commands.add_parser(
         "audit",

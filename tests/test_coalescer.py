@@ -1,7 +1,7 @@
 import asyncio
 
 import pytest
-from misformat_guard.guards.replies.coalescer import MIN_INTERVAL, Coalescer
+from misformat_guard.host.coalescer import MIN_INTERVAL, Coalescer
 
 
 class Listener:

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from ..core.verdict import dump_json
-from ..guards import records
+from ..guards.acting import records
 from ..host.chat import Chat
 from ..host.secrets import Screen
 from .reply_check import test_parser

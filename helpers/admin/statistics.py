@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .. import cases
 from ..core.verdict import Cause, Fix
 from ..host.secrets import Screen
 from ..store.ledger import LEDGER
@@ -14,6 +15,12 @@ def stats() -> dict[str, Any]:
     found["events"] = screen.fields(found["events"], "model", "tool", "before", "after", "note")
     found["models"] = screen.fields(found["models"], "model")
     return {"ok": True, **found, "phrases": phrases}
+
+
+def case_file(event: str) -> dict[str, Any]:
+    if not (case := cases.from_text(LEDGER.evidence(event))):
+        return {"ok": False, "error": "That event has no case file: it is too old or too large."}
+    return {"ok": True, "text": cases.to_text(case, Screen().value)}
 
 
 def reset() -> dict[str, Any]:

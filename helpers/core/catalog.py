@@ -59,10 +59,10 @@ def from_prompts(prompts: Iterable[str]) -> dict[str, dict[str, str]]:
                 required[named[1]] = tuple(first or second for first, second in _REQUIRED.findall(prompt))
         for example in _EXAMPLE_NAME.finditer(prompt):
             tools.setdefault(example[1], {}).update(_example_arguments(prompt, example.end()))
-    return {name: _stated(arguments, required.get(name, ())) for name, arguments in tools.items()}
+    return {name: stated(arguments, required.get(name, ())) for name, arguments in tools.items()}
 
 
-def _stated(kinds: dict[str, str], required: tuple[str, ...]) -> Signature:
+def stated(kinds: dict[str, str], required: tuple[str, ...]) -> Signature:
     arguments = {name: Argument(kind) for name, kind in kinds.items()}
     return Signature(arguments, Demands((required,), types_are_hints=True))
 
@@ -88,8 +88,8 @@ def _schema_type(spec: Any) -> str:
     if not isinstance(spec, dict):
         return ""
     options = spec.get("anyOf") or spec.get("oneOf")
-    stated = [_schema_type(option) for option in options] if isinstance(options, list) else spec.get("type")
-    kinds = [kind for kind in (stated if isinstance(stated, list) else [stated]) if kind and kind != "null"]
+    types = [_schema_type(option) for option in options] if isinstance(options, list) else spec.get("type")
+    kinds = [kind for kind in (types if isinstance(types, list) else [types]) if kind and kind != "null"]
     return "string" if "string" in kinds else str(kinds[0]) if kinds else ""
 
 

@@ -1,1 +1,1 @@
-"""The policy, one file for each layer. The files in extensions/ only call it."""
+"""The pipeline: at each moment of the host, guards decide and one executor acts. Start at moments.py."""

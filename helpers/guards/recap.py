@@ -1,46 +1,44 @@
-"""What has been tried and spent, for a warning or a stop."""
+"""What has been tried, for a warning or a stop."""
 
 import re
-import time
+from dataclasses import dataclass, field
 
-from ..core.calls import batches, stock
-from ..core.loops.budget import Measure
+from ..core.calls import stock
+from ..core.prose import open_end
 from ..host.tool_call import ToolCall
-from .boundary import hook
-from .state import PendingCall
+from .decisions import Settle
 from .turn import Turn
 
 STEPS = 5
 _PREVIEW, _KEPT = 70, 2000
 
 
-@hook()
+@dataclass
+class Tried:
+    steps: list[tuple[str, str]] = field(default_factory=list)
+
+
 def note_step(turn: Turn, call: ToolCall) -> None:
     """Before secrets are unmasked. Enough is kept that masking, later, still sees a secret whole."""
-    # A native reply may hold several calls, and the last one's refusal is not this one's.
-    turn.step.call_refused = False
     if turn.agent.is_in_loop:
-        turn.monologue.last_delegated = batches.delegates(call.name, call.args)
-        steps = turn.monologue.last_steps
-        steps[:] = [*steps[1 - STEPS :], PendingCall(call.name, {"subject": stock.subject(call.args)[:_KEPT]})]
+        tried = turn.for_message(Tried)
+        tried.steps = [*tried.steps[1 - STEPS :], (call.name, stock.subject(call.args)[:_KEPT])]
+
+
+def note_start(turn: Turn, call: ToolCall) -> Settle | None:
+    """After every other plugin's hook, so nothing more stands between the call and its tool."""
+    return None if call.is_blocked else Settle()
 
 
 def steps(turn: Turn) -> list[str]:
     """Each as inline code, so that nothing in it is Markdown or one of the host's placeholders."""
     lines = []
-    for step in turn.monologue.last_steps:
-        subject = re.sub(r"[\s`]+|§§|\{\{", " ", turn.chat.masked(step.args["subject"])).strip()
-        lines.append(f"`{turn.label(step.tool)} {subject[:_PREVIEW]}{'…' * (len(subject) > _PREVIEW)}".rstrip() + "`")
+    for tool, kept in turn.for_message(Tried).steps:
+        subject = re.sub(r"[\s`]+|§§|\{\{", " ", turn.chat.masked(kept)).strip()
+        lines.append(f"`{turn.label(tool)} {subject[:_PREVIEW]}{'…' * (len(subject) > _PREVIEW)}".rstrip() + "`")
     return lines
 
 
-def for_user(turn: Turn) -> str:
-    spending = turn.spending
-    tokens = turn.agent.prompt(
-        "tokens.estimated" if spending.is_estimate else "tokens.reported", tokens=f"{spending.tokens:,}"
-    )
-    minutes = f"{spending.amount(Measure.MINUTES, time.monotonic()):.1f}"
-    text = turn.agent.prompt("stop.spent", requests=spending.requests, minutes=minutes, tokens=tokens)
-    if lines := steps(turn):
-        text += "\n\n" + turn.agent.prompt("stop.last_steps", steps="\n".join(f"- {line}" for line in lines))
-    return text
+def incomplete(turn: Turn, answer: str) -> str:
+    """The mark goes first: a reader, or a superior, may act on the answer before reaching its end."""
+    return f"{turn.agent.prompt('incomplete')}\n\n{open_end.with_fence_closed(answer)}"

@@ -1,9 +1,11 @@
 """An agent in the middle of its loop."""
 
 import re
+from functools import cached_property
 from typing import Any
 
 from .. import paths
+from . import internals
 from .chat import Chat
 from .model_call import Callback
 
@@ -34,13 +36,9 @@ class Agent:
         return found
 
     @property
-    def iteration(self) -> int:
-        return int(self._loop.iteration)
-
-    @property
     def is_in_loop(self) -> bool:
         """False in the worker that runs one call of a `parallel` batch, and before the first step."""
-        return self.iteration >= 0
+        return bool(self._loop.iteration >= 0)
 
     @property
     def is_interrupted(self) -> bool:
@@ -54,6 +52,22 @@ class Agent:
         """Filled in here, not by the host, which would expand {{include}} in a value."""
         template = self.raw.read_prompt(f"fw.{paths.NAME}.{name}.md").strip()
         return re.sub(r"\{\{(\w+)\}\}", lambda slot: str(values.get(slot[1], slot[0])), template)
+
+    @cached_property
+    def misformat_warning(self) -> str:
+        """The host's breaker counts a warning only if it equals the host's own text."""
+        return str(self.raw.read_prompt("fw.msg_misformat.md"))
+
+    @cached_property
+    def repeat_warning(self) -> str:
+        return str(self.raw.read_prompt("fw.msg_repeat.md"))
+
+    def tool_prompt(self, tool: str) -> str:
+        return str(self.raw.read_prompt(f"agent.system.tool.{tool}.md"))
+
+    @property
+    def last_reply(self) -> str:
+        return internals.last_response(self._loop)
 
     @property
     def model_name(self) -> str:

@@ -33,6 +33,11 @@ class Chat:
         return str(self._context.id)
 
     @property
+    def log_id(self) -> str:
+        """Changes when the chat is cleared."""
+        return str(self._context.log.guid)
+
+    @property
     def first_agent(self) -> Any:
         return self._context.agent0
 

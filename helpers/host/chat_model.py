@@ -41,7 +41,7 @@ class Request:
     """The host's `chat_model_call_before`. Its model object is new for each call."""
 
     def __init__(self, call_data: dict[str, Any]) -> None:
-        self.model = call_data["model"]
+        self._data, self.model = call_data, call_data["model"]
 
     @property
     def model_name(self) -> str:
@@ -60,6 +60,10 @@ class Request:
 
     def drop(self, key: str) -> None:
         self.model.kwargs = {name: value for name, value in self.model.kwargs.items() if name != key}
+
+    def drop_tools(self, names: tuple[str, ...]) -> None:
+        if tools := self._data.get("a0_responses_function_tools"):
+            self._data["a0_responses_function_tools"] = [tool for tool in tools if tool.get("name") not in names]
 
     @property
     def is_chat_mode(self) -> bool:

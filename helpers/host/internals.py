@@ -13,7 +13,8 @@ from .. import paths
 from ..core.verdict import Described
 
 _BREAKER_LIMIT = "max_consecutive_unusable_responses"
-_SPLITTER_DEPTH = 8
+_SPLITTER_DEPTH = 10
+_SWAPPED = f"_{paths.NAME}_swapped"
 
 
 class Reach(Described):
@@ -26,6 +27,7 @@ class Reach(Described):
     STORED_REPLY = "stored_reply", "correcting or removing a reply in history"
     LOG_ITEMS = "log_items", "correcting a step in the chat"
     TOOL_SWAP = "tool_swap", "keeping a tool from running"
+    TOOLS = "tool_list", "finding the tools that the model was offered"
     QUEUE = "message_queue", "delivering a message typed during a question"
     PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
     PUSH = "push_to_pages", "showing a question on every page"
@@ -122,6 +124,11 @@ def set_breaker_limit(limit: int) -> None:
     _held[Reach.BREAKER_LIMIT] = breaker_limit() == limit
 
 
+def last_response(loop: Any) -> str:
+    with _reaching(Reach.LAST_RESPONSE):
+        return str(loop.last_response)
+
+
 def forget_last_response(loop: Any) -> None:
     _held[Reach.LAST_RESPONSE] = hasattr(loop, "last_response")
     loop.last_response = ""
@@ -139,6 +146,11 @@ def rewrite_stored_reply(message: Any, text: str, items: list[dict[str, Any]]) -
         if stored := message.metadata.get("responses"):
             kept = [item for item in stored.get("output_items", ()) if item.get("type") != "message"]
             stored["output_items"] = kept + items
+
+
+def last_message(agent: Any) -> Any:
+    with _reaching(Reach.STORED_REPLY):
+        return next(reversed(agent.history.current.messages), None)
 
 
 def remove_messages(agent: Any, messages: list[Any]) -> None:
@@ -165,7 +177,7 @@ def attach_bubble(loop: Any, item: Any) -> None:
     loop.params_temporary["log_item_response"] = item
 
 
-def swap_tool(agent: Any, response: Any, shown: str) -> None:
+def swap_tool(agent: Any, response: Any, shown: str, why: Any) -> None:
     """The current tool gives this response in place of running, and its card says what is `shown`."""
     _held[Reach.TOOL_SWAP] = False
     tool = agent.loop_data.current_tool
@@ -183,7 +195,31 @@ def swap_tool(agent: Any, response: Any, shown: str) -> None:
         if card := getattr(tool, "log", None):
             card.update(content=shown)
 
-    tool.execute, tool.after_execution = execute, after_execution
+    vars(tool).update({"execute": execute, "after_execution": after_execution, _SWAPPED: why})
+
+
+def why_swapped(agent: Any) -> Any:
+    return getattr(agent.loop_data.current_tool, _SWAPPED, None)
+
+
+def system_prompt(agent: Any) -> str:
+    with _reaching(Reach.TOOLS):
+        return "\n".join(agent.loop_data.system) if hasattr(agent, "loop_data") else ""
+
+
+def native_tool_names(agent: Any) -> dict[str, str]:
+    """Providers allow no dot in a function's name, so the host gives MCP tools a second one."""
+    with _reaching(Reach.TOOLS):
+        return (agent and agent.data.get(agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP)) or {}
+
+
+def mcp_schemas(agent: Any) -> dict[str, Any]:
+    with _reaching(Reach.TOOLS):
+        from helpers.mcp_handler import MCPConfig
+
+        per_project = agent is not None and hasattr(MCPConfig, "get_for_agent")
+        config = MCPConfig.get_for_agent(agent) if per_project else MCPConfig.get_instance()
+        return {name: tool.get("input_schema") for entry in config.get_tools() for name, tool in entry.items()}
 
 
 def queued_messages(context: Any) -> list[str]:

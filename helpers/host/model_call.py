@@ -40,10 +40,6 @@ class TextResult:
         return str(self._result.reasoning)
 
     @property
-    def model(self) -> str:
-        return str(self._result.provider_model_key)
-
-    @property
     def is_cut_off(self) -> bool:
         """As far as the host passes on the provider's word for this."""
         result = self._result
@@ -116,6 +112,11 @@ class ModelCall(Payload):
         window = agent.data.get(agent.DATA_NAME_CTX_WINDOW) or {}
         prompt = window.get("tokens") or estimate_tokens(str([each.content for each in self._argument("messages")]))
         return int(prompt) + estimate_tokens(written)
+
+    @property
+    def model(self) -> str:
+        """Empty if the call failed."""
+        return str(self._data["result"].provider_model_key) if self._data["exception"] is None else ""
 
     @property
     def error_status(self) -> Any:

@@ -1,21 +1,14 @@
 """What the user sees of one step: its log items."""
 
 import uuid
-from dataclasses import dataclass
 from typing import Any
 
 from .. import paths
 from ..core.verdict import encodable
 from . import internals
+from .lines import Line
 
 _WITHDRAWN = f"_{paths.NAME}_withdrawn"
-
-
-@dataclass(frozen=True)
-class Line:
-    title: str
-    """The outcome, in the 60 characters that the host shows of a closed step."""
-    text: str
 
 
 class ShownLine:
@@ -34,11 +27,6 @@ class Page:
     def step_id(self) -> str:
         step = internals.step_item(self._loop)
         return str(step.id or "") if step else ""
-
-    @property
-    def log_id(self) -> str:
-        """Changes when the chat is cleared."""
-        return str(self._log.guid)
 
     @property
     def has_bubble(self) -> bool:

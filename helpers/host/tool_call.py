@@ -12,16 +12,17 @@ class Dispatch(Payload):
     """The host's `process_tools`."""
 
     parameters = ("msg",)
+    model = ""
 
     @property
     def reply(self) -> str | None:
         message = self._argument("msg")
         return message if isinstance(message, str) else None
 
-    def replace_reply(self, text: str) -> None:
+    def rewrite(self, text: str) -> None:
         self._set_argument("msg", text)
 
-    def skip(self) -> None:
+    def retry(self) -> None:
         """No tool runs, and the loop goes on."""
         self._data["result"] = None
 
@@ -37,16 +38,25 @@ class ToolCall:
     name: str
     args: dict[str, Any]
 
-    def answer_with(self, result: str, shown: str) -> None:
+    @property
+    def is_blocked(self) -> bool:
+        return internals.why_swapped(self.agent) is not None
+
+    def answer_with(self, result: str, shown: str, why: Any) -> None:
         """The tool does not run. Raising instead would leave a native call unanswered."""
         from helpers.tool import Response
 
-        internals.swap_tool(self.agent, Response(message=result, break_loop=False), shown)
+        internals.swap_tool(self.agent, Response(message=result, break_loop=False), shown, why)
 
 
 class ToolResult:
-    def __init__(self, response: Any) -> None:
-        self._response = response
+    def __init__(self, agent: Any, response: Any) -> None:
+        self._agent, self._response = agent, response
+
+    @property
+    def block(self) -> Any:
+        """The decision that kept the tool from running, if this result is ours."""
+        return internals.why_swapped(self._agent)
 
     @property
     def text(self) -> str:
@@ -56,8 +66,11 @@ class ToolResult:
     def ends_turn(self) -> bool:
         return bool(self._response.break_loop)
 
-    def prefix(self, note: str) -> None:
+    def add(self, note: str) -> None:
         self._response.message = f"{note}\n\n{self.text}"
+
+    def remove(self, text: str) -> None:
+        self._response.message = self.text.replace(text, "")
 
 
 class Failure(Payload):

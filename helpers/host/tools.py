@@ -9,12 +9,12 @@ from typing import Any
 
 from helpers import files, subagents
 
-from .. import paths
+from .. import paths, schemas
 from ..core import catalog
 from ..core.calls import stock
 from ..core.signatures import stock_table
 from ..core.signatures.signature import Signature
-from . import schemas
+from . import internals
 
 _FALLBACK_TOOL = "unknown"
 """The file that the host runs when it finds no tool."""
@@ -30,7 +30,7 @@ class Tools(catalog.Roster):
     def __getitem__(self, name: str) -> catalog.Arguments:
         if signature := self._from_table(name):
             return signature
-        name = self._native_names.get(name, name)
+        name = internals.native_tool_names(self._agent).get(name, name)
         if name in self._mcp_schemas:
             return schemas.signature(self._mcp_schemas[name])
         return {} if name not in self._local and name in self.accepted else self._local[name]
@@ -40,6 +40,21 @@ class Tools(catalog.Roster):
 
     def __len__(self) -> int:
         return len(self._offered)
+
+    def described(self, text: str) -> dict[str, Any]:
+        """For a case file. Only the tools that the text names come with their arguments."""
+        native = {alias: name for alias, name in internals.native_tool_names(self._agent).items() if alias in text}
+        names = {name: name for name in self.accepted} | native
+        return {alias: self._described(name, alias in text) for alias, name in names.items()}
+
+    def _described(self, name: str, in_full: bool) -> Any:
+        if self._from_table(name):
+            return "stock"
+        if not in_full or name not in self:
+            return {}
+        if name in self._mcp_schemas:
+            return {"schema": self._mcp_schemas[name]}
+        return {"arguments": dict(self[name]), "required": Signature.of(self[name]).rules.needs[0]}
 
     @cached_property
     def accepted(self) -> list[str]:
@@ -55,7 +70,7 @@ class Tools(catalog.Roster):
 
     @cached_property
     def _system_prompt(self) -> str:
-        return "\n".join(self._agent.loop_data.system) if hasattr(self._agent, "loop_data") else ""
+        return internals.system_prompt(self._agent)
 
     def _look_up(self, name: str) -> Signature | None:
         """Unless the user or another plugin has put other code under that name."""
@@ -91,11 +106,6 @@ class Tools(catalog.Roster):
         """Hooks can add a tool that has neither a file nor a prompt file, but the model must be told of it."""
         return {heading or example for heading, example in _MENTION.findall(self._system_prompt)}
 
-    @cached_property
-    def _native_names(self) -> dict[str, str]:
-        """Providers allow no dot in a function's name, so the host gives MCP tools a second one."""
-        return (self._agent and self._agent.data.get(self._agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP)) or {}
-
     def _files(self, folder: str, pattern: str) -> list[str]:
         return list(files.get_unique_filenames_in_dirs(subagents.get_paths(self._agent, folder), pattern))
 
@@ -115,8 +125,4 @@ class Tools(catalog.Roster):
 
     @cached_property
     def _mcp_schemas(self) -> dict[str, Any]:
-        from helpers.mcp_handler import MCPConfig
-
-        per_project = self._agent is not None and hasattr(MCPConfig, "get_for_agent")
-        config = MCPConfig.get_for_agent(self._agent) if per_project else MCPConfig.get_instance()
-        return {name: tool.get("input_schema") for entry in config.get_tools() for name, tool in entry.items()}
+        return internals.mcp_schemas(self._agent)

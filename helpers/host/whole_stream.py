@@ -33,6 +33,8 @@ class WholeStream:
         """Where the server sends no usage, LiteLLM puts in its own count, unmarked."""
         from litellm import token_counter
 
+        if self._report is None:
+            return False
         text = self._report.choices[0].message.content or ""
         own = token_counter(model=self._report.model, text=text, count_response_tokens=True)
         return bool(own == self._report.usage.completion_tokens)

@@ -90,6 +90,9 @@ class Settings(Section):
     enabled: Annotated[
         Flag, Shown(REPLIES, "All layers", "Off leaves the plugin loaded, with every hook idle.", rare=True)
     ]
+    watch_only: Annotated[
+        Flag, Shown(REPLIES, "Only watch", "Change nothing. The dashboard lists what would have been done.")
+    ]
     primary_cascade_enabled: Annotated[
         Flag, Shown(REPLIES, "Repair replies", "Judge every reply before Agent Zero acts on it.")
     ]

@@ -48,6 +48,10 @@ class Entry:
     fate: str = ""
     extra_requests: int = 0
     extra_tokens: int = 0
+    evidence: str = ""
+    """The event's case file."""
+    watched: bool = False
+    """Under `watch_only`: it would have happened."""
 
 
 def clip(text: str) -> str:

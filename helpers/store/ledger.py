@@ -43,6 +43,9 @@ class Ledger:
         self.flush()
         return self._use(summary.read) or summary.of()
 
+    def evidence(self, event: str) -> str:
+        return self._use(lambda db: tables.evidence(db, event)) or ""
+
     def reset(self) -> bool:
         with self._file_lock:
             self._queue.clear()

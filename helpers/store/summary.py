@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.verdict import OUTCOMES
-from .tables import FORMAT_VERSION
+from .tables import EVENT_COLUMNS, FORMAT_VERSION
 
 COSTS = ("extra_requests", "extra_tokens")
 COUNTERS = tuple(
@@ -15,7 +15,7 @@ COUNTERS = tuple(
         *("misformats", "repairs", "repair_failures", "aborts", "continuations"),
         *("cascade_attempts", "cascade_calls", "cascade_repairs", "cascade_failures"),
         *("repeat_warnings", "repeat_stops", "degenerate_calls", "blocked_calls"),
-        *("budget_stops", "depth_refusals", "errors"),
+        *("budget_stops", "depth_refusals", "watched_stops", "watched_blocks", "errors"),
     )
 )
 
@@ -25,8 +25,9 @@ Rows = Sequence[dict[str, Any]]
 def read(db: sqlite3.Connection) -> dict[str, Any]:
     db.row_factory = sqlite3.Row
     db.execute("BEGIN")
-    queries = ("counts ORDER BY n DESC, name", "hours ORDER BY hour", "events ORDER BY id DESC")
-    return of(*([dict(row) for row in db.execute(f"SELECT * FROM {query}")] for query in queries))
+    events = f"id, {', '.join(EVENT_COLUMNS)}, evidence != '' AS has_case FROM events ORDER BY id DESC"
+    queries = ("* FROM counts ORDER BY n DESC, name", "* FROM hours ORDER BY hour", events)
+    return of(*([dict(row) for row in db.execute(f"SELECT {query}")] for query in queries))
 
 
 def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]:
@@ -48,8 +49,12 @@ def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]
         "causes": totals["cause"],
         "models": _models([row for row in counts if row["kind"] != "counter"]),
         "hours": [{"time": row["hour"] * 3600, "outcome": row["outcome"], "count": row["n"]} for row in hours],
-        "events": [{**event, "reasons": json.loads(event["reasons"])} for event in events],
+        "events": [_event(event) for event in events],
     }
+
+
+def _event(row: dict[str, Any]) -> dict[str, Any]:
+    return {**row, "reasons": json.loads(row["reasons"]), **{key: bool(row[key]) for key in ("watched", "has_case")}}
 
 
 def _models(counts: Rows) -> list[dict[str, Any]]:

@@ -6,10 +6,11 @@ import time
 
 from .entries import Entry, EventKind, Fate
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_EVENTS = 200
 MAX_HOURS = 30 * 24
 MAX_MODELS = 200
+MAX_EVIDENCE = 20_000_000
 
 _STEPS_FROM = {
     0: (
@@ -24,8 +25,19 @@ _STEPS_FROM = {
         "ALTER TABLE events ADD COLUMN kind TEXT DEFAULT 'reply'",
         *(f"ALTER TABLE events ADD COLUMN {name} TEXT DEFAULT ''" for name in ("note", "call", "fate")),
     ),
+    2: (
+        "ALTER TABLE events ADD COLUMN watched INTEGER DEFAULT 0",
+        "ALTER TABLE events ADD COLUMN evidence TEXT DEFAULT ''",
+    ),
 }
 _COUNT = "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET n = n + excluded.n"
+_TRIM_EVIDENCE = """UPDATE events SET evidence = '' WHERE id IN (
+    SELECT id FROM (SELECT id, SUM(LENGTH(evidence)) OVER (ORDER BY id DESC) AS size FROM events) WHERE size > ?
+)"""
+EVENT_COLUMNS = (
+    *("time", "chat", "model", "outcome", "tool", "reasons", "before", "after"),
+    *("kind", "note", "call", "fate", "watched"),
+)
 _COUNT_HOUR = "INSERT INTO hours VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1"
 
 
@@ -63,6 +75,8 @@ def write(db: sqlite3.Connection, batch: list[Entry]) -> None:
         elif entry.outcome:
             _add_reply(db, entry, model)
     db.execute("DELETE FROM events WHERE id <= (SELECT MAX(id) FROM events) - ?", (MAX_EVENTS,))
+    if any(entry.evidence for entry in batch):
+        db.execute(_TRIM_EVIDENCE, (MAX_EVIDENCE,))
     db.execute("DELETE FROM hours WHERE hour < ?", (time.time() // 3600 - MAX_HOURS,))
 
 
@@ -76,17 +90,25 @@ def _add_reply(db: sqlite3.Connection, entry: Entry, model: str) -> None:
 
 def _settle(db: sqlite3.Connection, entry: Entry) -> None:
     """A clean call has no event until it is blocked."""
-    found = db.execute("UPDATE events SET fate = ?, note = ? WHERE call = ?", (entry.fate, entry.note, entry.call))
+    found = db.execute(
+        """UPDATE events SET fate = :fate, note = :note, evidence = COALESCE(NULLIF(:evidence, ''), evidence)
+        WHERE call = :call""",
+        {key: getattr(entry, key) for key in ("fate", "note", "evidence", "call")},
+    )
     if not found.rowcount and entry.fate == Fate.BLOCKED:
         _add_event(db, entry)
 
 
 def _add_event(db: sqlite3.Connection, entry: Entry) -> None:
+    columns = (*EVENT_COLUMNS, "evidence")
     db.execute(
-        """INSERT INTO events (time, chat, model, outcome, tool, reasons, before, after, kind, note, call, fate)
-        VALUES (:time, :chat, :model, :outcome, :tool, :reasons, :before, :after, :kind, :note, :call, :fate)""",
+        f"INSERT INTO events ({', '.join(columns)}) VALUES (:{', :'.join(columns)})",
         {**vars(entry), "reasons": json.dumps(entry.reasons)},
     )
+
+
+def evidence(db: sqlite3.Connection, event: str) -> str:
+    return str((db.execute("SELECT evidence FROM events WHERE id = ?", (event,)).fetchone() or [""])[0])
 
 
 def clear(db: sqlite3.Connection) -> bool:

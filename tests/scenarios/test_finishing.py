@@ -199,7 +199,7 @@ def test_plain_text_that_breaks_off_is_asked_for_whole(host):
 
 
 def test_a_fresh_retry_is_the_same_request_with_one_note_and_leaves_no_trace(host):
-    run = host.run([MISSING, call("memory_forget"), LS])
+    run = host.run([MISSING, call("search_engine"), LS])
     first, second, third, after = map(texts, run.script.requests)
     assert [role for role, _ in second] == [role for role, _ in third] == [role for role, _ in first]
     assert "`content`" in second[-1][1] and "`query`" in third[-1][1] and "`content`" not in third[-1][1]

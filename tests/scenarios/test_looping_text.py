@@ -124,7 +124,9 @@ def test_the_slash_commands(plain_host):
     assert command("clear") == "Incidents deleted: 1."
 
 
-@pytest.mark.parametrize("line", ["I will not skip the tests.", "I will not skip the tests, " * 8])
+@pytest.mark.parametrize(
+    "line", ["I will not skip the tests.", "I will not skip the tests. " * 8], ids=["short", "long"]
+)
 def test_a_whole_answer_that_repeats_is_given_when_it_is_sent_again(host, line):
     text = f"{line}\n" * 100
     run = host.run([call("response", text=text)] * 2, chunk=500)

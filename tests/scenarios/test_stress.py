@@ -2,8 +2,6 @@
 
 import contextlib
 import json
-import re
-import shutil
 
 import crowd
 import pytest
@@ -89,52 +87,69 @@ def test_a_change_in_the_middle_of_a_turn(plain_host, change, reply):
     assert (run.final, plain_host.call(".admin.health_report:health_report")["ledger_problem"]) == ("END", "")
 
 
-def test_a_fault_in_each_hook_is_counted_and_the_turn_goes_on(own_host):
-    host = own_host()
-    guards = {file: file.read_text() for file in (host.plugin / "helpers/guards").rglob("*.py")}
-    hooks = [
-        (file, match)
-        for file, source in guards.items()
-        for match in re.finditer(r"^@\w*hook\(.*\n.*def (\w+)\(.*\n", source, re.M)
-    ]
-    assert len(hooks) == len(list(host.plugin.glob("extensions/python/**/*.py")))
-    for file, match in hooks:
-        file.write_text(guards[file].replace(match[0], match[0] + "    raise KeyError('injected')\n"))
-        shutil.rmtree(file.parent / "__pycache__", ignore_errors=True)
+FAILING = """
+def _fail(guard):
+    def failing(turn, event):
+        raise KeyError("injected")
+    failing.__module__, failing.__name__ = guard.__module__, guard.__name__
+    return failing
+
+def fail_in(name):
+    for moment, guards in _GUARDS:
+        moment.guards.clear()
+        moment.guards.update({_fail(g) if _name(g) == name else g: switch for g, switch in guards.items()})
+
+def names():
+    return [_name(guard) for moment, guards in _GUARDS if moment is not STOP for guard in guards]
+
+def _name(guard):
+    return f"{guard.__module__.rpartition('.')[2]}.{guard.__name__}"
+
+_GUARDS = [(each, dict(each.guards)) for each in list(globals().values()) if isinstance(each, Moment)]
+"""
+
+
+@contextlib.contextmanager
+def failing_host(folder, real):
+    if real and scratch.NO_HOST:
+        pytest.skip(scratch.NO_HOST)
+    with contextlib.closing(Host(folder, real=real)) as host:
+        host.append("usr/plugins/misformat_guard/helpers/guards/moments.py", FAILING)
         host.reload()
-        run = host.run([f"```json\n{LS}\n```"], result=RuntimeError("no"))
-        assert (run.tools, run.final) == ([LS_CALL], "END"), match[1]
-        assert {error["place"] for error in host.call(".store.health:snapshot")["errors"]} == {
-            f"{file.stem}.{match[1]}"
-        }
-        file.write_text(guards[file])
-    assert host.call(".admin.statistics:stats")["counters"]["errors_total"] >= len(hooks)
+        yield host
+
+
+@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.host)], ids=["standin", "real"])
+def test_a_fault_in_each_guard_is_counted_and_the_turn_goes_on(tmp_path, real):
+    with failing_host(tmp_path, real) as host:
+        guards = host.call(".guards.moments:names")
+        for guard in guards:
+            host.call(".guards.moments:fail_in", guard)
+            run = host.run([f"```json\n{LS}\n```"], result=RuntimeError("no"))
+            assert (run.tools, run.final) == ([LS_CALL], "END"), guard
+            assert host.call(".store.health:snapshot")["errors"][0]["place"] == guard
+        assert host.call(".admin.statistics:stats")["counters"]["errors_total"] >= len(guards) > 30
 
 
 FAULTS = {
-    "no stop prompt": ("prompts/fw.misformat_guard.stop.unusable.md", None, REFUSED),
-    "the stop": ("helpers/guards/stop.py", "async def instead_of_model_call(", REFUSED),
-    "the count": ("helpers/guards/replies/breaker.py", "def count_unusable(", REFUSED),
-    "the stream's end": ("helpers/guards/replies/stream.py", "async def finish(", REFUSED),
-    "the stream's end, after a cut": ("helpers/guards/replies/stream.py", "async def finish(", LOOPING_FILE),
+    "no stop prompt": (None, REFUSED),
+    "the stop": ("stops.announce", REFUSED),
+    "the count": ("breaker_reset.count_reply", REFUSED),
+    "the stream's end": ("chat_turn_repair.close_stream", REFUSED),
+    "the stream's end, after a cut": ("degeneracy_check.runaway", LOOPING_FILE),
 }
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.host)], ids=["standin", "real"])
 def test_retries_end_even_if_we_fault(tmp_path, real, fault):
-    if real and scratch.NO_HOST:
-        pytest.skip(scratch.NO_HOST)
-    name, function, reply = FAULTS[fault]
-    with contextlib.closing(Host(tmp_path, real=real)) as host:
+    guard, reply = FAULTS[fault]
+    with failing_host(tmp_path, real) as host:
         if fault == "the count" and host.call(".host.internals:breaker_limit") is None:
             pytest.skip("this host has no breaker")
-        file = host.plugin / name
-        if function:
-            file.write_text(re.sub(rf"{re.escape(function)}.*\n", r"\g<0>    raise KeyError\n", file.read_text()))
-        else:
-            file.unlink()
-        host.reload()
+        host.call(".guards.moments:fail_in", guard)
+        if guard is None:
+            (host.plugin / "prompts/fw.misformat_guard.stop.unusable.md").unlink()
         run = host.run([reply] * 30, chunk=50)
     assert run.asked <= 10 and run.tools == []
     assert run.shown("response") if run.final else run.error.startswith("HandledException")

@@ -7,10 +7,22 @@ from typing import Any
 from ..calls import batches, stock
 from . import effects, results
 from .progress import Attempt, Limit
-from .repeated_calls import fingerprint, result_digest
+from .repeated_calls import Repeat, Tracker, fingerprint, result_digest
 
 _RESULT_SAMPLE = 4000
 _FAILING = Limit(warn=2, stop=4)
+
+
+@dataclass(frozen=True)
+class Done:
+    """A call and what came of it."""
+
+    tool: str
+    args: dict[str, Any]
+    result: str
+    raised: bool = False
+    not_run: str = ""
+    """Why it never reached a tool."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,13 @@ class CallRules:
     )
     ignored_tools: tuple[str, ...] = ("response", "response_tool")
     normalize_args: bool = False
+
+    def track(self, tracker: Tracker, done: Done) -> Repeat | None:
+        jobs = self.jobs(done.tool, done.args, done.result)
+        nested = [self.attempt(job.tool, job.args, job.result, job.raised) for job in jobs]
+        if done.not_run:
+            return tracker.add(not_run(done.tool, done.not_run), self.failing, nested)
+        return tracker.add(self.attempt(done.tool, done.args, done.result, done.raised), self.failing, nested)
 
     def attempt(self, tool: str, args: dict[str, Any], result: str, raised: bool = False) -> Attempt:
         result = batches.without_job_details(tool, result)

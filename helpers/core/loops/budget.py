@@ -23,8 +23,13 @@ class Spending:
     tokens: int = 0
     last_tokens: int = 0
     is_estimate: bool = False
-    deepest: int | None = None
-    """From this depth on, no agent may delegate: else each level would try every level below it again."""
+
+    def begin_request(self, now: float) -> None:
+        self.started = self.started if self.requests else now
+        self.requests += 1
+
+    def add_tokens(self, tokens: int, is_estimate: bool) -> None:
+        self.tokens, self.is_estimate = self.tokens + tokens, self.is_estimate or is_estimate
 
     def amount(self, measure: Measure, now: float) -> float:
         minutes = (now - self.started) / 60 if self.requests else 0

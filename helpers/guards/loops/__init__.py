@@ -1,1 +1,1 @@
-"""The layers that end loops."""
+"""The guards that end loops."""

@@ -1,1 +1,1 @@
-"""The layers that a reply passes, from the stream to its dispatch."""
+"""The guards of a request and its reply."""

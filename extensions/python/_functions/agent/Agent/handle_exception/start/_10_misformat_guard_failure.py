@@ -1,0 +1,10 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+from usr.plugins.misformat_guard.helpers.host.tool_call import Failure
+
+
+class AtFailure(Extension):
+    async def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        await pipeline.run(moments.FAILURE, self.agent, Failure(data))

@@ -1,0 +1,11 @@
+"""Numbered to run after Context Doctor's hooks."""
+
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+
+
+class AtStored(Extension):
+    def execute(self, **kwargs: Any) -> None:
+        pipeline.run_now(moments.STORED, self.agent)

@@ -1,0 +1,12 @@
+"""Numbered to run before the host's breaker, at _90."""
+
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+from usr.plugins.misformat_guard.helpers.host.messages import AddedWarning
+
+
+class AtWarning(Extension):
+    def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        pipeline.run_now(moments.WARNING, self.agent, AddedWarning(data))

@@ -1,0 +1,11 @@
+"""Numbered to run before the host finishes the step's log item, at _15."""
+
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+
+
+class AtDrawn(Extension):
+    async def execute(self, **kwargs: Any) -> None:
+        await pipeline.run(moments.DRAWN, self.agent)

@@ -1,0 +1,12 @@
+"""Numbered to run after the host masks secrets, at _10."""
+
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+from usr.plugins.misformat_guard.helpers.host.tool_call import ToolResult
+
+
+class AtResult(Extension):
+    async def execute(self, response: Any, **kwargs: Any) -> None:
+        await pipeline.run(moments.RESULT, self.agent, ToolResult(self.agent, response))

@@ -1,0 +1,177 @@
+"""Case files: all that one decision rested on, so that it can be reported and replayed without Agent Zero."""
+
+import copy
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, astuple, fields, replace
+from typing import Any
+
+from . import schemas
+from .core import catalog
+from .core.calls import stock
+from .core.loops import runaway_stream
+from .core.loops.attempts import CallRules, Done
+from .core.loops.progress import Limit
+from .core.loops.repeated_calls import Tracker, result_digest
+from .core.signatures import stock_table
+from .core.verdict import Call, Cause, Detail, Fault, Fix, Refusal, Verdict, dump_json
+from .review import Ladder, Reply, Rules, report
+
+Case = dict[str, Any]
+MARK, FORMAT_VERSION = "misformat_guard_case", 1
+MAX_CHARACTERS = 1_000_000
+_END = 4000
+"""Of a long result, the rules read this much at each end."""
+
+
+def reply(sent: Reply, verdict: Verdict, rules: Rules, tools: dict[str, Any], proposed: str, is_native: bool) -> Case:
+    given = {each.name: getattr(sent, each.name) for each in fields(sent)} | {"answers": _dumped(sent.answers)}
+    given |= {"proposed": proposed, "is_native": is_native, "tools": tools}
+    return _case("reply", given, asdict(rules), report(verdict))
+
+
+def runaway(text: str, spares_answer: bool, rules: Rules) -> Case:
+    return _case("runaway", {"text": text, "spares_answer": spares_answer}, asdict(rules), {"verdict": "loop"})
+
+
+def argument(tool: str, args: dict[str, Any], rules: Rules) -> Case:
+    return _case("argument", {"tool": tool, "args": copy.deepcopy(args)}, asdict(rules), {"verdict": "loop"})
+
+
+def steps(done: Iterable[Done], rules: CallRules, resent: int) -> Case:
+    """`resent` counts the copies of the last call that the host held back."""
+    rows = [astuple(each if each.tool == stock.PARALLEL else _shortened(each)) for each in done]
+    while len(rows) > 1 and len(dump_json(rows)) > MAX_CHARACTERS * 0.9:
+        del rows[: len(rows) // 4 + 1]
+    case = _case("steps", {"steps": rows, "resent": resent}, asdict(rules), {})
+    return case | {"verdict": replay(case)}
+
+
+def limit(name: str, most: float, reached: float, last_reply: str = "") -> Case:
+    given = {"name": name, "limit": most, "reached": reached, "last_reply": _ends(last_reply)}
+    return _case("limit", given, {}, {"verdict": "stop"})
+
+
+def to_text(case: Case, mask: Callable[[Any], Any]) -> str:
+    """Empty if it is too large to keep. Our own keys are not masked: a secret may be an ordinary word."""
+    given, verdict = ({key: mask(value) for key, value in case[part].items()} for part in ("input", "verdict"))
+    text = dump_json(case | {"input": given, "verdict": verdict}, 1)
+    return text if len(text) <= MAX_CHARACTERS else ""
+
+
+def from_text(text: str) -> Case | None:
+    """None for any other text, such as a model's reply."""
+    try:
+        found = json.loads(text) if MARK in text else None
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) and MARK in found else None
+
+
+def replay(case: Case) -> dict[str, Any]:
+    """Today's verdict. Raises ValueError for a file that cannot be replayed."""
+    if case[MARK] != FORMAT_VERSION:
+        raise ValueError(f"the case has format {case[MARK]}, and this release reads {FORMAT_VERSION}")
+    try:
+        return _REPLAYS[case["kind"]](case["input"], case.get("settings", {}))
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise ValueError(f"the case is damaged ({type(error).__name__}: {error})") from None
+
+
+def differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+    return [key for key, value in wanted.items() if json.dumps(found.get(key)) != json.dumps(value)]
+
+
+class _Tools(dict[str, catalog.Arguments], catalog.Roster):
+    pass
+
+
+def _replay_reply(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    ladder = Ladder(_known(Rules, settings), _Tools({n: _tool(n, each) for n, each in given["tools"].items()}))
+    sent = _known(Reply, given | {"answers": _loaded(given.get("answers"))})
+    if given.get("is_native"):
+        envelope = json.loads(sent.text)
+        return report(ladder.check(sent, Call(envelope["tool_name"], envelope["tool_args"])))
+    taken = ladder.take(sent, given["proposed"], Fix.UTILITY) if given.get("proposed") else None
+    return report(taken or ladder.read(sent))
+
+
+def _replay_runaway(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    watch = Ladder(_known(Rules, settings)).watch(given["spares_answer"])
+    loop = watch and runaway_stream.find(given["text"], watch)
+    return {"verdict": "loop", "reason": f"it {loop.describe()}"} if loop else {"verdict": "none"}
+
+
+def _replay_argument(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    found = Ladder(_known(Rules, settings)).looping_argument(given["tool"], given["args"])
+    return {"verdict": "loop", "reason": f"{found.argument} {found.loop.describe()}"} if found else {"verdict": "none"}
+
+
+def _replay_steps(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    rules, tracker = _known(CallRules, settings | {"failing": Limit(**settings["failing"])}), Tracker()
+    repeat = [rules.track(tracker, Done(*row)) for row in given["steps"]][-1]
+    if given["resent"]:
+        stops = tracker.last and tracker.last.failed and 0 < rules.failing.stop <= given["resent"] + 1
+        return {"verdict": "stop", "rule": "resent", "count": given["resent"]} if stops else {"verdict": "none"}
+    if repeat is None:
+        return {"verdict": "none"}
+    return {"verdict": "stop" if repeat.stop else "warn", "rule": str(repeat.kind), "count": repeat.count}
+
+
+def _replay_limit(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    reason = f"{given['name']}: {given['reached']:,.10g} of {given['limit']:,.10g}"
+    return {"verdict": "stop" if given["reached"] >= given["limit"] else "none", "reason": reason}
+
+
+_REPLAYS = {
+    "reply": _replay_reply,
+    "runaway": _replay_runaway,
+    "argument": _replay_argument,
+    "steps": _replay_steps,
+    "limit": _replay_limit,
+}
+
+
+def _case(kind: str, given: dict[str, Any], settings: dict[str, Any], verdict: dict[str, Any]) -> Case:
+    return {MARK: FORMAT_VERSION, "kind": kind, "verdict": verdict, "input": given, "settings": settings}
+
+
+def _known(kind: Any, values: dict[str, Any]) -> Any:
+    """A later release may know more fields, or fewer."""
+    found = {each.name: values[each.name] for each in fields(kind) if each.name in values}
+    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in found.items()})
+
+
+def _tool(name: str, described: Any) -> catalog.Arguments:
+    if described == "stock":
+        return {**stock_table.OURS, **stock_table.LATER, **stock_table.SIGNATURES}[name]
+    if "schema" in described:
+        return schemas.signature(described["schema"])
+    return catalog.stated(described.get("arguments", {}), tuple(described.get("required", ())))
+
+
+def _dumped(refusal: Refusal | None) -> list[Any] | None:
+    if refusal is None:
+        return None
+    call, detail = refusal.call, refusal.detail
+    return [refusal.cause, call and [call.name, call.args], detail and [detail.fault, detail.is_sure], refusal.markup]
+
+
+def _loaded(dumped: list[Any] | None) -> Refusal | None:
+    if dumped is None:
+        return None
+    cause, call, detail, markup = dumped
+    return Refusal(Cause(cause), markup, call and Call(*call), detail and Detail(Fault(detail[0]), {}, None, detail[1]))
+
+
+def _shortened(done: Done) -> Done:
+    args = {key: _ends(value) if isinstance(value, str) else value for key, value in done.args.items()}
+    return replace(done, args=args, result=_ends(done.result))
+
+
+def _ends(text: str) -> str:
+    """Texts that differed in the middle still differ. The cuts are at line breaks, so that no secret is cut in two."""
+    if len(text) <= 3 * _END:
+        return text
+    start, end = text[:_END].rpartition("\n")[0], text[-_END:].partition("\n")[2]
+    return f"{start}\n[… left out: {result_digest('', text, False)} …]\n{end}"

@@ -1,0 +1,82 @@
+"""Replace the host's short fuse for misformats with a longer one that says why it blew."""
+
+from dataclasses import dataclass
+
+from ... import cases
+from ...core.verdict import Cause, Refusal
+from ...host.lines import Line
+from ...host.messages import AddedWarning
+from ...host.tool_call import Failure, ToolResult
+from ...review import call_rules, explain
+from ...store.entries import EventKind
+from ..decisions import Decision, Decisions, Fail, Record, ResetBreaker, Settle, Stop
+from ..turn import Turn
+from . import repeat_guard
+
+
+@dataclass
+class Unusable:
+    count: int = 0
+
+
+def note_repeat(turn: Turn, added: AddedWarning) -> Settle | None:
+    is_repeat = added.text == turn.agent.repeat_warning
+    return Settle("Agent Zero does not run a reply that equals the one before it") if is_repeat else None
+
+
+def count_reply(turn: Turn, added: AddedWarning) -> Decisions:
+    """Repeated replies count too: some hosts have no breaker to stop them."""
+    is_misformat = added.text == turn.agent.misformat_warning
+    if not is_misformat and added.text != turn.agent.repeat_warning:
+        return None
+    count, limit = _count(turn), turn.settings.give_up_after
+    last, failing = repeat_guard.last_attempt(turn), call_rules(turn.settings).failing.stop
+    refusal = turn.last_refusal or Refusal(Cause.UNREADABLE)
+    reason = explain(refusal, turn.label) if is_misformat else "it was the same as the one before"
+    decided: list[Decision] = []
+    if limit and count > limit:
+        # The stop was due before this reply, so something of ours has failed.
+        text = f"Misformat Guard stopped this turn after {count} unusable replies in a row: {reason}."
+        return Fail(Line(f"Turn stopped after {count} unusable replies", text))
+    if count == limit:
+        decided.append(_give_up(turn, count, reason, "stop.text_around_call" if refusal.cause == Cause.INTENT else ""))
+    elif not is_misformat and last and last.failed and failing and count + 1 >= failing:
+        what = turn.agent.prompt("repeat.resent", tools=f"`{turn.label(last.tool)}`", count=count)
+        note, case = "a call that had failed was sent again unchanged", repeat_guard.case(turn, resent=count)
+        record = Record(EventKind.LOOP, "stopped", note, case, "repeat_stops")
+        decided.append(Stop(turn.agent.prompt("stop.repeat", what=what), record))
+    repeats_failure = bool(limit and last and (last.failed or last.busy))
+    if (is_misformat or repeats_failure) and turn.settings.reset_unusable_loop_on_warning:
+        # Last, so that the host's breaker is left armed if the stop fails.
+        decided.append(ResetBreaker())
+    return tuple(decided)
+
+
+def count_call(turn: Turn, result: ToolResult) -> Stop | None:
+    """A call that we kept from its tool is unusable too. The repeat guard may be off, and it ignores answers."""
+    if not result.block:
+        turn.for_message(Unusable).count = 0
+    elif 0 < turn.settings.give_up_after <= (count := _count(turn)):
+        return _give_up(turn, count, result.block.reason)
+    return None
+
+
+def note_failure(turn: Turn, failure: Failure) -> None:
+    if failure.fault and turn.step.accepted:
+        turn.for_message(Unusable).count = 0
+
+
+def _give_up(turn: Turn, count: int, reason: str, advice: str = "") -> Stop:
+    notice = turn.agent.prompt("stop.unusable", count=count, reason=reason)
+    note = f"{count} unusable replies in a row; the last: {reason}"
+    retry = turn.pending.retry
+    case = cases.limit("give_up_after", turn.settings.give_up_after, count, retry.asked.judged.raw if retry else "")
+    record = Record(EventKind.GIVE_UP, "stopped", note, case, "aborts")
+    return Stop(f"{notice}\n\n{turn.agent.prompt(advice)}" if advice else notice, record)
+
+
+def _count(turn: Turn) -> int:
+    """Once for each step."""
+    in_a_row, in_step = turn.for_message(Unusable), turn.for_step(Unusable)
+    in_a_row.count, in_step.count = in_a_row.count + 1 - in_step.count, 1
+    return in_a_row.count

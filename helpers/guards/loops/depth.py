@@ -1,0 +1,43 @@
+"""Cap how deep a run delegates."""
+
+from dataclasses import dataclass
+
+from ... import cases
+from ...core.calls import batches
+from ...host import family
+from ...host.lines import Line
+from ...host.tool_call import ToolCall
+from ..decisions import Block, Count, Decisions, Stop, Tell
+from ..turn import Turn
+
+_ONLY_DELEGATED = "a subordinate was stopped while it only passed the task on"
+
+
+@dataclass
+class Delegation:
+    was_last: bool = False
+    deepest: int | None = None
+    """From this depth on, no agent may delegate: else each level would try every level below it again."""
+
+
+def check(turn: Turn, call: ToolCall) -> Decisions:
+    """A delegation inside `parallel` passes no hook of its own, so the whole batch is refused."""
+    delegates = turn.for_message(Delegation).was_last = batches.delegates(call.name, call.args)
+    if not delegates:
+        return None
+    limit, deepest = turn.top.settings.budget.max_depth, turn.top.for_message(Delegation).deepest
+    depth = family.depth(turn.agent.raw)
+    if limit and depth >= limit:
+        why, prompt = f"the limit of {limit} levels of subordinates is reached", "budget.too_deep"
+        case = cases.limit("budget.max_depth", limit, depth)
+    elif deepest is not None and depth >= deepest:
+        why, prompt, case = _ONLY_DELEGATED, "budget.passed_on", cases.limit(_ONLY_DELEGATED, deepest, depth)
+    else:
+        return None
+    line = Line("Not delegated: too many levels of subordinates", f"Not delegated: {why}.")
+    return Block(turn.agent.prompt(prompt, limit=limit), line.text, why, case), Tell(line), Count("depth_refusals")
+
+
+def close_level(turn: Turn, stop: Stop) -> None:
+    if turn.superiors and turn.for_message(Delegation).was_last:
+        turn.top.for_message(Delegation).deepest = family.depth(turn.superiors[0].agent.raw)

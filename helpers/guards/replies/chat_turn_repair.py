@@ -1,0 +1,33 @@
+"""Judge each reply before the host dispatches it."""
+
+import asyncio
+from dataclasses import replace
+
+from ...host.chat_model import Request
+from ...host.model_call import ModelCall
+from ...review import Reply
+from ..decisions import CloseStream, Decisions, Judged, ReadToEnd
+from ..turn import Turn
+from . import continuation, refusal, utility
+
+
+def read_to_end(turn: Turn, request: Request) -> ReadToEnd:
+    return ReadToEnd()
+
+
+def close_stream(turn: Turn, call: ModelCall) -> CloseStream:
+    return CloseStream()
+
+
+async def judge(turn: Turn, call: ModelCall) -> Decisions:
+    if not (result := call.text_result):
+        return None
+    stream = turn.step.stream
+    reply = stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
+    judged = await read(turn, reply)
+    return utility.propose(turn, judged) or continuation.go_on(turn, judged) or refusal.decide(turn, judged)
+
+
+async def read(turn: Turn, reply: Reply) -> Judged:
+    reply = replace(reply, answers=turn.last_refusal)
+    return Judged(reply, await asyncio.to_thread(turn.ladder.read, reply))

@@ -1,0 +1,45 @@
+"""What the user is told or asked, as plain values."""
+
+from dataclasses import dataclass
+
+from ..core.verdict import Described
+
+
+@dataclass(frozen=True)
+class Line:
+    title: str
+    """The outcome, in the 60 characters that the host shows of a closed step."""
+    text: str
+
+
+@dataclass(frozen=True)
+class Matter:
+    """What the user is asked about, with secrets masked."""
+
+    what: str
+    subject: str
+    """The file or the command."""
+    preview: str
+
+    def line(self, title: str) -> Line:
+        return Line(title, f"{title}. {self.what}.\n{self.subject}".strip())
+
+
+class Ruling(Described):
+    """How a matter was settled."""
+
+    ALLOWED = "allowed", "Runs this once: you allowed it"
+    WARNED = "warned", "Runs all the same: the call looks like a loop"
+    DENIED = "denied", "Not run: you denied it"
+    TIMED_OUT = "timed_out", "Not run: no answer in time"
+    NOBODY = "nobody", "Not run: no page was open to ask you"
+    WROTE = "user_wrote", "Not run: you wrote a new message"
+    REFUSED = "refused", "Not run: the call looks like a loop"
+
+    @property
+    def runs(self) -> bool:
+        return self in (Ruling.ALLOWED, Ruling.WARNED)
+
+    @property
+    def is_users(self) -> bool:
+        return self in (Ruling.DENIED, Ruling.WROTE)
