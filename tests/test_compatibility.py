@@ -1,4 +1,4 @@
-"""What the release at commit 0369d40 offered and stored. The files in data/released were written by it."""
+"""What earlier releases offered and stored. The files in data/released were written by commit 0369d40."""
 
 import importlib
 import inspect
@@ -68,7 +68,7 @@ def test_the_ledger_and_the_incident_open_whole(tmp_path):
     stats = shutil.copytree(RELEASED / "stats", tmp_path / "stats")
     for _ in ("migrated", "opened again"):
         now = Ledger(stats / "ledger.sqlite3").snapshot()
-        assert still_holds(now, released("contents.json")["stats"] | {"format_version": 2})
+        assert still_holds(now, released("contents.json")["stats"] | {"format_version": 3})
     [file] = (RELEASED / "stats/incidents").iterdir()
     assert incidents.newest(stats / "incidents") == json.loads(file.read_text("utf-8"))
 
@@ -106,3 +106,15 @@ def test_the_examples_in_the_docs_print_what_they_say(capsys):
     for example in examples:
         exec(example, {})
         assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", example)
+
+
+def test_what_commit_76ab159_stored_opens_whole(tmp_path):
+    folder = shutil.copytree(DATA / "released-76ab159", tmp_path / "plugin")
+    then = json.loads((folder / "contents.json").read_text("utf-8"))
+    assert then["format_version"] == 2 and {"reply", "loop", "budget"} <= {event["kind"] for event in then["events"]}
+    for _ in ("migrated", "opened again"):
+        assert still_holds(Ledger(folder / "stats/ledger.sqlite3").snapshot(), then | {"format_version": 3})
+    loaded = settings.from_file((folder / "config.json").read_bytes())
+    assert loaded.problems == () and still_holds(loaded.as_dict(), json.loads((folder / "config.json").read_text()))
+    [file] = (folder / "stats/incidents").iterdir()
+    assert incidents.newest(folder / "stats/incidents") == json.loads(file.read_text("utf-8"))

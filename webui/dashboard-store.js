@@ -10,13 +10,23 @@ const PAGE = 8;
 const HOUR = 3600;
 const OUTCOMES = [
   { key: "clean", label: "Clean", hint: "valid as sent" },
-  { key: "repaired", label: "Repaired", hint: "mended before use" },
-  { key: "refused", label: "Refused", hint: "asked again" },
-  { key: "answered", label: "Plain answers", hint: "shown as text" },
+  { key: "repaired", label: "Repaired", hint: "mended before use", watched: "would be mended" },
+  { key: "refused", label: "Refused", hint: "asked again", watched: "would be asked again" },
+  { key: "answered", label: "Plain answers", hint: "shown as text", watched: "would be shown" },
 ];
 
 const KINDS = { loop: "loop", give_up: "gave up", budget: "budget", question: "question", continuation: "continued" };
 const FATES = { ran: "What ran", blocked: "As read; it did not run", not_started: "As read; it has not run" };
+
+const WOULD_HAVE = { repaired: "repair", refused: "refuse", blocked: "block", stopped: "stop", warned: "warn" };
+
+function download(name, text) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  link.download = name;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
 
 const model = {
   outcomes: OUTCOMES,
@@ -77,11 +87,15 @@ const model = {
 
   exportJson() {
     const { ok, phrases, ...stats } = this.stats;
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([JSON.stringify(stats, null, 2)], { type: "application/json" }));
-    link.download = `misformat-guard-${new Date().toISOString().slice(0, 10)}.json`;
-    link.click();
-    URL.revokeObjectURL(link.href);
+    download(`misformat-guard-${new Date().toISOString().slice(0, 10)}.json`, JSON.stringify(stats, null, 2));
+  },
+
+  async saveCase(event) {
+    try {
+      download(`misformat-guard-case-${event.id}.json`, (await route("case", { id: event.id })).text);
+    } catch (error) {
+      showError(error);
+    }
   },
 
   async check() {
@@ -101,6 +115,11 @@ const model = {
 
   /** What happened comes before how the reply was read. */
   describe(event) {
+    if (event.watched) {
+      const act = event.fate || event.outcome;
+      const dot = { repaired: "repaired", refused: "refused", blocked: "blocked" }[act] || "concern";
+      return { label: `would ${WOULD_HAVE[act]}`, dot, text: event.note || this.phrase(event.reasons) };
+    }
     if (event.kind !== "reply") {
       const label = event.outcome === "failed" ? "cut off" : KINDS[event.kind];
       const lead = ["stopped", "warned"].includes(event.outcome) ? `${event.outcome}: ` : "";
@@ -114,11 +133,20 @@ const model = {
 
   /** An event from a ledger of format 1 has no fate. */
   afterTitle(event) {
-    return FATES[event.fate] || "As repaired";
+    return event.watched ? "As it would have been repaired" : FATES[event.fate] || "As repaired";
   },
 
   get total() {
     return Object.values(this.stats.outcomes).reduce((sum, count) => sum + count, 0);
+  },
+
+  get stops() {
+    const counters = this.stats.counters;
+    return this.watching ? counters.watched_stops_total : counters.repeat_stops_total + counters.aborts_total + counters.budget_stops_total;
+  },
+
+  get watching() {
+    return !!this.health?.watch_only;
   },
 
   get status() {
@@ -132,7 +160,7 @@ const model = {
       !counts && "statistics are off",
       concerns && `${concerns} to check under Health`,
     ].filter(Boolean);
-    return { good: !remarks.length, text: ["On", ...remarks].join("; ") };
+    return { good: !remarks.length, text: [this.health.watch_only ? "Only watching" : "On", ...remarks].join("; ") };
   },
 
   get bars() {

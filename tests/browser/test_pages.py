@@ -9,6 +9,7 @@ from harness.provider import Script
 from harness.scratch import copy_plugin
 from harness.tab import Tab
 from harness.webui import WebUi
+from misformat_guard import cases
 from playwright.sync_api import expect
 from replies import CUT, LOOPING_FILE, LS, LS_CALL, REFUSED, call, raw_shell, shell, write
 
@@ -209,3 +210,17 @@ def test_every_route_is_behind_login_and_csrf(browser, tmp_path):
         assert {requests.post(route, data={}, max_redirects=0).status for route in routes} == {302}
         requests.post(f"{ui.url}/login", form={"username": "tester", "password": "sourdough"})
         assert {requests.post(route, data={}, max_redirects=0).status for route in routes} == {403}
+
+
+def test_watching_only_and_saving_a_case(tab):
+    tab.route("reset")
+    tab.route("config", {"watch_only": True})
+    tab.run([f"```json\n{LS}\n```", *(shell("make", f"Try {n}") for n in range(5)), CUT], result="Error: no")
+    tab.open_dashboard()
+    expect(tab.page.locator(".mg-notice")).to_contain_text("only watching")
+    expect(tab.page.locator(".mg-outcome")).to_have_text(["would refuse", "would stop", "would warn", "would repair"])
+    tab.screenshots("watching", 1100)
+    with tab.page.expect_download() as download:
+        tab.page.get_by_label("Save as a case file").nth(1).click()
+    case = json.loads(download.value.path().read_text())
+    assert cases.replay(case) == case["verdict"] == {"verdict": "stop", "rule": "failing", "count": 4}

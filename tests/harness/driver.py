@@ -3,6 +3,7 @@
 import gc
 import importlib
 import json
+import operator
 import os
 import sys
 import time
@@ -55,7 +56,7 @@ class Driver:
 
     def call(self, target, args):
         module, _, name = target.partition(":")
-        return getattr(importlib.import_module(module), name)(*args)
+        return operator.attrgetter(name)(importlib.import_module(module))(*args)
 
     def cpu(self):
         return time.process_time()
