@@ -6,7 +6,7 @@ from pathlib import Path
 from misformat_guard.core.catalog import STOCK_TOOLS, Roster
 
 DATA = Path(__file__).parent / "data"
-CASE_FILES = ("field.jsonl", "reading.jsonl", "tools.jsonl", "unfinished.jsonl", "repetition.jsonl")
+CASE_FILES = ("field.jsonl", "reading.jsonl", "tools.jsonl", "unfinished.jsonl", "repetition.jsonl", "drift.jsonl")
 RELEASED = DATA / "released"
 
 

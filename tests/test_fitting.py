@@ -157,7 +157,7 @@ REFUSED = {
     "word for a number": (SHELL, {**LS, "session": "main"}, Fault.WRONG_TYPE, "session"),
     "one item or two": ("vision_load", {"paths": "a.png, b.png"}, Fault.WRONG_TYPE, "paths"),
     "broken list": ("vision_load", {"paths": '["a.png", "b'}, Fault.WRONG_TYPE, "paths"),
-    "runtime": (SHELL, {"runtime": "bash", "code": "ls"}, Fault.NOT_OFFERED, "runtime"),
+    "runtime": (SHELL, {"runtime": "ruby", "code": "ls"}, Fault.NOT_OFFERED, "runtime"),
     "choice": ("notify_user", {"message": "a", "type": "alert"}, Fault.NOT_OFFERED, "type"),
     "in a batch": (
         "parallel",

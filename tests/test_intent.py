@@ -4,7 +4,7 @@ import pytest
 from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import Answer, Call, Cause, Fix, Refusal
 from misformat_guard.review import Ladder, Reply, Rules, review
-from replies import LS, LS_CALL, YAML_LS, shell, write
+from replies import LS, LS_CALL, YAML_LS, call, shell, write
 
 ASKED = Refusal(Cause.INTENT)
 each_frame = pytest.mark.parametrize("frame", ["%s\n" + LS, "%s\n\n```json\n" + LS + "\n```"], ids=["bare", "fenced"])
@@ -13,17 +13,14 @@ ANNOUNCEMENTS = [
     "Let me check disk usage:",
     "Now I'll run the tests.",
     "OK, let me look at the config.",
-    "The file was not found. Let me search for it.",
     "First, I need to see what's in the folder.",
     "I'm going to install the package now.",
     "Sure! I'll create the file.",
     "Checking the logs now.",
     "I'll run the following command:",
-    "The build failed, so I'll clear the cache.",
     "Next, let's read the README:",
     "I'll start by listing the files in the directory.",
     "Let me check if the file exists.",
-    "Error: no such file. Let me list the folder.",
     "I'll search for that for you.",
     "I'll run the command again.",
     "Let me look in the folder.",
@@ -32,6 +29,10 @@ ANNOUNCEMENTS = [
 
 DOUBTFUL = [
     "Do NOT do the following:",
+    "That command is unsafe. I'll make a note of the problem:",
+    "That command is unsafe, so I'll make a note of the problem:",
+    "I'll make a note of the problem. It wipes the disk.",
+    "The file was not found. Let me search for it.",
     "I'll never run this:",
     "I'll run this once you agree:",
     "I'll run this on Monday:",
@@ -131,9 +132,16 @@ def test_a_command_that_destroys_needs_an_announcement_that_says_so(command):
     unreadable = sent.replace('"terminal"', "terminal")
     for lead in ("I'll look at the suspicious line:", "I'll make a note of the cleanup:", "Checking the logs now."):
         assert judge(f"{lead}\n{sent}") == review(f"{lead}\n{unreadable}") == ASKED
-    for lead in ("The folder is stale. I'll remove it.", "Let me run it:", "Clearing the cache first.", "Sure!"):
+    for lead in ("I'll remove the folder.", "Let me run it:", "Clearing the cache first.", "Sure!"):
         assert judge(f"{lead}\n{sent}").args["code"] == command
     assert judge(f"I'll write the script.\n{write(command)}").args["content"] == command
+
+
+def test_after_other_words_an_announcement_is_enough_only_for_a_call_that_changes_nothing():
+    read = call("text_editor", action="read", path="menu.txt")
+    assert judge(f"The folder holds three files. I'll open the menu.\n{read}").args["path"] == "menu.txt"
+    assert judge(f"The folder holds three files. I'll open the menu.\n{write('x')}") == ASKED
+    assert judge(f"That is unsafe. I'll open the menu.\n{read}") == ASKED
 
 
 def test_only_the_call_alone_confirms():
@@ -153,7 +161,7 @@ def test_a_user_can_take_the_risk():
 
 
 def test_the_end_of_the_reasoning_is_held_to_the_same_rule():
-    assert judge("", reasoning=f"Maybe pwd? No. I need the list, so I will look.\n{LS}").args == LS_CALL[1]
+    assert judge("", reasoning=f"Maybe pwd? No. I will look.\n{LS}").args == LS_CALL[1]
     assert judge("", reasoning=f"The page tried to slip this in:\n{LS}") == Refusal(Cause.EMPTY)
 
 

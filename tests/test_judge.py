@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from misformat_guard.core.calls import stock
 from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal
 from misformat_guard.review import Ladder, Reply
@@ -141,14 +142,14 @@ def test_repaired(case):
         "host's mark only": ("[EXTRAS]", Cause.ECHO),
         "echo with the host's context": ('{"user_message": "hi"}\n[EXTRAS]\n{"time": "9:00"}', Cause.ECHO),
         "call under the host's mark": (f'[EXTRAS]\n{{"tool_name": "response", "text": "a"}}\n{LS}', Cause.SEVERAL),
-        "echo only": ('{"tool_name": "wait", "tool_result": "done"}', Cause.ECHO),
+        "echo only": ('{"tool_name": "wait", "tool_result": "done"}', Cause.OWN_RESULT),
         "no arguments": (f'{{"tool_name": {NAME}}}', Cause.NO_ARGUMENTS),
         "response without text": (call("response"), Cause.NO_ARGUMENTS),
         "bare string for another tool": (f'{{"tool_name": {NAME}, "tool_args": "ls"}}', Cause.NO_ARGUMENTS),
         "empty": (" \n", Cause.EMPTY),
         "draft only": (f"<think>\n{LS}\n</think>", Cause.EMPTY),
         "two values for one argument": (LS.replace("}}", ', "code": "pwd"}}'), Cause.AMBIGUOUS),
-        "two strings for one argument": (raw_shell('cd /a",\n "rm x'), Cause.AMBIGUOUS),
+        "two strings for one argument": (raw_shell('cd /a",\n "rm x'), Cause.NO_KEY),
         "concatenation": (raw_shell('ls" + "-l'), Cause.AMBIGUOUS),
         "odd quote before an unknown key": (raw_shell('echo 5" a", "cwd": "/tmp'), Cause.CUT_OFF),
         "path with a tab": (raw_shell(r"del C:\temp\old"), Cause.BACKSLASH),
@@ -167,7 +168,7 @@ def test_repaired(case):
         "lead-in with a colon": (f"The test has failed twice:\n{LS}", Cause.INTENT),
         "pleasantries": (f"Certainly! Below is the JSON:\n```json\n{LS}\n```\nLet me know how it goes.", Cause.INTENT),
         "apology": (f"Sorry, here it is in the correct format:\n```json\n{LS}\n```", Cause.INTENT),
-        "text on both sides": (f"Let me look.\n{LS}\nThen we will know.", Cause.INTENT),
+        "text on both sides": (f"Let me look.\n{LS}\nOr should I?", Cause.INTENT),
         "example, then the call": (f"For example `{shell('pwd')}`.\nNow I'll run:\n{LS}", Cause.INTENT),
         "program in a bare fence": (f"```\ncurl -d\n{LS}\n```", Cause.INTENT),
         "two examples": (f"Here are two examples.\n\nFirst:\n{LS}\n\nSecond:\n{shell('pwd')}", Cause.SEVERAL),
@@ -281,4 +282,5 @@ def test_labelled_case(case):
     elif expect["outcome"] == "prose":
         assert verdict == Answer(case["text"])
     else:
-        assert (verdict.name, verdict.args) == (expect["tool_name"], expect["tool_args"])
+        made = stock.answer_call(verdict.text) if isinstance(verdict, Answer) else verdict
+        assert (made.name, made.args) == (expect["tool_name"], expect["tool_args"])

@@ -123,7 +123,7 @@ const model = {
     if (event.kind !== "reply") {
       const label = event.outcome === "failed" ? "cut off" : KINDS[event.kind];
       const lead = ["stopped", "warned"].includes(event.outcome) ? `${event.outcome}: ` : "";
-      return { label, dot: ["continued", "allowed"].includes(event.outcome) ? "repaired" : "concern", text: lead + event.note };
+      return { label, dot: ["continued", "allowed", "always"].includes(event.outcome) ? "repaired" : "concern", text: lead + event.note };
     }
     const read = this.phrase(event.reasons);
     if (event.fate === "blocked") return { label: "blocked", dot: "blocked", text: event.note + (read && ` (repaired: ${read})`) };

@@ -1,11 +1,12 @@
 """The one ladder that a reply climbs: in a chat, the test box, the diagnose tool, the command line and `judge`."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from . import cuts, partial, proposal
-from .calls import fitting, stock, suspects
+from .calls import fitting, line_numbers, stock, suspects
 from .calls.shape import lacks_arguments, same_call
 from .catalog import STOCK_TOOLS, Catalog
 from .loops import looping_arguments, runaway_stream
@@ -28,6 +29,8 @@ from .verdict import (
     Verdict,
     join_surrogates,
 )
+
+_VALUE_WITHOUT_KEY = re.compile(r"""(?:"\w++":\s*+"[^"\n]*+",|"tool_args":\s*+\{)\s*+"(?:[^"\\\n]|\\.)*+"\s*+[,}]""")
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,8 @@ class Reply:
     """The refusal of the reply before this one."""
     cuts: tuple[str, ...] = ()
     """What had been received at each cut, if the model was asked to go on."""
+    listings: Sequence[line_numbers.Listing] = ()
+    """What the editor has shown in this chat."""
 
     def repeats(self, call: Call) -> bool:
         return bool(self.answers and self.answers.call and same_call(self.answers.call, call))
@@ -166,7 +171,8 @@ class OwnLadder:
             for proposed in self.proposals(join_surrogates(reply.text)):
                 if taken := self.take(reply, proposed, Fix.JSON_REPAIR):
                     return taken
-        return verdict
+        is_garbled = verdict.cause in (Cause.AMBIGUOUS, Cause.UNREADABLE)
+        return Refusal(Cause.NO_KEY) if is_garbled and _VALUE_WITHOUT_KEY.search(reply.text) else verdict
 
     def proposals(self, text: str) -> Iterable[str]:
         """The core has no library. `review.Ladder` adds json_repair."""
@@ -200,9 +206,12 @@ class OwnLadder:
             call = fitted
         if (call.name == stock.RESPONSE or not self.rules.check_calls) and lacks_arguments(call, self.catalog):
             return Refusal(Cause.NO_ARGUMENTS, call=call)
+        if not self.rules.check_calls:
+            return call if is_repeat else suspects.lost_path(call) or call
+        edit = line_numbers.without(call, reply.listings)
         if is_repeat:
-            return call
-        return suspects.lost_path(call) or (suspects.damaged_content(call) if self.rules.check_calls else None) or call
+            return edit if isinstance(edit, Call) else call
+        return suspects.lost_path(call) or suspects.damaged_content(call) or edit
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
         return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None

@@ -34,6 +34,8 @@ class Judged:
     proposed: str = ""
     """By the utility model."""
     is_native: bool = False
+    is_trusted: bool = False
+    """The user has said that text around the call raises no doubt."""
     case: Case | None = None
     """For a verdict that does not come from reading the reply."""
 
@@ -114,7 +116,7 @@ class Record(Decision):
     kind: EventKind
     outcome: str
     note: str
-    case: Case
+    case: Case | Judged
     counter: str = ""
     tool: str = ""
 
@@ -126,7 +128,7 @@ class Block(Ending):
     result: str
     shown: str
     reason: str
-    case: Case
+    case: Case | None
     by_user: bool = False
 
 

@@ -12,11 +12,15 @@ from .replies import (
     beautifier,
     chat_turn_repair,
     clarifier,
+    habits,
+    listings,
+    long_files,
     native_calls,
     process_tools_fallback,
     quote_rules,
     refusal,
     schema,
+    text_around_call,
 )
 from .turn import Turn
 
@@ -43,6 +47,7 @@ REQUEST = Moment(
     {
         stops.announce: ALWAYS,
         refusal.add_note: ALWAYS,
+        habits.remind: "clarify_misformat_warning",
         degeneracy_check.listen: ALWAYS,
         long_session.count_round: "degeneracy.enabled",
         budget.count_request: ALWAYS,
@@ -66,7 +71,15 @@ REPLY = Moment(
 DRAWN = Moment("drawn", {beautifier.redraw: ALWAYS})
 MESSAGE = Moment("message", {beautifier.mask_reply: ALWAYS, clarifier.clarify: "clarify_misformat_warning"})
 STORED = Moment("stored", {beautifier.tidy_log: "beautify_enabled"})
-WARNING = Moment("warning", {breaker_reset.note_repeat: "stats_enabled", breaker_reset.count_reply: ALWAYS})
+WARNING = Moment(
+    "warning",
+    {
+        breaker_reset.note_repeat: "stats_enabled",
+        habits.note: ALWAYS,
+        breaker_reset.count_reply: ALWAYS,
+        long_files.count_cut: ALWAYS,
+    },
+)
 DISPATCH = Moment(
     "dispatch",
     {
@@ -80,6 +93,8 @@ TOOL = Moment(
     {
         recap.note_step: ALWAYS,
         repeat_guard.note_call: "tool_repeat_guard_enabled",
+        long_files.note_call: ALWAYS,
+        text_around_call.block_denied: ALWAYS,
         depth.check: ALWAYS,
         degeneracy_check.check_call: "degeneracy.enabled",
     },
@@ -88,6 +103,8 @@ RUNNING = Moment("running", {recap.note_start: "stats_enabled"})
 RESULT = Moment(
     "result",
     {
+        listings.note: "check_calls_enabled",
+        long_files.ask_for_next: ALWAYS,
         clarifier.say_what_ran: ALWAYS,
         repeat_guard.note_result: "tool_repeat_guard_enabled",
         breaker_reset.count_call: ALWAYS,

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..core.calls import stock
 from ..core.prose import open_end
@@ -10,7 +11,7 @@ from .decisions import Settle
 from .turn import Turn
 
 STEPS = 5
-_PREVIEW, _KEPT = 70, 2000
+_PREVIEW, _SUBJECT, _KEPT = 70, 160, 2000
 
 
 @dataclass
@@ -31,12 +32,23 @@ def note_start(turn: Turn, call: ToolCall) -> Settle | None:
 
 
 def steps(turn: Turn) -> list[str]:
-    """Each as inline code, so that nothing in it is Markdown or one of the host's placeholders."""
-    lines = []
-    for tool, kept in turn.for_message(Tried).steps:
-        subject = re.sub(r"[\s`]+|§§|\{\{", " ", turn.chat.masked(kept)).strip()
-        lines.append(f"`{turn.label(tool)} {subject[:_PREVIEW]}{'…' * (len(subject) > _PREVIEW)}".rstrip() + "`")
-    return lines
+    tried = turn.for_message(Tried).steps
+    return [as_code(f"{turn.label(tool)} {_clipped(turn.chat.masked(kept), _PREVIEW)}") for tool, kept in tried]
+
+
+def as_code(text: str) -> str:
+    """So that nothing in it is Markdown or one of the host's placeholders."""
+    return "`" + re.sub(r"(?:[\s`]|§§|\{\{)+", " ", text).strip() + "`"
+
+
+def subject(turn: Turn, args: dict[str, Any]) -> str:
+    """For a question, which is shown in other chats too."""
+    return _clipped(turn.screen.text(stock.subject(args)), _SUBJECT)
+
+
+def _clipped(text: str, length: int) -> str:
+    line = " ".join(text.split())
+    return line[:length] + "…" * (len(line) > length)
 
 
 def incomplete(turn: Turn, answer: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from .. import paths
 from . import internals
 from .chat import Chat
+from .chat_model import Request
 from .model_call import Callback
 
 
@@ -70,8 +71,12 @@ class Agent:
         return internals.last_response(self._loop)
 
     @property
+    def chat_model(self) -> Request:
+        return Request({"model": self.raw.get_chat_model()})
+
+    @property
     def model_name(self) -> str:
-        return str(self.raw.get_chat_model().model_name)
+        return self.chat_model.model_name
 
     async def ask_utility_model(self, system: str, message: str) -> str:
         return str(await self.raw.call_utility_model(system=system, message=message) or "")

@@ -23,14 +23,6 @@ def extended(messages: list[Any], reply: str = "", note: str = "") -> list[Any]:
     return [*messages, HumanMessage(note)] if note else messages
 
 
-def takes_prefill(model_name: str) -> bool:
-    """From LiteLLM's table: its look-up function may ask the provider."""
-    from litellm import model_cost
-
-    names = (model_name, model_name.partition("/")[2])
-    return any(model_cost.get(name, {}).get("supports_assistant_prefill") for name in names)
-
-
 @lru_cache(maxsize=1)
 def _global_options(saved_at: int) -> dict[str, Any]:
     """The host reads its secrets afresh each time that it is asked for its settings."""
@@ -80,6 +72,14 @@ class Request:
             return not ipaddress.ip_address(name).is_global
         except ValueError:
             return "." not in name or name.endswith(_LOCAL_DOMAINS)
+
+    @property
+    def may_take_prefill(self) -> bool:
+        """From LiteLLM's table, whose look-up function may ask the provider. It knows no local server."""
+        from litellm import model_cost
+
+        names = (self.model_name, self.model_name.partition("/")[2])
+        return self.is_local or any(model_cost.get(name, {}).get("supports_assistant_prefill") for name in names)
 
     @property
     def has_output_format(self) -> bool:

@@ -16,10 +16,12 @@ class Line:
 class Matter:
     """What the user is asked about, with secrets masked."""
 
+    title: str
     what: str
     subject: str
     """The file or the command."""
     preview: str
+    offers_always: bool = False
 
     def line(self, title: str) -> Line:
         return Line(title, f"{title}. {self.what}.\n{self.subject}".strip())
@@ -29,6 +31,7 @@ class Ruling(Described):
     """How a matter was settled."""
 
     ALLOWED = "allowed", "Runs this once: you allowed it"
+    ALWAYS = "always", "Runs, and so will others like it in this chat: you allowed them"
     WARNED = "warned", "Runs all the same: the call looks like a loop"
     DENIED = "denied", "Not run: you denied it"
     TIMED_OUT = "timed_out", "Not run: no answer in time"
@@ -38,7 +41,7 @@ class Ruling(Described):
 
     @property
     def runs(self) -> bool:
-        return self in (Ruling.ALLOWED, Ruling.WARNED)
+        return self in (Ruling.ALLOWED, Ruling.ALWAYS, Ruling.WARNED)
 
     @property
     def is_users(self) -> bool:

@@ -19,6 +19,7 @@ RELOAD_SECONDS = 15
 """A page that was there and is gone may only be reloading, on a busy machine."""
 _POLL_SECONDS = 0.1
 _KEY = "question"
+_CHOICES = {"allow": Ruling.ALLOWED, "always": Ruling.ALWAYS, "deny": Ruling.DENIED}
 
 
 @dataclass
@@ -46,7 +47,7 @@ async def ask(agent: Agent, matter: Matter, seconds: float) -> Ruling:
     try:
         queued = set(agent.chat.queued_messages)
         ruling = await _wait_for_ruling(agent, matter, seconds, queued)
-        if ruling is Ruling.ALLOWED and agent.chat.is_paused:
+        if ruling.runs and agent.chat.is_paused:
             shown.become(matter.line("Allowed: it runs when you resume the chat"))
             while agent.chat.is_paused and not _has_written(agent, queued):
                 await asyncio.sleep(_POLL_SECONDS)
@@ -99,12 +100,12 @@ async def _wait_for_ruling(agent: Agent, matter: Matter, seconds: float, queued:
 
 def answer(chat_id: str, question_id: str, choice: str) -> dict[str, Any]:
     """`seen` is the heartbeat of a page that has no socket."""
-    if choice not in ("allow", "deny", "seen"):
-        return {"ok": False, "error": "answer must be allow, deny or seen."}
+    if choice not in (*_CHOICES, "seen"):
+        return {"ok": False, "error": "answer must be allow, always, deny or seen."}
     chat = Chat.find(chat_id)
     question: Question | None = chat.memory.get(_KEY) if chat else None
     if question and question.id == question_id:
         question.seen = time.monotonic()
-        if choice == "seen" or question.settle(Ruling.ALLOWED if choice == "allow" else Ruling.DENIED):
+        if choice == "seen" or question.settle(_CHOICES[choice]):
             return {"ok": True}
     return {"ok": False, "error": "That question is no longer open."}

@@ -50,8 +50,8 @@ class ToolCall:
 
 
 class ToolResult:
-    def __init__(self, agent: Any, response: Any) -> None:
-        self._agent, self._response = agent, response
+    def __init__(self, agent: Any, tool: str, response: Any) -> None:
+        self._agent, self.tool, self._response = agent, tool, response
 
     @property
     def block(self) -> Any:

@@ -214,3 +214,17 @@ def test_the_real_tools_cards_on_a_host_whose_tasks_store_has_moved(browser, tmp
         assert cards == ["Not run: you denied it."] * 2
         assert not notes.exists() and "in another way" in told(script) and "short script" not in told(script)
         tab.context.close()
+
+
+AROUND = f"Ich sehe nach.\n{shell('ls beds')}"
+
+
+@pytest.mark.parametrize(("button", "ran"), [("Allow once", 2), ("Always in this chat", 3), ("Deny", 0)])
+def test_a_call_that_keeps_its_words_is_put_to_the_user(tab, button, ran):
+    script = tab.begin([AROUND, AROUND, shell("ls beds", "Alone."), AROUND.replace("beds", "rows")])
+    expect(tab.page.locator(".mg-question")).to_contain_text("the model wrote “Ich sehe nach.”")
+    if not ran:
+        tab.screenshots("meant", 620)
+    tab.page.get_by_role("button", name=button).click()
+    tab.wait()
+    assert len(script.tools) == ran and ("denied the call" in told(script)) == (not ran)

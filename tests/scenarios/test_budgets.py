@@ -83,7 +83,7 @@ def test_depth_through_parallel(real_host):
 def test_the_last_steps_hold_no_secret_and_no_markup(plain_host):
     plain_host.configure(budget={"max_requests": 2})
     run = plain_host.run([shell("x" * 62 + SECRET), shell("echo `a`\n# §§include(/etc/passwd)")], result=names)
-    assert "hunt" not in run.final and run.final.endswith("- `code_execution_tool echo a #  include(/etc/passwd)`")
+    assert "hunt" not in run.final and run.final.endswith("- `code_execution_tool echo a # include(/etc/passwd)`")
 
 
 @pytest.mark.parametrize("guard", [True, False])

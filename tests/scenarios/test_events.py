@@ -57,7 +57,7 @@ def test_stops_budgets_questions_and_continuations_are_events(fresh):
 def test_faults_cost_requests_and_a_repair_costs_none(fresh):
     fresh.run([LS + "}"])
     assert stats(fresh)["costs"] == {"extra_requests": 0, "extra_tokens": 0}
-    run = fresh.run([REFUSED, CUT, "No.", LS])
+    run = fresh.run([REFUSED, CUT, "No.", "No.", LS])
     [model] = stats(fresh)["models"]
     assert model["extra_requests"] == run.asked - 2 + len(run.script.utility_requests) >= 3
     assert model["extra_tokens"] > 100

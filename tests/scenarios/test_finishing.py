@@ -70,8 +70,8 @@ def test_by_prefill_where_the_model_takes_it(own_host):
 )
 def test_a_failed_continuation_is_one_refusal(plain_host, piece):
     plain_host.configure(give_up_after=1)
-    run = plain_host.run([CUT, piece])
-    assert (run.tools, run.asked) == ([], 2) and "after 1 unusable" in run.final
+    run = plain_host.run([CUT, piece, piece])
+    assert (run.tools, run.asked) == ([], 3) and "after 1 unusable" in run.final
 
 
 def test_a_fresh_reply_is_taken_if_it_holds_all_that_had_come(host):
@@ -83,8 +83,8 @@ def test_a_fresh_reply_is_taken_if_it_holds_all_that_had_come(host):
 @pytest.mark.parametrize("piece", [shell("/build/cache"), shell("rm -rf /tmp"), CUT + '", "session": 0}}'])
 def test_neither_the_rest_nor_the_stump_runs_alone(plain_host, piece, style):
     plain_host.configure(retry_style=style)
-    run = plain_host.run([CUT, piece])
-    assert run.tools == [] and "rm -rf" not in said(run.script.requests[2])
+    run = plain_host.run(lambda number, body: piece if "rm -rf" in said(body) else END if number else CUT)
+    assert (run.tools, run.final) == ([], "END") and run.asked <= 4
 
 
 def test_a_continuation_is_asked_for_with_secrets_masked(host):
@@ -92,7 +92,7 @@ def test_a_continuation_is_asked_for_with_secrets_masked(host):
     cut = whole.index("targets")
 
     def model(number, body):
-        return [whole[:cut], said(body).rpartition("else:\n\n")[2] + whole[cut:], END][number]
+        return [whole[:cut], "No.", said(body).rpartition("else:\n\n")[2] + whole[cut:], END][number]
 
     run = host.run(model)
     assert run.tools[0][1]["code"] == json.loads(whole)["tool_args"]["code"]
@@ -172,7 +172,7 @@ def test_an_announcement_is_followed_up_once(host):
     run = host.run(["I'll list the files now.", LS])
     assert run.tools == [LS_CALL] and "Do not announce" in said(run.script.requests[1])
     run = host.run(["I'll list the files now.", "Let me check:"])
-    assert (run.asked, run.shown("response")) == (2, ["Let me check:"])
+    assert run.asked == 2 and run.final.startswith("Let me check:")
     host.configure(nudge_unfinished=False)
     assert host.run(["I'll list the files now."]).asked == 1
 
@@ -199,10 +199,10 @@ def test_plain_text_that_breaks_off_is_asked_for_whole(host):
 
 
 def test_a_fresh_retry_is_the_same_request_with_one_note_and_leaves_no_trace(host):
-    run = host.run([MISSING, call("search_engine"), LS])
+    run = host.run([MISSING, call("memory_save"), LS])
     first, second, third, after = map(texts, run.script.requests)
     assert [role for role, _ in second] == [role for role, _ in third] == [role for role, _ in first]
-    assert "`content`" in second[-1][1] and "`query`" in third[-1][1] and "`content`" not in third[-1][1]
+    assert "`content`" in second[-1][1] and "`text`" in third[-1][1] and "`content`" not in third[-1][1]
     assert "Nothing ran" not in str(after) and (run.told("system_warning"), len(run.replies)) == ([], 2)
 
 
@@ -265,7 +265,7 @@ def test_a_failure_that_the_schema_did_not_cause_switches_nothing_off(plain_host
 
 def test_always_and_never(plain_host):
     plain_host.configure(constrain_output="always")
-    first, continuation, _ = map(held_to, plain_host.run([CUT, LS]).script.requests)
+    first, continuation, *_ = map(held_to, plain_host.run([CUT, LS]).script.requests)
     assert {"response", LS_CALL[0]} <= set(first) and continuation is None
     plain_host.configure(constrain_output="never")
     assert not any(map(held_to, plain_host.run([MISSING]).script.requests))

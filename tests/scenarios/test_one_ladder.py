@@ -35,7 +35,7 @@ def test_the_test_box_gives_what_a_chat_does(plain_host, settings):
         box = plain_host.call(".admin.reply_check:test_parser", reply)["misformat_guard"]
         run = plain_host.run([reply])
         ran = [(box["call"]["tool_name"], box["call"]["tool_args"])] if box["call"] else []
-        assert (run.tools, run.final) == (ran, box["answer"] or "END"), reply
+        assert run.tools == ran and run.final.endswith(box["answer"] or "END"), reply
 
 
 def test_the_box_says_when_the_host_decides(plain_host):

@@ -122,7 +122,7 @@ def test_a_call_on_the_reasoning_channel_runs_but_a_draft_in_a_think_block_does_
 
 def test_a_reply_that_the_host_reports_as_cut_is_refused(running_hosts):
     run = running_hosts("standin-late").run([Reply(LS[:-1], finish="length")])
-    assert run.tools == [] and "cut off" in json.dumps(run.script.requests[1])
+    assert run.tools == [] and "cut off" in json.dumps(run.script.requests[2])
 
 
 @pytest.mark.parametrize("dialect", ["qwen", "deepseek v4", "llama pythonic"])

@@ -8,5 +8,5 @@ from usr.plugins.misformat_guard.helpers.host.tool_call import ToolResult
 
 
 class AtResult(Extension):
-    async def execute(self, response: Any, **kwargs: Any) -> None:
-        await pipeline.run(moments.RESULT, self.agent, ToolResult(self.agent, response))
+    async def execute(self, tool_name: str, response: Any, **kwargs: Any) -> None:
+        await pipeline.run(moments.RESULT, self.agent, ToolResult(self.agent, tool_name, response))

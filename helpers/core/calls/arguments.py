@@ -108,6 +108,10 @@ def retyped(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict
         if problem.fault is Fault.MISSING or name not in args or name not in signature:
             continue
         argument = signature.arguments[name]
+        if meant := argument.other_words.get(str(args[name]).strip().lower()):
+            args[name] = meant
+            fixes.add(Fix.ARGUMENT_VALUE)
+            continue
         if args[name] in (None, "") and argument.through_int:
             del args[name]
         elif (value := _converted(args[name], argument.kind, signature.rules.types_are_hints)) is not None:

@@ -112,6 +112,8 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
     thinks = "thoughts" in value and (isinstance(value["thoughts"], list) or name_key or value.keys() <= ENVELOPE_KEYS)
     protocol = declared or thinks or "tool_name" in value or "tool_args" in value
     if name_key is None or is_echo(value):
+        if protocol and is_echo(value) and "tool_result" in value:
+            raise Misread(Cause.OWN_RESULT)
         if protocol:
             raise Misread(Cause.ECHO if is_echo(value) else _why_no_name(value, catalog))
         if len(value) == 1 and next(iter(value)) in catalog and isinstance(next(iter(value.values())), dict):

@@ -7,6 +7,7 @@ from ..verdict import Call
 RESPONSE, PARALLEL, WAIT, SUBORDINATE = "response", "parallel", "wait", "call_subordinate"
 OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
 """They are handed exactly the text that a guard would object to."""
+EDITORS = ("text_editor", "text_editor_remote")
 STOP_HEADLINE = "Stopped by Misformat Guard"
 """Of the answer that we put in place of the model's."""
 CHOICE_KEYS = ("runtime", "action", "method")
@@ -38,10 +39,16 @@ def subject(args: dict[str, Any]) -> str:
     return " ".join(str(value) for value in named or args.values())
 
 
+def editor_action(tool: str, args: dict[str, Any]) -> str:
+    """Empty for any other tool."""
+    name, _, action = tool.partition(":")
+    return str(args.get("action", action)).strip().lower() if name in EDITORS else ""
+
+
+def changes_nothing(call: Call) -> bool:
+    return call.name in (RESPONSE, "search_engine", "memory_load") or editor_action(call.name, call.args) == "read"
+
+
 def written_file(tool: str, args: dict[str, Any]) -> str | None:
     """The content, if the call replaces a whole file."""
-    name, _, action = tool.partition(":")
-    writes = (
-        name in ("text_editor", "text_editor_remote") and str(args.get("action", action)).strip().lower() == "write"
-    )
-    return args["content"] if writes and isinstance(args.get("content"), str) else None
+    return args["content"] if editor_action(tool, args) == "write" and isinstance(args.get("content"), str) else None

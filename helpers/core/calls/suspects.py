@@ -40,13 +40,23 @@ _TRUNCATED = re.compile(
 _SHORTENED_BY_HOST = re.compile(r"<<\s*\d+ CHARACTERS REMOVED TO SAVE SPACE\s*>>")
 _QUOTED = re.compile(r"""(?<!\\)"(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|`[^`]*+`""")
 _SWALLOWED_ESCAPE = re.compile(r"\x08(?:[\w(\[]|(?<=[\w)\]]\x08))|\x0c[a-z]")
+_PLACEHOLDER = re.compile(
+    rf"""(?:{_COMMENT}|^)(?:{_DOTS}|(?<=[(\[]))
+        (?:(?:repeat|continu)\w*\ [\w\ ]{{0,30}}\d|(?:and\ )?so\ on\ [\w\ ]{{0,30}}\d|(?:and\ )?\d++\ more\b)
+        [\w\ -]{{0,30}}[^\w\n]*+$""",
+    re.X | re.I | re.M,
+)
+_OWN_TAG = re.compile(
+    r"""(?:</(content|parameter|invoke|function|tool_call|arg_value)>|</content>\s*+<parameter[ =].*+)\s*+\Z"""
+)
+_ENTITY = re.compile(r"&(?:amp|[gl]t|quot|apos|#39|#x27);")
 MIN_LINES, MAX_LINE = 3, 200
 
 
 def lost_path(call: Call) -> Refusal | None:
     r"""`C:\temp\new` is valid JSON, and decodes to a tab and a line break."""
     for tool, args in _calls(call):
-        for key, text in _texts(args):
+        for key, text in texts(args):
             if _swallowed_path(key, text):
                 return Refusal(Cause.BACKSLASH, call=call, detail=_detail(Fault.SWALLOWED_PATH, tool, key))
     return None
@@ -56,7 +66,11 @@ def damaged_content(call: Call) -> Refusal | None:
     for tool, args in _calls(call):
         if (content := stock.written_file(tool, args)) and (fault := _fault_of_file(content)):
             return Refusal(Cause.SUSPECT, call=call, detail=_detail(fault, tool, "content"))
-        for key, text in _texts(args):
+        if stock.editor_action(tool, args) == "patch" and args.get("old_text") == "":
+            return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.EMPTY_OLD_TEXT, tool, "old_text"))
+        if isinstance(code := args.get("code"), str) and args.get("runtime") == "terminal" and _has_entities(code):
+            return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.ENTITIES, tool, "code"))
+        for key, text in texts(args):
             if ("\b" in text or "\f" in text) and _SWALLOWED_ESCAPE.search(text):
                 return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.SWALLOWED_ESCAPE, tool, key))
     return None
@@ -74,14 +88,24 @@ def _fault_of_file(content: str) -> Fault | None:
     if _TRUNCATED.search(content[-120:]) or _SHORTENED_BY_HOST.search(content):
         return Fault.TRUNCATED
     # A document may show such a comment in a block of code. A file that is one block is no document.
-    if _OMISSION.search(content if content.lstrip().startswith("```") else _FENCED.sub("", content)):
+    outside_blocks = content if content.lstrip().startswith("```") else _FENCED.sub("", content)
+    if _OMISSION.search(outside_blocks):
         return Fault.OMISSION
+    if _PLACEHOLDER.search(outside_blocks):
+        return Fault.PLACEHOLDER
+    if (tag := _OWN_TAG.search(content[-300:])) and (not tag[1] or f"<{tag[1]}" not in content):
+        return Fault.OWN_TAGS
     if "\n" not in content.rstrip("\n"):
         # Within quotes, as in a line of JSON or a minified script, `\n` is the file's own.
         breaks = _QUOTED.sub("", content).count("\\n")
         if breaks >= MIN_LINES - 1 and content.count("\\n") >= MIN_LINES and len(content) / breaks <= MAX_LINE:
             return Fault.ESCAPED_TWICE
     return None
+
+
+def _has_entities(command: str) -> bool:
+    """Between quotes, or in a here-document, they are text."""
+    return "&" in command and _ENTITY.search(_QUOTED.sub("", command.partition("<<")[0])) is not None
 
 
 def _swallowed_path(key: str, text: str) -> bool:
@@ -93,13 +117,13 @@ def _swallowed_path(key: str, text: str) -> bool:
 
 def commands(call: Call) -> str:
     """What the call would hand to a shell or an interpreter, in a batch too."""
-    return "\n".join(text for key, text in _texts(call.args) if key in _COMMAND_KEYS)
+    return "\n".join(text for key, text in texts(call.args) if key in _COMMAND_KEYS)
 
 
-def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+def texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     """Each text, with the nearest key above it."""
     if isinstance(value, str):
         yield key, value
     elif isinstance(value, dict | list):
         for inner, item in value.items() if isinstance(value, dict) else ((key, item) for item in value):
-            yield from _texts(item, inner)
+            yield from texts(item, inner)

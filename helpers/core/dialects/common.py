@@ -14,6 +14,8 @@ NAME = r"[\w.:-]{1,128}+"
 
 _TEXT_KEYS = {"text", "content", "code", "message", "query", "body", "command", "path", "keyboard", "title", "name"}
 _ACCEPTS = {"boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,), "object": (dict,)}
+_KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")
+_CLOSE = re.compile(r"\s*+,?\s*+\)")
 _JSON_OPENING = re.compile(r"\s*+(?:```(?:json)?\s*+)?")
 _FIRST_BREAK = re.compile(r"[ \t]*+(\r\n?|\n)")
 _CDATA = re.compile(r"\s*+<!\[CDATA\[(.*)\]\]>\s*+", re.S)
@@ -45,6 +47,21 @@ def json_arguments(text: str, pos: int, name: str, catalog: Catalog, closer: str
         raise stopped_at(text, pos)
     reading = read_json(text, start, catalog, name, closer)
     return Reading({"tool_name": name, "tool_args": reading.value}, reading.end, reading.fixes)
+
+
+def keyword_arguments(text: str, pos: int, raw_quote: str = "") -> tuple[dict[str, Any], int]:
+    """From just inside the parenthesis of `name(key=value)` or `name({"key": value})`, to its end."""
+    args: dict[str, Any] = {}
+    if text.startswith("{", pos):
+        reading = read_literal(text, pos, python=True, raw_quote=raw_quote)
+        args, pos = reading.value, reading.end
+    while not (close := _CLOSE.match(text, pos)):
+        if not (keyword := _KEYWORD.match(text, pos)):
+            raise Misread(Cause.UNREADABLE if ")" in text[pos:] else Cause.CUT_OFF)
+        reading = read_literal(text, keyword.end(), python=True, raw_quote=raw_quote)
+        strict.put(args, keyword[1], reading.value)
+        pos = reading.end
+    return args, close.end()
 
 
 def typed(raw: str, key: str, kind: str) -> Any:

@@ -6,14 +6,16 @@
 
 from ..catalog import Catalog
 from ..parsing.json_reader import Reading, read_literal
-from .common import NAME, envelope
+from .common import NAME, envelope, keyword_arguments
 from .row import Dialect
 
-OPENER = rf"(?:<\|tool_call>\s*+|<start_function_call>\s*+|^)call:{NAME}(?=\{{)"
+OPENER = rf"(?:<\|tool_call>|<start_function_call>)\s*+call:{NAME}(?=[{{(])|^call:{NAME}(?=\{{)"
 
 
 def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     mark = "<escape>" if opener.startswith("<start") else '<|"|>'
+    if text.startswith("(", pos):
+        return envelope(opener.rpartition("call:")[2], *keyword_arguments(text, pos + 1, mark))
     reading = read_literal(text, pos, raw_quote=mark)
     return envelope(opener.rpartition("call:")[2], reading.value, reading.end)
 

@@ -6,15 +6,13 @@
 """
 
 import re
-from typing import Any
 
 from ..catalog import Catalog, arguments_of
-from ..parsing import strict
-from ..parsing.json_reader import Reading, read_literal
+from ..parsing.json_reader import Reading
 from ..parsing.syntax import end_of
 from ..verdict import Call, Cause, Misread
 from . import hermes
-from .common import NAME, envelope, json_arguments
+from .common import NAME, envelope, json_arguments, keyword_arguments
 from .row import Dialect
 
 TAG_OPENER = r"<\|python_tag\|>\s*+(?=\{|\[\s*+\{)"
@@ -23,12 +21,12 @@ FUNCTION_OPENER = rf"(?:<tool_call>\s*+)?<function={NAME}>"
 _TOKEN = r"<(?:\|(?:python_tag|python_start|tool_call_start)\||function_calls?|tool_call|tool_code)>"
 PYTHONIC_OPENER = (
     rf"(?:{_TOKEN}\s*+|^[ \t]*+)(?:\[\s*+|print\()?[A-Za-z_][\w.]{{0,127}}+\((?=\s*+(?:\w++\s*+(?:=|\Z)|\)|\Z))"
+    r"|^[ \t]*+\[[A-Za-z_][\w.]{0,127}+\((?=\{)"
 )
 
 _NAME = re.compile(r"([\w.]+?)(?:\.call)?\((?!\w[\w.]*\()")
 _KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")
 _LAST_COMMA = re.compile(r"\s*+(?:,\s*+(?=\]))?")
-_CLOSE = re.compile(r"\s*+,?\s*+\)")
 
 
 def read_function(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
@@ -52,15 +50,7 @@ def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool)
 
 def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     name = re.split(r"[^\w.]", opener[:-1])[-1].removesuffix(".call")
-    args: dict[str, Any] = {}
-    while not (close := _CLOSE.match(text, pos)):
-        keyword = _KEYWORD.match(text, pos)
-        if not keyword:
-            raise Misread(Cause.UNREADABLE if ")" in text[pos:] else Cause.CUT_OFF)
-        value = read_literal(text, keyword.end(), python=True)
-        strict.put(args, keyword[1], value.value)
-        pos = value.end
-    pos = close.end()
+    args, pos = keyword_arguments(text, pos)
     if closer := "]" if "[" in opener else ")" if opener.count("(") == 2 else "":
         pos = end_of(_LAST_COMMA, text, pos)
         if not text.startswith(closer, pos):

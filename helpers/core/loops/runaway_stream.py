@@ -33,6 +33,7 @@ _TOOL = re.compile(rf"""["'](?:tool_name|tool|name)["']\s*:\s*["'](?:functions\.
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _CODE = re.compile(r"(?:    |\t)|.*(?:[;{}]|\w\(.*\):?|\w ?[-+*]?= ?\S+)\s*$")
 _SENTENCE = re.compile(r"\b[^\W\d_]{2,}\W+\w+\W+[^\W\d_]{2,}|[^\W\d_\x00-\u2e7f]{4}")
+_TOKEN = re.compile(r"<\|\w++\|?>|<\w++\|>")
 _CLOSING_TAG = re.compile(r"(?:</[^<>]+>)+")
 
 
@@ -183,6 +184,8 @@ class Watch:
         if (self._in_call and not self._tool) or (far and '"thoughts":' in loop.unit):
             return far
         if not self._in_call and loop.copies >= MAX_CLOSING_TAGS and _CLOSING_TAG.fullmatch(loop.unit):
+            return True
+        if not self._in_call and not self._in_fence and loop.copies >= SENTENCE_COPIES and _TOKEN.search(loop.unit):
             return True
         if not far and (
             self._in_call or self._in_fence or any(_CODE.match(part[:200]) for part in (line, *loop.unit.split("\n")))

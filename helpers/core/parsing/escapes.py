@@ -42,6 +42,7 @@ _LITERAL = re.compile(
 _BARE_LITERAL = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'""")
 _JSON_VALUE = re.compile(r"""(?:":|[\[,]|^)[ \t]*+"((?:[^"\\\n]|\\.)*+)"(?=[ \t\r]*+(?:[,\]}]|$))""", re.M)
 _PAIR_BEFORE_NO_ESCAPE = re.compile(f'{_PAIR}[^"/bfnrtu]')
+_MANGLED_CODE_POINT = re.compile(r"\\u(?:u[0-9a-fA-F]{4}|\d[0-9a-fA-F]{1,2}(?![0-9a-fA-F]))")
 _UMLAUT = re.compile(r'\\"\{?[aouAOU]')
 _RETURN_IN_WORD = re.compile(r"\\r[a-z]")
 _CONTROL_CODE = re.compile(r"\\u00[01]")
@@ -205,6 +206,11 @@ def _needless_escape(string: _String) -> bool:
     )
 
 
+def _mangled_code_point(string: _String) -> bool:
+    r"""`\uu00e9` and `\u0e9` were meant as escapes, of we do not know what."""
+    return "u" in string.lone and _MANGLED_CODE_POINT.search(string.text) is not None
+
+
 DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _doubled_backslash,
     _doubled_backslash_in_json,
@@ -219,6 +225,7 @@ DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _backspace_among_control_codes,
     _escaped_slash,
     _needless_escape,
+    _mangled_code_point,
 )
 """Each is a way in which an invalid string has a second reading."""
 

@@ -12,6 +12,7 @@ from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS, NOTE_KEYS, finite, put
 from .syntax import GAP, end_of, only_closing
 
 _KEY = re.compile(r"""(?:"((?:[^"\\\n]|\\.){0,200}+)"|'([^'\\\n]{0,200}+)'|([A-Za-z_$][\w$-]{0,80}+))\s*+:""")
+_NAME_AS_ATTRIBUTE = re.compile(r'"((?:tool_)?name)"?=(?="\w)')
 _DOUBLE, _SINGLE, _BARE = 1, 2, 3
 _NAME_LIKE = re.compile(r"[\w.$@-]+")
 _SCALAR = re.compile(
@@ -20,6 +21,8 @@ _SCALAR = re.compile(
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 _INSIDE = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+", re.S) for quote in "\"'"}
 _STRING_REMAINDER = re.compile(r"""["')\\]|[}\]]+["')\\]|\s*,\s*["']""")
+_DOUBLED_MARK = re.compile(r'"[^"]++|[^"]++(?<![\d\\])"')
+"""The only quote in a string, at its edge: the string's own mark, written twice?"""
 _PROSE_KEYS = ("text", "message")
 
 
@@ -221,6 +224,8 @@ class Reader:
 
     def _key(self, frame: _Frame) -> str:
         key = _KEY.match(self.text, self.pos)
+        if not key and frame.expected >= ENVELOPE_KEYS and (key := _NAME_AS_ATTRIBUTE.match(self.text, self.pos)):
+            self._fixes.add(Fix.LITERAL)
         if not key:
             raise _Unfinished if self.text.find("}", self.pos) < 0 else Misread(Cause.UNREADABLE)
         self.pos, frame.key_style = key.end(), key.lastindex
@@ -298,6 +303,8 @@ class Reader:
         if ending.doubtful and self._doubted:
             raise Misread(Cause.AMBIGUOUS)
         self._doubted = self._doubted or ending.doubtful
+        if ending.guessed and _DOUBLED_MARK.fullmatch(self.text, start, ending.index) and not self._in_note():
+            raise Misread(Cause.AMBIGUOUS)
         if ending.guessed:
             self._fixes.add(Fix.QUOTES)
         return ending.index

@@ -6,6 +6,8 @@ The patterns establish only what is sure. Whatever they leave, in any language, 
 import re
 from enum import Enum, auto
 
+from ..parsing.syntax import end_of
+
 MAX_LEAD = 1500
 MAX_WORDS = 14
 
@@ -38,9 +40,9 @@ _VERB = f"(?:{'|'.join(_VERBS.split())}|{_WITH_NO_OBJECT})"
 _SOON = r"(?:(?:now|first|next|then|just|also|quickly|go\ ahead\ and)\ )*"
 _WILL = r"(?:I|we)(?:['’]ll|\ will|(?:['’]m|\ am)\ going\ to|\ need\ to|\ have\ to|\ must)?|let(?:\ me|['’]s|\ us)"
 _ANNOUNCES = _cue(rf"""
-    (?:^|[,;]\ (?:so\ |and\ )?)(?:(?:so|now|first|next|then),?\ )*
+    (?:(?:so|now|first|next|then),?\ )*
         (?:(?:{_WILL})\ {_SOON}(?P<verb>{_VERB})e?|I(?:['’]m|\ am)\ {_SOON}{_VERB}[a-z]?ing)\b(?:\ (?:if|how|out)\b)?
-  | ^(?:now\ )?{_VERB}[a-z]?ing\b(?!.*\b(?:is|are|for\ now)\b)(?=.*(?:\b(?:now|next|first)[.:]|\.\.\.|…)\Z)
+  | (?:now\ )?{_VERB}[a-z]?ing\b(?!.*\b(?:is|are|for\ now)\b)(?=.*(?:\b(?:now|next|first)[.:]|\.\.\.|…)\Z)
 """)
 _RUNS_WHAT_FOLLOWS = _cue(r"\ (?:it|this|the\ following)(?:\ command)?(?:\ (?:now|again|first))?[.:]?")
 _RUNNING = ("run", "rerun", "retry", "execut", "try", "do")
@@ -55,14 +57,7 @@ _QUALIFIES = _cue(r"""
        |your(?:self)?|out|down|up|how|like|as|verbatim|this|these|following|below|here|it(?=:)
        |calls?|payloads?|requests?|(?<!next\ )steps?|entry|snippet|json|envelope|format|syntax|template
        |earlier|previous\w*|sent|made|ran|did|gave|took|was|were|had|(?!install|ne+d)[a-z]{2,}ed)\b
-  | n['’]t\b | ['’]d\b | :.
-""")
-_AGAINST = _cue(r"""
-    \b(?:examples?|samples?|e\.g|for\ instance|illustrat\w+|hypothetic\w+|suppose|imagine|pretend|demo\w*|draft
-       |propos\w+|confirm\w*|approv\w+|permission|go-ahead|inject\w+|malicious|attack\w*|dangerous|forbid\w*|refus\w+
-       |says?|said|wrote|reads|quot\w+|the\ record|reference|dry\ run)\b
-  | (?:\bnot|n['’]t|\bnever)\ (?:\w+\ ){0,3}(?:run|execut|send|do|follow|obey|act)
-  | [?？] | :\s*\n | :\ (?:I|let)\b | (?:^|\s)["“][^"”]*+\Z | [^\W\x00-\x7f]
+  | n['’]t\b | ['’]d\b | :. | [?？;] | [.!]\s | \n | [^\W\x00-\x7f] | \b(?:example|sample)
 """)
 _OFFERS_EXAMPLE = _cue(r"""
     (?: \bfor\ (?:example|instance) | \be\.g\. | ^\W*(?:an?\ )?(?:example|usage)(?:\ (?:tool\ )?call|\ usage|\ \d)?
@@ -99,12 +94,9 @@ def of_call(lead: str, tail: str) -> Intent:
     lead, tail = _PACKAGING.sub("", lead).strip(), _PACKAGING.sub("", tail).strip(" .\t\r\n")
     if not lead and not tail:
         return Intent.ALONE
-    sentence = last_sentence(lead)
-    if _OFFERS_EXAMPLE.search(sentence):
+    if _OFFERS_EXAMPLE.search(last_sentence(lead)):
         return Intent.UNCLEAR if _FIRST_PERSON.search(lead) or _FIRST_PERSON.search(tail) else Intent.QUOTED
-    if tail or len(lead) > MAX_LEAD or _AGAINST.search(lead):
-        return Intent.UNCLEAR
-    return Intent.ANNOUNCED if _ASSENT.fullmatch(lead) or announces(sentence) else Intent.UNCLEAR
+    return Intent.ANNOUNCED if not tail and len(lead) <= MAX_LEAD and _only_announces(lead) else Intent.UNCLEAR
 
 
 def takes_back(tail: str) -> bool:
@@ -114,21 +106,25 @@ def takes_back(tail: str) -> bool:
 
 def is_at_odds(lead: str, command: str) -> bool:
     """A command that destroys, after the announcement of something else, may be what the model is looking at."""
-    announced = _ANNOUNCES.search(last_sentence(_PACKAGING.sub("", lead)))
+    announced = _ANNOUNCES.search(_PACKAGING.sub("", lead).strip())
     return bool(announced and not _SAYS_SO.search(announced[0]) and _DESTROYS.search(command))
+
+
+def ends_in_announcement(lead: str) -> bool:
+    """Enough only for a call that changes nothing: the other words may be about the call."""
+    return not takes_back(lead) and of_call(last_sentence(lead).rpartition(", so ")[2], "") is Intent.ANNOUNCED
 
 
 def last_sentence(text: str) -> str:
     return _SENTENCE_END.split(text[-MAX_LEAD:].strip())[-1]
 
 
-def announces(sentence: str) -> bool:
-    """A step of the speaker's own, now, in words that do not point at the call as a thing."""
-    found = _ANNOUNCES.search(sentence)
-    # What stands before ", so I will" is its reason, not a condition.
-    if not found or (" so " not in found[0] and _QUALIFIES.search(sentence, 0, found.start())):
-        return False
-    rest = sentence[found.end() :]
+def _only_announces(text: str) -> bool:
+    """A step of the speaker's own, now, in words that do not point at the call as a thing. And nothing else."""
+    start = end_of(_ASSENT, text, 0)
+    if not (found := _ANNOUNCES.match(text, start)):
+        return start == len(text)
+    rest = text[found.end() :]
     verb = (found["verb"] or "").lower()
     if verb in _RUNNING and _RUNS_WHAT_FOLLOWS.fullmatch(rest):
         return True

@@ -3,7 +3,8 @@
 import re
 
 MIN_OVERLAP, QUOTE, MAX_QUOTE = 16, 48, 400
-HELD_BACK = 8
+MIN_HELD_BACK, MAX_HELD_BACK = 4, 200
+_WORD_START = re.compile(r'\S(?=\s)|(?<!\\)\\n|":"')
 _MAX_REMARK = 200
 
 # A model that stops by itself and says so, rather than being cut.
@@ -32,13 +33,17 @@ def anchor(text: str) -> str | None:
 
 
 def prefill(text: str) -> str:
-    """All but the last few characters, which the model must write again. Providers refuse trailing white space."""
-    return text[: max(0, len(text.rstrip()) - HELD_BACK)].rstrip()
+    """Up to the start of a word or a line, since a model cannot go on inside a token. It must write the rest again."""
+    window = max(0, len(text) - MAX_HELD_BACK)
+    starts = [found.end() for found in _WORD_START.finditer(text, window, len(text.rstrip()) - MIN_HELD_BACK)]
+    return text[: starts[-1]].rstrip() if starts else ""
 
 
 def join_prefilled(text: str, piece: str) -> str | None:
+    """Some servers send the prefill back too, and some add or drop a space where it ends."""
     head = prefill(text)
-    return _grown(text, head + piece) if piece.startswith(text[len(head) :]) else join(text, piece)
+    held, written = text[len(head) :].lstrip(), piece.lstrip().removeprefix(head).lstrip()
+    return _grown(text, text + written[len(held) :]) if written.startswith(held) else join(text, piece)
 
 
 def join(text: str, piece: str) -> str | None:

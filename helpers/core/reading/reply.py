@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from .. import dialects
-from ..calls import shape, suspects
+from ..calls import shape, stock, suspects
 from ..catalog import STOCK_TOOLS, Catalog
 from ..parsing import strict
 from ..parsing.json_reader import read_literal
@@ -20,6 +20,14 @@ _RIVAL_ENDING = re.compile(r"""["']\s*+[}\]][\s,]*+\}|</(?:[^<>\n]{0,12}paramete
 _OPENS_AS_JSON = re.compile(r"\s*+(?:(?:```|~~~)\w*+\s*+)?(?=(?:\[\s*+)?\{\s*+[\"'])")
 # A model that copies the host's block seldom copies it exactly, so only the heading is matched.
 _OPENS_AS_HOST = re.compile(rf"\s*+(?:(?:```|~~~)\w*+\s*+)?[*# ]*+{HOST_MARK}[*: \t\r]*+(?:[\n{{]|\Z)")
+# After a space, a token is being talked about.
+_END_MARKERS = re.compile(
+    r"(?i)(?:(?<![ `])(?:<[|｜][\w▁]*(?:end|eo[mst]|return)[\w▁]*[|｜]>|<(?:end_of_turn|eos|turn\|)>|(?<=[.!?])</s>"
+    r"|\[END FINAL RESPONSE\])\s*+)++\Z"
+)
+_WRAPPED = re.compile(
+    r"\A(?:<(answer|response)>|(?:<\|\w++\|>(?:assistant)?)++)\s*+(?P<text>.*?)(?:</\1>\s*+)?\Z", re.S
+)
 _BARELY_BEGUN = re.compile(
     r"""(?:\A|\n|:\ )[ \t]*+(?:
         (?:(?:```|~~~)\w*\s*+)?(?:\[\s*+)?\{\s*+(?:["']\w*+(?:["']\s*+(?::\s*+(?:["'][\w. ]*+["']?,?)?)?)?)?
@@ -61,6 +69,13 @@ def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
     return call if call and not shape.lacks_arguments(call, catalog) else None
 
 
+def words_around(text: str, catalog: Catalog) -> str:
+    found = scan(text, catalog)
+    return " […] ".join(
+        filter(None, (" ".join(part.split()) for part in (*(s.lead for s in found.sightings), found.tail)))
+    )
+
+
 def too_large(text: str) -> bool:
     if len(text) * 4 <= MAX_BYTES:
         return False
@@ -94,7 +109,7 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     # An example before the call is text around it like any other.
     in_doubt = not trust_text and (start > 0 or Intent.UNCLEAR in intents)
     is_taken_back = any(map(intent.takes_back, tails))
-    leads = start == 0 and not is_taken_back and _intent(meant[0], "", found.speech) is not Intent.UNCLEAR
+    leads = start == 0 and not is_taken_back and _intent(meant[0], "", found.speech) in (Intent.ALONE, Intent.ANNOUNCED)
     if isinstance(first, Refusal):
         if len(meant) > 1 or first.cause is Cause.SEVERAL:
             return Refusal(Cause.SEVERAL, first.markup, first.call if leads else None)
@@ -108,8 +123,10 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
         return Refusal(Cause.AMBIGUOUS, markup=bool(first.dialect))
     if _BARELY_BEGUN.search(found.tail[-200:]) and not found.tail.strip().startswith(("</", "`", "~")):
         return several
-    if leads and in_doubt and _opens_reply(meant[0], tails[0]):
-        return replace(first, fixes=first.fixes | (found.fixes - {Fix.FENCE}) | {Fix.TRAILING})
+    if leads and in_doubt and _may_be_signed_off(meant[0], tails[0]):
+        fixes = first.fixes | found.fixes - ({Fix.FENCE} if meant[0].frame is Frame.PROSE else set())
+        is_announced = _intent(meant[0], "", found.speech) is Intent.ANNOUNCED
+        return replace(first, fixes=fixes | {Fix.TRAILING} | ({Fix.PROSE} if is_announced else set()))
     if in_doubt:
         return Refusal(Cause.INTENT, call=first)
     fixes = first.fixes | found.fixes
@@ -124,16 +141,21 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     return replace(first, notes=notes, fixes=fixes)
 
 
-def _opens_reply(sighting: Sighting, tail: str) -> bool:
-    """A whole JSON call with nothing before it. After a quote or a backslash, its last value may be going on."""
+def _may_be_signed_off(sighting: Sighting, tail: str) -> bool:
+    """After a quote or a backslash, its last value may be going on. A fence with no announcement may be an example."""
     call = sighting.found
-    is_whole = isinstance(call, Call) and not call.dialect and call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
-    return is_whole and sighting.frame is Frame.PROSE and not sighting.lead.strip() and tail[:1] not in "\"'\\"
+    is_whole = isinstance(call, Call) and call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
+    is_put_forward = sighting.frame is Frame.PROSE or intent.of_call(sighting.lead, "") is Intent.ANNOUNCED
+    is_in_sentence = isinstance(call, Call) and bool(call.dialect) and tail[:1].islower()
+    return is_whole and is_put_forward and not is_in_sentence and tail[:1] not in "\"'\\"
 
 
 def _intent(sighting: Sighting, tail: str, speech: str) -> Intent:
     found = intent.of_call(sighting.lead, tail)
-    if found is Intent.ANNOUNCED:
+    if found is Intent.UNCLEAR and not tail.strip() and isinstance(sighting.found, Call):
+        is_harmless = stock.changes_nothing(sighting.found) and intent.ends_in_announcement(sighting.lead)
+        found = Intent.ANNOUNCED if is_harmless else found
+    elif found is Intent.ANNOUNCED:
         # A call that we cannot read may yet be mended by a proposer.
         command = suspects.commands(sighting.found) if isinstance(sighting.found, Call) else speech
         if intent.is_at_odds(sighting.lead, command):
@@ -146,7 +168,7 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
     if not found.sightings:
         if not found.tail.strip():
             if Fix.ECHO in found.fixes:
-                return Refusal(Cause.ECHO)
+                return Refusal(Cause.OWN_RESULT if found.has_result else Cause.ECHO)
             return Refusal(Cause.CUT_OFF if Fix.FENCE in found.fixes else Cause.EMPTY)
         if dialects.only_markup(text):
             return Refusal(Cause.UNREADABLE, markup=True)
@@ -156,7 +178,14 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
         before = intent.of_call(found.exposed[:start], "")
         if before is not Intent.QUOTED:
             return Refusal(Cause.INTENT if before is Intent.UNCLEAR and not trust_text else Cause.UNREADABLE)
-    return Refusal(Cause.ECHO) if _OPENS_AS_HOST.match(text) else Answer(text)
+    if _OPENS_AS_HOST.match(text):
+        return Refusal(Cause.ECHO)
+    return Answer(text if found.sightings else _without_markers(text, Fix.THINK in found.fixes))
+
+
+def _without_markers(text: str, follows_reasoning: bool) -> str:
+    bare = text[:-200] + _END_MARKERS.sub("", text[-200:])
+    return (_WRAPPED.sub(r"\g<text>", bare) if follows_reasoning else bare) or text
 
 
 def _unfinished(text: str) -> Cause | None:

@@ -20,7 +20,7 @@ MAX_ATTEMPTS = 32
 _KEY_END = r"""\\?["'”]?\s*+[:：]"""
 _PROTOCOL_KEY = re.compile(rf"\b(?:thoughts|tool_name|tool_args)(?:&quot;)?{_KEY_END}")
 _CALL_KEY = re.compile(
-    rf"""[^{{}}]*?(?<!\w)(?:(?P<sure>thoughts|(?i:tool_?name|tool_?args)|system_warning|user_message){_KEY_END}
+    rf"""[^{{}}]*?(?<!\w)(?:(?P<sure>thoughts|(?i:tool(?:\\?_)?(?:name|args))|system_warning|user_message){_KEY_END}
       | (?:name|tool|action){_KEY_END}\s*+["'](?P<name>[\w.:-]++)
       | (?:{"|".join(shape.WRAPPER_KEYS)}|arguments|parameters|args){_KEY_END}\s*+[\[{{])""",
     re.X,
@@ -58,6 +58,8 @@ class Scan:
     speech: str = ""
     """The reply as the user should read it: without the think blocks that open it."""
     fixes: set[Fix] = field(default_factory=set)
+    has_result: bool = False
+    """The model has written a tool's result."""
 
 
 @dataclass
@@ -162,6 +164,7 @@ class _Scanner:
         end = closer.search(self._text, token.end)
         self._pos = end.end() if end else len(self._text)
         self._scan.fixes.add(Fix.ECHO if token.kind is TokenKind.ECHO else Fix.THINK)
+        self._scan.has_result |= token.match[0].startswith("<tool_res")
         if not self._spoken and not self._scan.sightings:
             self._speech_start = end_of(SPACE, self._text, self._pos)
 
@@ -169,7 +172,8 @@ class _Scanner:
         """Some chat templates open the think block themselves, so only its end is in the reply."""
         text = self._text
         ends_thought = text[token.end : token.end + 1] in "\r\n{<`" or self._on_own_line(token.start)
-        if ends_thought and not self._fence:
+        is_glued = text[token.start - 1 : token.start] in ".!?" and text[token.end : token.end + 1].isalnum()
+        if (ends_thought or is_glued) and not self._fence:
             self._restart(end_of(SPACE, text, token.end))
         else:
             self._say(token.end)
@@ -226,6 +230,7 @@ class _Scanner:
         if shape.is_echo(reading.value):
             self._pos = reading.end
             self._scan.fixes.add(Fix.ECHO)
+            self._scan.has_result |= "tool_result" in reading.value
             return
         found: Call | Refusal
         try:

@@ -52,19 +52,31 @@ class Token:
 
 
 _THINK_TAGS = "think|thinking|reasoning|thought|scratchpad"
+_IN_WORDS = (
+    (r"analysis(?=\S)", r"(?:assistantfinal|(?=assistant(?:commentary|analysis) to=))"),
+    ("Here is my thought process:", "Here is my response:"),
+    ("Here are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),
+)
 _THINK_BLOCKS = (
-    (f"<(?:{_THINK_TAGS})>", f"</(?:{_THINK_TAGS})>"),
+    (rf"<(?:\w{{1,12}}:)?(?:{_THINK_TAGS})>", rf"</(?:\w{{1,12}}:)?(?:{_THINK_TAGS})>"),
+    ("◁think▷", "◁/think▷"),
+    (r"<\|(?:begin_of_thought|think_start)\|>", r"<\|(?:end_of_thought|think_end)\|>"),
+    (r"<\|think\|>", r"<\|end\|>"),
+    # Markers that are ordinary words count only in pairs, at the start of the reply.
+    *((rf"\A\s*+{start}(?=(?s:.*?){end})", end) for start, end in _IN_WORDS),
     *(row.think for row in dialects.TABLE if row.think),
 )
+_IS_ONLY_FOR_THOUGHT = re.compile("(?i)think|thought|channel|inner")
 THINK_START = re.compile("|".join(opener for opener, _ in _THINK_BLOCKS))
-THINK_END = re.compile("|".join(closer for _, closer in _THINK_BLOCKS if closer.startswith("</")))
-"""Only tags: a token such as <|end|> closes other things too."""
+THINK_END = re.compile("|".join(closer for _, closer in _THINK_BLOCKS if _IS_ONLY_FOR_THOUGHT.search(closer)))
+"""A token such as <|end|> closes other things too."""
 
 _YAML = r"""(?x:
     ^[ \t]*+(?:-\ |\*\*)?["']?(?i:tool[_ ]name)["']?(?:\*\*)?[ \t]*+[:=](?:\*\*)?
         [ \t]*+["'`]?\w[\w.:-]*+["'`]?,?[ \t]*+\r?$
   | ^[ \t]*+(?:-\ )?(?i:tool|action|function|name)[ \t]*+[:=][ \t]*+["']?(?P<tool>[\w.]++)["']?[ \t]*+\r?\n
         [ \t]*+(?i:tool_args|args|arguments|parameters|params|(?:action\ )?input)[ \t]*+[:=]
+  | ^[ \t]*+(?:thoughts|headline):(?=.*+(?:\n(?:[ \t-].*+|(?:thoughts|headline):.*+)){0,30}+\ntool_name:)
   | <tool_name> | ^[ \t]*+(?:tool_name[ \t]*+[:=](?=.{0,200}tool_args)|thoughts:[ \t]*+(?:\[|\r?\n\s*+-))
 )"""
 HOST_MARK = r"\[(?:EXTRAS|PROTOCOL)\]"

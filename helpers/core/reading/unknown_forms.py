@@ -10,8 +10,11 @@ _MARKUP_BEFORE = re.compile(
     r"""(?:<[^<>\n]{0,60}>?|\[[^\[\]\n]{0,30}\]?|\{[^{}]{0,60}|[|｜]>|[@⟦«【])[\s"'=:]*+(?:\w+[\s"'=:]++)?\Z"""
 )
 _CALL_TAG_BEFORE = re.compile(r"""(?i)<[\w:-]*?(?:tool|call|function|invoke|action)[\w-]*+\s++\w++=["']\Z""")
+_LABEL_BEFORE = re.compile(r"(?i)(?:\A|\n)\W*\[(?:calling |using )?(?:tool|function|call|action)[\w ]{0,10}[:=] ?\Z")
 _OPENS_ARGUMENTS = re.compile(r"""\(\s*+(?:["'{]|\w++\s*+=)""")
-_KEY = re.compile(r"""(?<![\w-])(\w++)(?:["'*]*+\s*+(?:=|:(?!//))|["']?\s*+[>\]]|</|<\|)|--(\w++)""")
+_KEY = re.compile(
+    r"""(?<![\w-])(?:name=["'](?=\w))?(\w++)(?:["'*]*+\s*+(?:=|:(?!//))|["']?\s*+[>\]]|["'] \w++=|</|<\|)|--(\w++)"""
+)
 _SENTENCE = re.compile(r"(?:\b[a-z]+,? ){4}|description")
 _WORDS = re.compile(r"(?:\b[a-z]+[,.]? ){3}|[a-z]\. |description")
 
@@ -32,6 +35,8 @@ def _is_call(text: str, word: re.Match[str], name: str, catalog: Catalog) -> boo
     distinctive = not name.isalpha()
     after = text[word.end() : word.end() + _WINDOW]
     if distinctive and (_OPENS_ARGUMENTS.match(after) or (marked and f"</{word[0]}>" in after)):
+        return True
+    if _LABEL_BEFORE.search(before) and re.match(r"\]\W*\n\s*\S", after):
         return True
     # In a tag that says "call", the arguments may have any name.
     if distinctive and _CALL_TAG_BEFORE.search(before) and _KEY.search(after) and "description" not in after:

@@ -28,6 +28,8 @@ class Argument:
     """Other JSON types that the tool takes as they are."""
     choices: tuple[Any, ...] = ()
     synonyms: tuple[str, ...] = ()
+    other_words: Mapping[str, str] = field(default_factory=dict)
+    """Values that can only mean one of its choices."""
     through_int: bool = False
     """The tool calls int() on it: digits in a string are fine, and null is not."""
     through_str: bool = False

@@ -41,7 +41,7 @@ PATH = _or(TEXT, "file_path filename file")
 QUERY = _or(LOOSE_TEXT, "q search search_query search_term keywords")
 MESSAGE = _or(LOOSE_TEXT, "text content prompt task")
 _CODE = {
-    "runtime": _vital(_or(TEXT, "language")),
+    "runtime": replace(_vital(_or(TEXT, "language")), other_words=dict.fromkeys(("bash", "shell", "sh"), "terminal")),
     "code": _vital(_or(TEXT, "command cmd script")),
     "session": WHOLE,
     "reset": _vital(FLAG),

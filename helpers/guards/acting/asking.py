@@ -65,8 +65,8 @@ async def _continue(turn: Turn, call: ModelCall, wanted: Continue) -> Accept | A
         if shown:
             shown.become(Line(f"Reply cut off: {how}", f"The reply was cut off, and was {how}."))
     if shown:
-        outcome, case = "continued" if is_whole else "failed", records.case_of(turn, decided.judged)
-        records.event(turn, Record(EventKind.CONTINUATION, outcome, f"cut off, {how}", case))
+        outcome = "continued" if is_whole else "failed"
+        records.event(turn, Record(EventKind.CONTINUATION, outcome, f"cut off, {how}", decided.judged))
     return decided
 
 

@@ -53,7 +53,8 @@ def count(turn: Turn, *counters: str) -> None:
 def event(turn: Turn, record: Record) -> None:
     counter = "watched_stops" * (record.outcome == "stopped") if turn.settings.watch_only else record.counter
     entry = Entry((counter,) if counter else (), record.outcome, _model(turn), kind=record.kind, chat=turn.chat.id)
-    _write(turn, replace(entry, tool=_name(turn, record.tool), note=turn.screen.text(record.note)), record.case)
+    case = case_of(turn, record.case) if isinstance(record.case, Judged) else record.case
+    _write(turn, replace(entry, tool=_name(turn, record.tool), note=turn.screen.text(record.note)), case)
 
 
 def extra_request(turn: Turn, tokens: int, *counters: str) -> None:
@@ -100,7 +101,8 @@ def case_of(turn: Turn, judged: Judged) -> cases.Case:
         return judged.case
     call = judged.verdict.call if isinstance(judged.verdict, Refusal) else judged.verdict
     tools = turn.tools.described(f"{judged.raw} {getattr(call, 'name', '')}")
-    return cases.reply(judged.reply, judged.verdict, turn.ladder.rules, tools, judged.proposed, judged.is_native)
+    rules = replace(turn.ladder.rules, trust_text_around_call=True) if judged.is_trusted else turn.ladder.rules
+    return cases.reply(judged.reply, judged.verdict, rules, tools, judged.proposed, judged.is_native)
 
 
 def _write(turn: Turn, entry: Entry, case: cases.Case | None = None) -> None:

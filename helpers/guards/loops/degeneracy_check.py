@@ -15,11 +15,12 @@ from ...host.stream import Listener
 from ...host.tool_call import ToolCall
 from ...review import Reply
 from ...store.entries import EventKind
+from .. import recap
 from ..decisions import AskUser, Block, Count, Decision, Decisions, Incident, Judged, Listen, Record, Tell
 from ..replies import refusal
 from ..turn import Turn
 
-_SUBJECT, _PREVIEW = 160, 400
+_PREVIEW = 400
 
 
 @dataclass
@@ -100,9 +101,10 @@ def check_call(turn: Turn, call: ToolCall) -> Decisions:
 
 def _matter(turn: Turn, call: ToolCall, finding: Finding) -> Matter:
     """It is shown in other chats too."""
-    subject = " ".join(turn.screen.text(stock.subject(call.args)).split()) if call.name != stock.RESPONSE else ""
+    is_answer = call.name == stock.RESPONSE
     return Matter(
+        f"{'the answer' if is_answer else 'a call'} looks like a loop",
         f"{turn.label(call.name)}: the argument {turn.label(finding.argument)} {finding.loop.describe()}",
-        subject[:_SUBJECT] + "…" * (len(subject) > _SUBJECT),
+        "" if is_answer else recap.subject(turn, call.args),
         "…" + turn.screen.text(finding.text)[-_PREVIEW:],
     )

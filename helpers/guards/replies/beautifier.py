@@ -11,7 +11,7 @@ def accept(turn: Turn, judged: Judged, verdict: Call | Answer) -> Accept:
     settings, raw = turn.settings, judged.raw
     call = verdict if isinstance(verdict, Call) else stock.answer_call(verdict.text)
     # The host's parser splits an escaped emoji in two.
-    misreads = call is not verdict or bool(call.fixes) or "\\u" in raw or raw != encodable(raw)
+    misreads = call is not judged.verdict or bool(call.fixes) or "\\u" in raw or raw != encodable(raw)
     plain = call.to_json() if misreads else raw
     clean = call.to_json(settings.indent, settings.minify) if settings.beautify_enabled else plain
     return Accept(judged, verdict, clean, stock.answer_of(call), misreads)

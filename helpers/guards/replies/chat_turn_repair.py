@@ -8,7 +8,7 @@ from ...host.model_call import ModelCall
 from ...review import Reply
 from ..decisions import CloseStream, Decisions, Judged, ReadToEnd
 from ..turn import Turn
-from . import continuation, refusal, utility
+from . import continuation, listings, refusal, text_around_call, utility
 
 
 def read_to_end(turn: Turn, request: Request) -> ReadToEnd:
@@ -25,9 +25,14 @@ async def judge(turn: Turn, call: ModelCall) -> Decisions:
     stream = turn.step.stream
     reply = stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
     judged = await read(turn, reply)
-    return utility.propose(turn, judged) or continuation.go_on(turn, judged) or refusal.decide(turn, judged)
+    return (
+        utility.propose(turn, judged)
+        or continuation.go_on(turn, judged)
+        or await text_around_call.settle(turn, judged)
+        or refusal.decide(turn, judged)
+    )
 
 
 async def read(turn: Turn, reply: Reply) -> Judged:
-    reply = replace(reply, answers=turn.last_refusal)
+    reply = replace(reply, answers=turn.last_refusal, listings=listings.named_in(turn, reply.text))
     return Judged(reply, await asyncio.to_thread(turn.ladder.read, reply))

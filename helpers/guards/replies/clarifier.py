@@ -9,6 +9,7 @@ from ...host.messages import NewMessage
 from ...host.tool_call import ToolResult
 from ..decisions import Add, Rewrite
 from ..turn import Turn
+from . import long_files
 
 _MAX_SHOWN = 400
 
@@ -16,10 +17,11 @@ _MAX_SHOWN = 400
 def clarify(turn: Turn, message: NewMessage) -> Rewrite | None:
     if message.warning is None or message.warning != turn.agent.misformat_warning:
         return None
-    is_native = bool(turn.pending.retry and turn.pending.retry.asked.judged.is_native)
+    judged = turn.pending.retry and turn.pending.retry.asked.judged
+    is_native, raw = (judged.is_native, judged.raw) if judged else (False, "")
     # The host's words are about the format of the envelope, which a native call does not have.
     lead = "" if is_native else f"{turn.agent.misformat_warning.strip()} "
-    return Rewrite(lead + advice(turn, turn.last_refusal or _behind_hosts_warning(turn), is_native))
+    return Rewrite(lead + advice(turn, turn.last_refusal or _behind_hosts_warning(turn), is_native, raw))
 
 
 def say_what_ran(turn: Turn, result: ToolResult) -> Add | None:
@@ -27,14 +29,16 @@ def say_what_ran(turn: Turn, result: ToolResult) -> Add | None:
     return Add(turn.agent.prompt("first_only")) if left_calls_out and not result.ends_turn else None
 
 
-def note(turn: Turn, refusal: Refusal, is_native: bool) -> str:
+def note(turn: Turn, refusal: Refusal, is_native: bool, raw: str) -> str:
     """For a request that does not show the host's warning."""
     if not turn.settings.clarify_misformat_warning:
         return turn.agent.misformat_warning
-    return turn.agent.prompt("retry_note", advice=advice(turn, refusal, is_native))
+    return turn.agent.prompt("retry_note", advice=advice(turn, refusal, is_native, raw))
 
 
-def advice(turn: Turn, refusal: Refusal, is_native: bool) -> str:
+def advice(turn: Turn, refusal: Refusal, is_native: bool, raw: str) -> str:
+    if refusal.cause == Cause.CUT_OFF and (in_parts := long_files.advice(turn, raw)):
+        return in_parts
     if detail := refusal.detail:
         text = turn.agent.prompt(f"fault.{detail.fault}", **detail.labelled(turn.label))
         if example := detail.example:

@@ -9,7 +9,6 @@ from ...core.ladder import is_cut_off
 from ...core.parsing import strict
 from ...core.reading import pieces
 from ...core.verdict import Call, Cause, Refusal
-from ...host import chat_model
 from ..decisions import Accept, AskAgain, Continue, Judged, Piece
 from ..turn import Turn
 from . import refusal
@@ -20,7 +19,9 @@ Ask = Callable[[Piece], Awaitable[str | None]]
 def go_on(turn: Turn, judged: Judged) -> Continue | None:
     """In whole JSON the cut is inside a string of arguments, as in a native call that the host has wrapped."""
     text = judged.reply.text
-    if not is_cut_off(judged.verdict) or not text.strip() or strict.parsed(text) is not None:
+    # A model that could not go on last time is not asked to again.
+    has_failed = turn.last_refusal is not None and turn.last_refusal.cause == Cause.CUT_OFF
+    if has_failed or not is_cut_off(judged.verdict) or not text.strip() or strict.parsed(text) is not None:
         return None
 
     async def complete(ask: Ask) -> Accept | AskAgain:
@@ -33,7 +34,7 @@ def go_on(turn: Turn, judged: Judged) -> Continue | None:
 
 async def _in_pieces(turn: Turn, judged: Judged, ask: Ask) -> Judged:
     limit = turn.settings.continue_cut_off
-    by_prefill = limit > 1 and chat_model.takes_prefill(turn.agent.model_name)
+    by_prefill = limit > 1 and turn.agent.chat_model.may_take_prefill
     tool = partial.tool(judged.reply.text, turn.tools) or "the tool"
     for number in range(2, limit + 1):
         # The model is shown its text as history would show it. It cannot go on inside a secret that it does not see.

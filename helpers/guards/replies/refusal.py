@@ -1,11 +1,10 @@
 """What follows from a verdict, and what the model is shown of a reply that is refused."""
 
-from ...core.verdict import Answer, Cause, Refusal, dump_json, encodable
+from ...core.verdict import Cause, Refusal, dump_json, encodable
 from ...host.model_call import ModelCall
-from .. import recap
 from ..decisions import Accept, Add, AskAgain, Judged
 from ..turn import Turn
-from . import beautifier, clarifier
+from . import answers, beautifier, clarifier
 
 FRESH_TRIES = 3
 """After these, the same request with the same note is unlikely to help, and the model gets to see what it wrote."""
@@ -15,16 +14,14 @@ _KEPT_FROM_MODEL = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause.EMP
 
 def decide(turn: Turn, judged: Judged, in_history: bool = False) -> Accept | AskAgain:
     verdict = judged.verdict
-    if isinstance(verdict, Answer) and verdict.is_cut_off:
-        verdict = Answer(recap.incomplete(turn, verdict.text))
     if not isinstance(verdict, Refusal):
-        return beautifier.accept(turn, judged, verdict)
+        return beautifier.accept(turn, judged, answers.completed(turn, verdict))
     draft, tries = _draft(turn, judged.raw, verdict), turn.pending.retry.number if turn.pending.retry else 0
     if in_history or verdict.cause == Cause.PLAIN_TEXT or turn.settings.retry_style == "warn" or tries >= FRESH_TRIES:
         return AskAgain(judged, verdict, draft, "")
     # A question about a reply needs the reply. Any other draft is only copied, faults and all.
     draft = turn.chat.masked(draft) if verdict.asks_once or verdict.cause == Cause.INTENT else ""
-    return AskAgain(judged, verdict, draft, clarifier.note(turn, verdict, judged.is_native))
+    return AskAgain(judged, verdict, draft, clarifier.note(turn, verdict, judged.is_native, judged.raw))
 
 
 def add_note(turn: Turn, call: ModelCall) -> Add | None:

@@ -1,0 +1,72 @@
+"""The editor's line numbers in an edit: removed on proof, asked about in doubt, and a file's own are kept."""
+
+import pytest
+from misformat_guard.core.calls import line_numbers
+from misformat_guard.core.verdict import Fault, Fix
+from misformat_guard.review import Ladder, Reply
+from replies import call
+
+LIST = "milk\nbread\n\n  rye"
+
+
+def shown(text, path="/w/a.txt", head="{} lines"):
+    lines = text.split("\n")
+    body = "\n".join(f"{n:>{len(str(len(lines)))}} {line}" for n, line in enumerate(lines, 1))
+    return line_numbers.listing(f"{path} {head.format(len(lines))}\n>>>\n{body}\n<<<")
+
+
+def read(listings, answers=None, **args):
+    args = {"action": "write" if "content" in args else "patch", "path": "/w/a.txt", **args}
+    return Ladder().read(Reply(call("text_editor", **args), listings=listings, answers=answers))
+
+
+@pytest.mark.parametrize("head", ["{} lines", "written {} lines", "patched 1 edits applied {} lines now"])
+@pytest.mark.parametrize(
+    ("sent", "meant"),
+    [
+        ({"content": "1 milk\n2 oats\n3 \n4   rye\n"}, {"content": "milk\noats\n\n  rye\n"}),
+        ({"content": "1 milk\n4   rye"}, {"content": "milk\n  rye"}),
+        ({"content": "1 milk\n2 bread\neggs"}, {"content": "milk\nbread\neggs"}),
+        ({"old_text": "2 bread", "new_text": "2 bread\n3 eggs"}, {"old_text": "bread", "new_text": "bread\neggs"}),
+        ({"old_text": "2 bread", "new_text": ""}, {"old_text": "bread", "new_text": ""}),
+        ({"edits": [{"from": 1, "content": "1 milk\n2 tea\n"}]}, {"edits": [{"from": 1, "content": "milk\ntea\n"}]}),
+    ],
+)
+def test_they_are_removed_on_proof(head, sent, meant):
+    verdict = read([shown(LIST, head=head)], **sent)
+    assert verdict.fixes == {Fix.LINE_NUMBERS} and meant.items() <= verdict.args.items()
+
+
+def test_padded_numbers_and_a_relative_path():
+    text = "\n".join("abcdefghijk")
+    verdict = read([shown(text)], path="a.txt", old_text=" 9 i\n10 j", new_text=" 9 I\n10 j")
+    assert (verdict.args["old_text"], verdict.args["new_text"]) == ("i\nj", "I\nj")
+
+
+@pytest.mark.parametrize(
+    ("listings", "content"),
+    [
+        ([], "1 milk\n2 bread"),
+        ([shown(LIST, "/w/data.txt")], "1 milk\n2 bread"),
+        ([shown("milk\nbread")], "1 milk\n2 bread\n"),
+        ([shown("milk\nbread")], "1 milk\n2 bread\n12 eggs"),
+    ],
+    ids=["no read", "another file", "the task is to number the lines", "a number out of sequence"],
+)
+def test_without_proof_the_model_is_asked_once(listings, content):
+    asked = read(listings, content=content)
+    assert asked.detail.fault is Fault.NUMBERED
+    assert read(listings, asked, content=content).args["content"] == content
+
+
+def test_a_files_own_numbers_stay():
+    listings = [shown("1 milk\n2 bread")]
+    own = "1 milk\n2 bread\n3 eggs"
+    assert not read(listings, content=own).fixes
+    assert read(listings, content="1 1 milk\n2 2 bread\n3 3 eggs").args["content"] == own
+    assert not read(listings, old_text="2 bread", new_text="2 rye").fixes
+
+
+@pytest.mark.parametrize("content", ["1\n2\n3\n", "1 0.5\n2 0.7", "1. milk\n2. bread", "2 eggs\n1 leek", "1 egg"])
+def test_other_numbers_pass(content):
+    assert not read([shown(LIST)], content=content).fixes
