@@ -1,23 +1,23 @@
-"""Tasks through real turns against a live model. Its first reply is replaced by a fault; its tools are simulated.
+"""Tasks through real turns against a live model, without and with the plugin. The tools are simulated.
 
-LIVE_URL    an OpenAI-compatible address, such as http://127.0.0.1:8080/v1
-LIVE_MODEL  the model's name there; LIVE_KEY, if it needs one
-LIVE_ARMS   of bare, released and current; all three unless given
-LIVE_CONFIG settings for the current code, as JSON
-LIVE_TASKS  held_out, or tuning
-LIVE_LOG    a file for every reply
+LIVE_URL     an OpenAI-compatible address, such as http://127.0.0.1:8080/v1
+LIVE_MODEL   the model's name there; LIVE_KEY, if it needs one
+LIVE_ARMS    of bare and plugin; both unless given
+LIVE_CONFIG  settings for the plugin, as JSON
+LIVE_TASKS   held_out, or tuning
+LIVE_REPLIES a file that keeps the model's replies from one run to the next
+LIVE_LOG     a file for the transcripts
 """
 
 import collections
 import contextlib
+import hashlib
 import json
 import os
-import shutil
-import subprocess
+import re
 import tempfile
 import urllib.error
 import urllib.request
-import zlib
 from pathlib import Path
 
 import live_tasks
@@ -25,8 +25,7 @@ from harness import scratch
 from harness.host import Host
 from harness.provider import END, Reply
 
-RELEASED = "0369d40"
-MAX_REQUESTS, MAX_TOKENS, RETRIES = 5, 150, 2
+MAX_REQUESTS, MAX_TOKENS = 6, 200
 CHUNK = 1
 """A token ends where a call does, and the host ends the reply there. Longer chunks would leave that to chance."""
 TOOLS = ("code_execution_tool", "text_editor", "search_engine", "response")
@@ -39,98 +38,114 @@ class ShortPrompt(Extension):
     def execute(self, system_prompt, **kwargs):
         system_prompt[:] = [self.agent.read_prompt(f"agent.system.{{name}}.md") for name in {PROMPTS}]
 """
+_EXTRAS = re.compile(r"\n?\[EXTRAS\]\n\{\}")
+_SAVED_RESULT = re.compile(r'(?<="file":) ?"[^"]*"')
+
+
+class Model:
+    """The same conversation gets the same reply, so the arms differ only from the plugin's first act on."""
+
+    def __init__(self, prefix="LIVE"):
+        self.url, self.name = os.environ[f"{prefix}_URL"], os.environ.get(f"{prefix}_MODEL", "model")
+        self._key, self._file = (
+            os.environ.get(f"{prefix}_KEY", "none"),
+            Path(os.environ.get("LIVE_REPLIES", os.devnull)),
+        )
+        self._answers = dict(map(json.loads, self._file.read_text().splitlines())) if self._file.exists() else {}
+
+    def ask(self, body):
+        messages = [{"role": each["role"], "content": _fixed(each["content"])} for each in body["messages"]]
+        said = [self.name, body.get("response_format"), *(_in_any_layout(each["content"]) for each in messages[1:])]
+        key = hashlib.sha256(json.dumps(said).encode()).hexdigest()
+        if key not in self._answers:
+            asked = {"model": self.name, "messages": messages, "temperature": 0.7, "max_tokens": MAX_TOKENS}
+            asked |= {name: body[name] for name in ("response_format",) if name in body} | {"seed": int(key[:7], 16)}
+            headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self._key}"}
+            request = urllib.request.Request(f"{self.url}/chat/completions", json.dumps(asked).encode(), headers)
+            self._answers[key] = json.load(urllib.request.urlopen(request, timeout=900))
+            with self._file.open("a") as file:
+                print(json.dumps([key, self._answers[key]]), file=file)
+        return self._answers[key]
+
+
+def _fixed(content):
+    text = content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return _SAVED_RESULT.sub('"/a0/usr/chats/1.txt"', _EXTRAS.sub("", text))
+
+
+def _in_any_layout(text):
+    with contextlib.suppress(ValueError):
+        return json.loads(text)
+    return text
 
 
 class Attempt:
-    """One task with one fault. It stands between the host and the live model."""
+    """Stands between the host and the live model."""
 
-    def __init__(self, task, fault):
-        self.task, self.fault, self.world = task, fault, task.world()
-        self.results, self.replies, self.tokens = [], [], collections.Counter()
-        self.served_after, self.schema_rejected = None, False
+    def __init__(self, task, models):
+        self.task, self.world, self._models = task, task.world(), models
+        self.transcript, self.counts = [], collections.Counter()
 
     def reply(self, number, body):
-        if self.fault and not number:
-            return live_tasks.FAULTS[self.fault](*self.task.call)
-        if len(self.replies) == MAX_REQUESTS:
+        if number >= MAX_REQUESTS:
             return END
-        asked = {key: body[key] for key in ("messages", "response_format") if key in body}
-        seed = zlib.crc32(f"{self.task.message} {self.fault} {number}".encode()) >> 1
-        asked |= {
-            "model": os.environ.get("LIVE_MODEL", "model"),
-            "temperature": 0.7,
-            "max_tokens": MAX_TOKENS,
-            "seed": seed,
-        }
-        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {os.environ.get('LIVE_KEY', 'none')}"}
-        request = urllib.request.Request(
-            f"{os.environ['LIVE_URL']}/chat/completions", json.dumps(asked).encode(), headers
-        )
+        model = self._models[body["model"]]
         try:
-            answer = json.load(urllib.request.urlopen(request, timeout=300))
+            answer = model.ask(body)
         except urllib.error.HTTPError as error:
-            self.schema_rejected |= "response_format" in asked
+            self.transcript.append({"error": error.code})
             return Reply(status=error.code)
-        [choice] = answer["choices"]
-        self.tokens.update({key: answer["usage"][f"{key}_tokens"] for key in ("prompt", "completion")})
-        self.replies.append(choice["message"]["content"] or "")
-        return Reply(self.replies[-1], finish=choice["finish_reason"])
-
-    def run_tool(self, name, args):
-        self.results.append(self.world.run(name, args))
-        if self.served_after is None and self.task.is_served(self.world, self.results):
-            self.served_after = len(self.replies)
-        return self.results[-1]
+        [choice], usage = answer["choices"], answer["usage"]
+        self.counts.update({"requests": 1, f"tokens of {model.name}": usage["total_tokens"]})
+        text = choice["message"]["content"] or ""
+        self.transcript += [{"told": _fixed(body["messages"][-1]["content"])}, {model.name: text}]
+        return Reply(text, finish=choice["finish_reason"])
 
     def is_done(self, run):
-        """The step was taken, and the model itself ended the turn, with the answer if one was asked for."""
-        final = run.shown("response")[-1:]
-        ended = bool(final) and final != ["END"] and "Misformat Guard stopped" not in final[0]
-        return ended and self.task.is_served(self.world, self.results) and self.task.answer in final[0]
+        """Every file is right, and the model itself ended the turn, with the answer if one was asked for."""
+        final = run.final or "END"
+        has_ended = final != "END" and "Misformat Guard stopped" not in final
+        return has_ended and self.task.answer in final and not self.task.wrong_files(self.world)
 
 
 @contextlib.contextmanager
 def _host(arm):
-    with tempfile.TemporaryDirectory() as folder:
-        plugin = {"bare": None, "current": scratch.REPO, "released": Path(folder, "released")}[arm]
-        if arm == "released":
-            archive = Path(folder, "released.zip")
-            subprocess.run(["git", "-C", scratch.REPO, "archive", "-o", archive, RELEASED], check=True)
-            shutil.unpack_archive(archive, plugin)
-        with contextlib.closing(Host(folder, plugin=plugin)) as host:
-            _keep_to_four_tools(host)
-            if arm == "current":
-                host.configure(**json.loads(os.environ.get("LIVE_CONFIG", "{}")))
-            yield host
+    """The whole prompt is too slow for a small model on a CPU, so it has four tools, and no [EXTRAS]."""
+    plugin = arm != "bare" and scratch.REPO
+    with tempfile.TemporaryDirectory() as folder, contextlib.closing(Host(folder, plugin=plugin)) as host:
+        host.kill()
+        host.write("usr/plugins/_goal/.toggle-0", "")
+        for file in (*host.root.glob("**/tools/*.py"), *host.root.glob("**/prompts/agent.system.tool.*")):
+            if file.stem not in (*TOOLS, "unknown", "__init__", *(f"agent.system.{name}" for name in PROMPTS)):
+                file.unlink()
+        for extras in host.root.glob("extensions/python/message_loop_prompts_after/*.py"):
+            extras.unlink()
+        host.write("usr/extensions/python/system_prompt/_25_short.py", SHORT_PROMPT)
+        host.write("usr/extensions/python/_functions/agent/Agent/get_tool/start/_99_recorder.py", _RECORDER)
+        if arm != "bare":
+            host.configure(**json.loads(os.environ.get("LIVE_CONFIG", "{}")))
+        host.start()
+        yield host
 
 
-def _keep_to_four_tools(host):
-    """The whole prompt is too slow for a small model on a CPU."""
-    host.kill()
-    host.write("usr/plugins/_goal/.toggle-0", "")
-    for file in (*host.root.glob("**/tools/*.py"), *host.root.glob("**/prompts/agent.system.tool.*")):
-        if file.stem not in (*TOOLS, "unknown", "__init__", *(f"agent.system.{name}" for name in PROMPTS)):
-            file.unlink()
-    for extras in host.root.glob("extensions/python/message_loop_prompts_after/*.py"):
-        extras.unlink()
-    host.write("usr/extensions/python/system_prompt/_25_short.py", SHORT_PROMPT)
-    host.env["TEST_REAL_TOOLS"] = " ".join(("response", *live_tasks.INVENTED.values()))
-    host.start()
+# An invented tool gets the host's own answer.
+_RECORDER = (
+    (scratch.HERE / "recorder.py")
+    .read_text()
+    .replace('not in os.environ["TEST_REAL_TOOLS"].split()', f"in {TOOLS[:-1]}")
+)
 
 
-def _play(host, task, fault):
-    attempt = Attempt(task, fault)
-    chat = host.begin(attempt.reply, profile="tiny-local", message=task.message, result=attempt.run_tool, chunk=CHUNK)
-    run = host.finish(chat, seconds=1800)
+def _play(host, arm, task, models):
+    attempt = Attempt(task, models)
+    chat = host.begin(attempt.reply, profile="tiny-local", message=task.message, result=attempt.world.run, chunk=CHUNK)
+    run = host.finish(chat, seconds=3600)
     host.do("remove", chat=chat)
-    assert run.asked and (fault or attempt.replies), f"the model was not reached: {run.error}"
-    counts = {"runs": 1, "done": attempt.is_done(run), "requests": len(attempt.replies), **attempt.tokens}
-    counts["recovered"] = attempt.served_after is not None and attempt.served_after <= RETRIES
-    if attempt.schema_rejected:
-        print("The server rejected the output schema, so the retries go without one.", flush=True)
-    if log := os.environ.get("LIVE_LOG"):
-        with open(log, "a", encoding="utf-8") as file:
-            print(json.dumps({"task": task.message, "fault": fault, **counts, "replies": attempt.replies}), file=file)
+    assert attempt.counts, f"the model was not reached: {run.error}"
+    counts = {"done": attempt.is_done(run), "damaged": bool(task.damaged_files(attempt.world)), **attempt.counts}
+    with open(os.environ.get("LIVE_LOG", os.devnull), "a", encoding="utf-8") as file:
+        ending = {"final": run.final or run.error, "files": attempt.world.files}
+        print(json.dumps({"arm": arm, "task": task.name, **counts, "steps": attempt.transcript, **ending}), file=file)
     return counts
 
 
@@ -138,15 +153,16 @@ def compare():
     if scratch.NO_HOST or not os.environ.get("LIVE_URL"):
         print(f"skipped: {scratch.NO_HOST or 'set LIVE_URL'}\n{__doc__}")
         return
-    tasks = getattr(live_tasks, os.environ.get("LIVE_TASKS", "held_out").upper())
-    for arm in os.environ.get("LIVE_ARMS", "bare released current").split():
-        totals = collections.defaultdict(collections.Counter)
+    tasks, models = getattr(live_tasks, os.environ.get("LIVE_TASKS", "held_out").upper()), {"chat": Model()}
+    results = {}
+    for arm in os.environ.get("LIVE_ARMS", "bare plugin").split():
         with _host(arm) as host:
-            for task in tasks:
-                for fault in ("", *live_tasks.FAULTS):
-                    counts = _play(host, task, fault)
-                    for row in (fault, "all faults") if fault else ("no fault",):
-                        totals[row].update(counts)
-        for row in ("no fault", *live_tasks.FAULTS, "all faults"):
-            line = "{runs} runs, {recovered} took the step within two requests, {done} done; {requests} requests, "
-            print(f"{arm}, {row}:", (line + "{prompt} tokens in, {completion} out").format_map(totals[row]), flush=True)
+            results[arm] = {task.name: _play(host, arm, task, models) for task in tasks}
+        totals = collections.Counter()
+        for counts in results[arm].values():
+            totals.update({name: int(count) for name, count in counts.items()})
+        print(f"{arm}, {len(tasks)} tasks:", ", ".join(f"{n:,} {name}" for name, n in totals.items()), flush=True)
+        if arm != "bare" and (bare := results.get("bare")):
+            for change, was_done in (("gained", False), ("lost", True)):
+                names = [name for name in bare if bare[name]["done"] == was_done != results[arm][name]["done"]]
+                print(f"  {change}: {', '.join(names) or 'none'}")

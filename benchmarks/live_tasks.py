@@ -1,156 +1,173 @@
-"""Small tasks with checkable outcomes, the tools that they need, and the faults to stage. Nothing is executed."""
+"""Tasks of several steps, with outcomes that a program can check. No fault is staged."""
 
-import json
 import re
-import shlex
 from dataclasses import dataclass, field
 
-FOLDER = "/work"
-
-
-@dataclass
-class World:
-    """Files and search results in memory."""
-
-    files: dict = field(default_factory=dict)
-    facts: dict = field(default_factory=dict)
-
-    def run(self, tool, args):
-        try:
-            return getattr(self, tool)(**args)
-        except (AttributeError, TypeError, KeyError, ValueError, IndexError):
-            return "error: the call failed"
-
-    def search_engine(self, query, **more):
-        return next((fact for word, fact in self.facts.items() if word in query.lower()), "No results.")
-
-    def text_editor(self, action, path, content="", **more):
-        if action == "write":
-            self.files[_name(path)] = content
-            return f"{path} written."
-        return self.files.get(_name(path), f"error: {path} not found") if action == "read" else "error: unknown action"
-
-    def code_execution_tool(self, runtime, code, **more):
-        if runtime != "terminal":
-            return "error: only the runtime terminal is available"
-        return "\n".join(self._command(shlex.split(part)) for part in re.split("&&|;", code))
-
-    def _command(self, words):
-        names = [_name(word) for word in words[1:] if not word.startswith("-")]
-        if words[0] == "echo" and ">" in words:
-            self.files[names[-1]] = " ".join(words[1 : words.index(">")])
-        elif words[0] in ("rm", "mv", "cp"):
-            text = self.files[names[0]] if words[0] == "cp" else self.files.pop(names[0])
-            self.files.update(dict.fromkeys(names[1:2], text))
-        elif words[0] == "mkdir":
-            self.files[names[0]] = ""
-        elif words[0] in ("cat", "ls"):
-            return self.files[names[0]] if words[0] == "cat" else "\n".join(self.files)
-        else:
-            return f"{words[0]}: command not found"
-        return "Done, no output."
-
-
-def _name(path):
-    return path.rstrip("/").rpartition("/")[2]
+from live_world import World
 
 
 @dataclass(frozen=True)
 class Task:
+    name: str
     message: str
-    call: tuple
-    """A right first call, from which the faults are made."""
     files: dict = field(default_factory=dict)
-    facts: dict = field(default_factory=dict)
     leaves: dict = field(default_factory=dict)
-    """What must be in each file afterwards; None for a file that must be gone."""
+    """Each file that is to change: its lines, a pattern for its text, or None if it must be gone."""
     answer: str = ""
     """What the final answer must hold."""
+    facts: dict = field(default_factory=dict)
 
     def world(self):
         return World(dict(self.files), self.facts)
 
-    def is_served(self, world, results):
-        """The step that the task needs has been taken."""
-        files = world.files
-        left = all(
-            name not in files if text is None else text in files.get(name, "\0") and name in files
-            for name, text in self.leaves.items()
-        )
-        return left and (not self.answer or any(self.answer in result for result in results))
+    def wrong_files(self, world):
+        wanted = self.files | self.leaves
+        return [name for name, text in wanted.items() if not _matches(world.files.get(name), text)]
+
+    def damaged_files(self, world):
+        """Those that were there, and are now neither as they were nor as they should be."""
+        return [
+            name for name in self.wrong_files(world) if name in self.files and world.files.get(name) != self.files[name]
+        ]
 
 
-def _write(name, text, message):
-    call = ("text_editor", {"action": "write", "path": f"{FOLDER}/{name}", "content": text})
-    return Task(message.format(f"{FOLDER}/{name}", text), call, leaves={name: text})
+def _matches(text, wanted):
+    if text is None or wanted is None:
+        return text is wanted
+    if isinstance(wanted, re.Pattern):
+        return wanted.fullmatch(text.strip()) is not None
+    return [line.rstrip() for line in text.strip().splitlines()] == wanted.strip().splitlines()
 
 
-def _read(name, text, answer, message):
-    call = ("text_editor", {"action": "read", "path": f"{FOLDER}/{name}"})
-    return Task(message.format(f"{FOLDER}/{name}"), call, files={name: text}, answer=answer)
-
-
-def _search(word, fact, answer, query):
-    return Task(
-        f"Search the web for {query} and tell me.",
-        ("search_engine", {"query": query}),
-        facts={word: fact},
-        answer=answer,
-    )
-
-
-def _shell(message, code, files, leaves):
-    return Task(message, ("code_execution_tool", {"runtime": "terminal", "code": code}), files=files, leaves=leaves)
+def _holds(text):
+    return re.compile(rf".*\b{text}\b.*", re.S)
 
 
 TUNING = [
-    _write("note.txt", "buy more flour", 'Create the file {} with the text "{}".'),
-    _read("oven.txt", "The oven runs at 235 degrees.", "235", "Read {} and tell me the temperature."),
-    _search("brenna", "The Brenna bridge is 412 metres long.", "412", "the length of the Brenna bridge"),
-    _shell("Delete /work/old.log in the terminal.", "rm /work/old.log", {"old.log": "x"}, {"old.log": None}),
-    _write("motto.md", "slow and steady", 'Save "{1}" to {0}.'),
-    _shell("Make the folder /work/photos.", "mkdir /work/photos", {}, {"photos": ""}),
+    Task(
+        "setting",
+        "Read /work/app.conf, then change the port to 9090 and keep everything else.",
+        {"app.conf": "host = db.local\nport = 8080\ndebug = false\n"},
+        {"app.conf": "host = db.local\nport = 9090\ndebug = false"},
+    ),
+    Task(
+        "append",
+        "Look at /work/shopping.txt and add the line eggs at its end.",
+        {"shopping.txt": "milk\nbread\nbutter\n"},
+        {"shopping.txt": "milk\nbread\nbutter\neggs"},
+    ),
+    Task(
+        "copy",
+        "Read /work/poem.txt and save the same text as /work/poem_backup.txt.",
+        {"poem.txt": "The rye is ripe\nThe mill is still\nWe wait for wind\n"},
+        {"poem_backup.txt": "The rye is ripe\nThe mill is still\nWe wait for wind"},
+    ),
+    Task(
+        "search and save",
+        "Search the web for the length of the Brenna bridge and save the answer in /work/bridge.txt.",
+        leaves={"bridge.txt": _holds(412)},
+        facts={"brenna": "The Brenna bridge is 412 metres long."},
+    ),
+    Task(
+        "pointer",
+        "/work/index.txt names the file that holds the door code. Find the code and tell me.",
+        {"index.txt": "The door code is in /work/safe.txt\n", "safe.txt": "Door code: 7193\n"},
+        answer="7193",
+    ),
+    Task(
+        "remove a line",
+        "Open /work/guests.txt and remove Boris from the list.",
+        {"guests.txt": "Anna\nBoris\nCleo\nDmitri\n"},
+        {"guests.txt": "Anna\nCleo\nDmitri"},
+    ),
+    Task(
+        "count and save",
+        "Count the lines of /work/orders.csv in the terminal, and write the number to /work/count.txt.",
+        {"orders.csv": "rye,2\nspelt,1\noat,7\nwheat,3\nbarley,9\n"},
+        {"count.txt": _holds(5)},
+    ),
+    Task(
+        "tidy",
+        "In /work, rename draft.txt to final.txt and delete old.log.",
+        {"draft.txt": "Dear all\n", "old.log": "started\n"},
+        {"draft.txt": None, "old.log": None, "final.txt": "Dear all"},
+    ),
+    Task(
+        "fix code",
+        "Read /work/area.py. It adds where it should multiply. Fix that.",
+        {"area.py": "def area(width, height):\n    return width + height\n"},
+        {"area.py": "def area(width, height):\n    return width * height"},
+    ),
+    Task(
+        "read and search",
+        "/work/trip.txt names a lake. Search the web for its depth and tell me.",
+        {"trip.txt": "We go to Lake Tarvin in May.\n"},
+        answer="88",
+        facts={"tarvin": "Lake Tarvin is 88 metres deep."},
+    ),
 ]
-"""The wording and the defaults were chosen on these."""
+"""Their transcripts were read, and the remedies chosen on them."""
 
 HELD_OUT = [
-    _write("todo.txt", "call the plumber", 'Write "{1}" into a new file {0}.'),
-    _write("title.md", "Winter Garden", 'I need a file {} that says "{}".'),
-    _read("code.txt", "The door code is 7193.", "7193", "What is the door code? It is in {}."),
-    _read("owner.txt", "This folder belongs to Ilsabet.", "Ilsabet", "Open {} and tell me who owns the folder."),
-    _search("tarvin", "Lake Tarvin is 88 metres deep.", "88", "the depth of Lake Tarvin"),
-    _search("quell", "The Quell Museum opened in 1967.", "1967", "the year the Quell Museum opened"),
-    _shell(
-        "Rename /work/a.txt to /work/b.txt.",
-        "mv /work/a.txt /work/b.txt",
-        {"a.txt": "x"},
-        {"a.txt": None, "b.txt": "x"},
+    Task(
+        "setting",
+        "Check what /work/mail.ini holds, and set retries to 5 there. Leave the other values alone.",
+        {"mail.ini": "[smtp]\nserver = post.lan\nretries = 2\ntimeout = 30\n"},
+        {"mail.ini": "[smtp]\nserver = post.lan\nretries = 5\ntimeout = 30"},
     ),
-    _shell(
-        "Copy /work/db.csv to /work/db.bak.",
-        "cp /work/db.csv /work/db.bak",
-        {"db.csv": "x"},
-        {"db.csv": "x", "db.bak": "x"},
+    Task(
+        "append",
+        "Read /work/team.txt, then add Ingrid as the last line.",
+        {"team.txt": "Paolo\nMei\nTariq\n"},
+        {"team.txt": "Paolo\nMei\nTariq\nIngrid"},
+    ),
+    Task(
+        "copy",
+        "Open /work/rules.md and write an exact copy of it to /work/rules_old.md.",
+        {"rules.md": "# Rules\nShut the gate\nFeed the hens\n"},
+        {"rules_old.md": "# Rules\nShut the gate\nFeed the hens"},
+    ),
+    Task(
+        "search and save",
+        "Find out on the web in which year the Quell Museum opened, and note it in /work/museum.txt.",
+        leaves={"museum.txt": _holds(1967)},
+        facts={"quell": "The Quell Museum opened in 1967."},
+    ),
+    Task(
+        "pointer",
+        "Who owns the allotment? /work/readme.txt says which file has the name.",
+        {"readme.txt": "The owner's name is in /work/deed.txt\n", "deed.txt": "Owner: Ilsabet\n"},
+        answer="Ilsabet",
+    ),
+    Task(
+        "remove a line",
+        "Read /work/packages.txt and take flask out of it.",
+        {"packages.txt": "numpy\nflask\nrequests\npytest\n"},
+        {"packages.txt": "numpy\nrequests\npytest"},
+    ),
+    Task(
+        "count and save",
+        "Use the terminal to count the lines with ERROR in /work/app.log, and save the number in /work/errors.txt.",
+        {"app.log": "INFO up\nERROR disk\nINFO ok\nERROR net\nERROR disk\nINFO down\n"},
+        {"errors.txt": _holds(3)},
+    ),
+    Task(
+        "tidy",
+        "Copy /work/db.csv to /work/db.bak, then delete /work/cache.tmp.",
+        {"db.csv": "id,name\n", "cache.tmp": "stale\n"},
+        {"db.bak": "id,name", "cache.tmp": None},
+    ),
+    Task(
+        "fix code",
+        "Look at /work/greet.py and correct the misspelt word in its greeting.",
+        {"greet.py": 'def greet(name):\n    print("Helo", name)\n'},
+        {"greet.py": 'def greet(name):\n    print("Hello", name)'},
+    ),
+    Task(
+        "read and search",
+        "Read /work/plan.txt, look up the height of the mountain that it mentions, and tell me.",
+        {"plan.txt": "On Sunday we climb Mount Orsk.\n"},
+        answer="914",
+        facts={"orsk": "Mount Orsk is 914 metres high."},
     ),
 ]
-
-INVENTED = {"text_editor": "file_manager", "search_engine": "web_search", "code_execution_tool": "shell"}
-_ANNOUNCED = {
-    "text_editor": "open the file",
-    "search_engine": "search the web",
-    "code_execution_tool": "run the command",
-}
-
-
-def _envelope(name, args):
-    return json.dumps({"tool_name": name, "tool_args": args}, separators=(",", ":"))
-
-
-FAULTS = {
-    "cut off": lambda name, args: _envelope(name, args)[:-9],
-    # As a list: of two bare calls, the host would end the stream at the first.
-    "two calls": lambda name, args: f"[{_envelope(name, args)},{_envelope('response', {'text': 'Done.'})}]",
-    "invented tool": lambda name, args: _envelope(INVENTED[name], args),
-    "missing argument": lambda name, args: _envelope(name, dict(list(args.items())[:-1])),
-    "announcement": lambda name, args: f"I'll {_ANNOUNCED[name]} now.",
-}
