@@ -73,6 +73,12 @@ budget:
   max_minutes: 0
   max_tokens: 0
 
+# When the model is stuck
+hand_over:
+  preset: ""
+  steps: 3
+stop_is_failure: true
+
 # Speed and records
 stream_coalescing: true
 stats_enabled: true

@@ -7,7 +7,7 @@ from dataclasses import asdict, astuple, fields, replace
 from typing import Any
 
 from . import schemas
-from .core import catalog
+from .core import catalog, setup
 from .core.calls import stock
 from .core.loops import runaway_stream
 from .core.loops.attempts import CallRules, Done
@@ -50,6 +50,10 @@ def steps(done: Iterable[Done], rules: CallRules, resent: int) -> Case:
 def limit(name: str, most: float, reached: float, last_reply: str = "") -> Case:
     given = {"name": name, "limit": most, "reached": reached, "last_reply": _ends(last_reply)}
     return _case("limit", given, {}, {"verdict": "stop"})
+
+
+def of_setup(flaw: setup.Flaw, preset: setup.Setup, facts: dict[str, Any]) -> Case:
+    return _case("setup", dict(facts), asdict(preset), {"verdict": "flaw", "flaw": str(flaw)})
 
 
 def to_text(case: Case, mask: Callable[[Any], Any]) -> str:
@@ -123,7 +127,17 @@ def _replay_limit(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
     return {"verdict": "stop" if given["reached"] >= given["limit"] else "none", "reason": reason}
 
 
+def _replay_setup(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    found = setup.of_error(given["error"], given["status"], given["estimated"])
+    if not found and "counted" in given:
+        found = setup.of_count(given["counted"], given["estimated"], given["before"])
+    if not found and "text" in given:
+        found = setup.of_cut(_known(setup.Setup, settings), given["text"], given["reasoning"], given["is_reported"])
+    return {"verdict": "flaw", "flaw": str(found.flaw)} if found else {"verdict": "none"}
+
+
 _REPLAYS = {
+    "setup": _replay_setup,
     "reply": _replay_reply,
     "runaway": _replay_runaway,
     "argument": _replay_argument,

@@ -50,6 +50,7 @@ def _fresh(host):
     errors = host.call(".store.health:snapshot")["errors"]
     yield host
     (host.plugin / "config.json").unlink(missing_ok=True)
+    host.restore_presets()
     assert [error for error in host.call(".store.health:snapshot")["errors"] if error not in errors] == []
 
 

@@ -15,7 +15,7 @@ const OUTCOMES = [
   { key: "answered", label: "Plain answers", hint: "shown as text", watched: "would be shown" },
 ];
 
-const KINDS = { loop: "loop", give_up: "gave up", budget: "budget", question: "question", continuation: "continued" };
+const KINDS = { loop: "loop", give_up: "gave up", budget: "budget", question: "question", continuation: "continued", setup: "set-up", hand_over: "handed over" };
 const FATES = { ran: "What ran", blocked: "As read; it did not run", not_started: "As read; it has not run" };
 
 const WOULD_HAVE = { repaired: "repair", refused: "refuse", blocked: "block", stopped: "stop", warned: "warn" };
@@ -123,7 +123,7 @@ const model = {
     if (event.kind !== "reply") {
       const label = event.outcome === "failed" ? "cut off" : KINDS[event.kind];
       const lead = ["stopped", "warned"].includes(event.outcome) ? `${event.outcome}: ` : "";
-      return { label, dot: ["continued", "allowed", "always"].includes(event.outcome) ? "repaired" : "concern", text: lead + event.note };
+      return { label, dot: ["continued", "allowed", "always", "handed_over"].includes(event.outcome) ? "repaired" : "concern", text: lead + event.note };
     }
     const read = this.phrase(event.reasons);
     if (event.fate === "blocked") return { label: "blocked", dot: "blocked", text: event.note + (read && ` (repaired: ${read})`) };
@@ -142,7 +142,19 @@ const model = {
 
   get stops() {
     const counters = this.stats.counters;
-    return this.watching ? counters.watched_stops_total : counters.repeat_stops_total + counters.aborts_total + counters.budget_stops_total;
+    return this.watching ? counters.watched_stops_total : counters.repeat_stops_total + counters.aborts_total + counters.budget_stops_total + counters.setup_stops_total;
+  },
+
+  /** A model whose requests all failed has no counts, but may have a fault. */
+  get models() {
+    const faults = new Map(this.stats.setup_faults.map(({ model, message }) => [model, message]));
+    const blank = { replies: 0, refused: 0, repaired: 0, refusal_rate: 0, extra_requests: 0 };
+    const unseen = [...faults.keys()].filter((name) => !this.stats.models.some(({ model }) => model === name));
+    return [...unseen.map((model) => ({ ...blank, model })), ...this.stats.models].map((row) => ({ ...row, fault: faults.get(row.model) }));
+  },
+
+  get isEmpty() {
+    return !this.total && !this.stats.events.length;
   },
 
   get watching() {

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from .. import settings
-from ..host import config
+from ..host import config, presets
 from ..host.secrets import masked_value
 from ..settings import form
 from ..store import health
@@ -48,8 +48,14 @@ def scoped_config(project: str, profile: str, draft: Any = None) -> dict[str, An
         "problems": masked_value(loaded.problems),
         "rejected": rejected,
         "unreadable": loaded.is_unreadable,
-        "groups": form.groups(settings.Settings),
+        "groups": form.groups(settings.Settings, {"hand_over.preset": _presets(loaded.settings.hand_over.preset)}),
     }
+
+
+def _presets(chosen: str) -> dict[str, str]:
+    """The host finds a preset in any letter case."""
+    names = {chosen if name.casefold() == chosen.casefold() else name: name for name in presets.names()}
+    return {"": "Nobody", **names} | ({chosen: f"{chosen} (not found)"} if chosen and chosen not in names else {})
 
 
 def before_save(new: dict[str, Any], project: str, profile: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from .. import cases
 from ..core.verdict import Cause, Fix
 from ..host.secrets import Screen
+from ..store import flaws
 from ..store.ledger import LEDGER
 
 
@@ -14,6 +15,11 @@ def stats() -> dict[str, Any]:
     found, screen = LEDGER.snapshot(), Screen()
     found["events"] = screen.fields(found["events"], "model", "tool", "before", "after", "note")
     found["models"] = screen.fields(found["models"], "model")
+    rows = [
+        {"model": model, "flaw": each["flaw"], "message": each["message"]}
+        for model, each in flaws.known().copy().items()
+    ]
+    found["setup_faults"] = screen.fields(rows, "model", "message")
     return {"ok": True, **found, "phrases": phrases}
 
 
@@ -26,4 +32,6 @@ def case_file(event: str) -> dict[str, Any]:
 def reset() -> dict[str, Any]:
     if not LEDGER.reset():
         return {"ok": False, "error": LEDGER.problem}
+    for model in list(flaws.known()):
+        flaws.keep(model, None)
     return {"ok": True, "counters": LEDGER.snapshot()["counters"]}

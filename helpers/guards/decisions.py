@@ -8,6 +8,7 @@ from ..cases import Case
 from ..core.ladder import Reply
 from ..core.loops.periodic_text import Loop
 from ..core.reading import pieces
+from ..core.setup import Flaw
 from ..core.verdict import Answer, Call, Refusal, Verdict
 from ..host.lines import Line, Matter, Ruling
 from ..host.stream import Listener
@@ -74,7 +75,7 @@ class AskAgain(Ending):
 class Resend(Ending):
     """The request is made again, and the model is not to blame."""
 
-    line: Line
+    line: Line | None = None
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,47 @@ class Stop(Ending):
 
     notice: str
     record: Record
+    is_models_fault: bool = True
+    flaw: Flaw | None = None
+
+
+@dataclass(frozen=True)
+class HandOver(Ending):
+    """The next requests go to another preset."""
+
+    preset: str
+    why: str
+    record: Record
+    averted: Stop | None
+
+
+@dataclass(frozen=True)
+class HandBack(Decision):
+    line: Line
+    has_failed: bool = False
+
+
+@dataclass(frozen=True)
+class UseModel(Decision):
+    model: Any
+
+
+@dataclass(frozen=True)
+class KeepFlaw(Decision):
+    """Beside its model on the dashboard. None says that it is mended."""
+
+    model: str
+    flaw: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class FailRun(Decision):
+    reason: str
+
+
+@dataclass(frozen=True)
+class Notify(Decision):
+    text: str
 
 
 @dataclass(frozen=True)

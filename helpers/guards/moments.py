@@ -13,6 +13,7 @@ from .replies import (
     chat_turn_repair,
     clarifier,
     habits,
+    hand_over,
     listings,
     long_files,
     native_calls,
@@ -20,6 +21,7 @@ from .replies import (
     quote_rules,
     refusal,
     schema,
+    setup_check,
     text_around_call,
 )
 from .turn import Turn
@@ -39,7 +41,13 @@ class Moment:
 
 STEP = Moment(
     "step",
-    {bad_settings.tell: ALWAYS, repeat_guard.warn: "tool_repeat_guard_enabled", budget.look_ahead: ALWAYS},
+    {
+        bad_settings.tell: ALWAYS,
+        repeat_guard.warn: "tool_repeat_guard_enabled",
+        budget.look_ahead: ALWAYS,
+        hand_over.hand_back: ALWAYS,
+        hand_over.after_refusals: "hand_over.preset",
+    },
 )
 PROMPT = Moment("prompt", {quote_rules.add: "quote_rules_enabled"})
 REQUEST = Moment(
@@ -47,12 +55,14 @@ REQUEST = Moment(
     {
         stops.announce: ALWAYS,
         refusal.add_note: ALWAYS,
+        hand_over.add_note: ALWAYS,
         habits.remind: "clarify_misformat_warning",
         degeneracy_check.listen: ALWAYS,
         long_session.count_round: "degeneracy.enabled",
         budget.count_request: ALWAYS,
     },
 )
+CHOICE = Moment("choice", {hand_over.choose: "hand_over.preset"})
 MODEL = Moment("model", {schema.hold: ALWAYS, chat_turn_repair.read_to_end: ALWAYS}, follows="request")
 REPLY = Moment(
     "reply",
@@ -61,8 +71,11 @@ REPLY = Moment(
         chat_turn_repair.close_stream: ALWAYS,
         degeneracy_check.runaway: ALWAYS,
         schema.drop_rejected: ALWAYS,
+        hand_over.on_error: ALWAYS,
+        setup_check.look: ALWAYS,
         chat_turn_repair.judge: "primary_cascade_enabled",
         native_calls.check: "primary_cascade_enabled",
+        setup_check.warn_of_limit: ALWAYS,
         plain_answers.let_second_through: ALWAYS,
         repeat_guard.let_polls_through: "tool_repeat_guard_enabled",
     },
@@ -76,6 +89,7 @@ WARNING = Moment(
     {
         breaker_reset.note_repeat: "stats_enabled",
         habits.note: ALWAYS,
+        setup_check.stop_at_second: ALWAYS,
         breaker_reset.count_reply: ALWAYS,
         long_files.count_cut: ALWAYS,
     },
@@ -113,5 +127,9 @@ RESULT = Moment(
 FAILURE = Moment(
     "failure", {repeat_guard.note_failure: "tool_repeat_guard_enabled", breaker_reset.note_failure: ALWAYS}
 )
-STOP = Moment("stop", {depth.close_level: ALWAYS, repeat_guard.tell_superior: ALWAYS})
+STOP = Moment(
+    "stop",
+    {hand_over.instead_of_stop: "hand_over.preset", depth.close_level: ALWAYS, repeat_guard.tell_superior: ALWAYS},
+)
 """Has no hook: every `Stop` passes it before it is carried out."""
+END = Moment("end", {hand_over.count_rescue: ALWAYS, stops.report: ALWAYS})

@@ -15,7 +15,7 @@ from ..host.stream import Stream
 from ..host.tools import Tools
 from ..review import Ladder, Rules
 from ..settings import Loaded
-from .decisions import Accept, AskAgain, Stop
+from .decisions import Accept, AskAgain, HandOver, Stop
 
 State = TypeVar("State")
 
@@ -30,8 +30,9 @@ class Step:
     """The moments that no decision has ended."""
     stream: Stream | None = None
     accepted: Accept | None = None
+    stop: Stop | None = None
     notice: str = ""
-    """A stop, shown in place of a reply."""
+    """Of that stop, shown in place of a reply."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,9 @@ class Pending:
 
     retry: Retry | None = None
     stop: Stop | None = None
+    hand_over: HandOver | None = None
+    hand_overs: int = 0
+    has_other_failed: bool = False
 
 
 class Turn:
@@ -67,6 +71,10 @@ class Turn:
     def for_message(self, kind: type[State]) -> State:
         """Until the user, or the superior, writes again."""
         return _kept(kind, self.agent.message_memory)
+
+    def for_model(self, kind: type[State]) -> State:
+        """Like `for_message`, but a model that takes over starts with no count against it."""
+        return _kept(kind, self.agent.message_memory.setdefault(f"model {self.pending.hand_overs}", {}))
 
     def for_chat(self, kind: type[State]) -> State:
         return _kept(kind, self.chat.memory)

@@ -75,6 +75,11 @@ class Agent:
         return Request({"model": self.raw.get_chat_model()})
 
     @property
+    def prompt_tokens(self) -> int:
+        """Of the last request, as the host has counted them."""
+        return int((self.raw.data.get(self.raw.DATA_NAME_CTX_WINDOW) or {}).get("tokens") or 0)
+
+    @property
     def model_name(self) -> str:
         return self.chat_model.model_name
 

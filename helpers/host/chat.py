@@ -38,6 +38,10 @@ class Chat:
         return str(self._context.log.guid)
 
     @property
+    def name(self) -> str:
+        return str(self._context.name or self.id)
+
+    @property
     def first_agent(self) -> Any:
         return self._context.agent0
 

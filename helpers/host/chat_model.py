@@ -10,6 +10,9 @@ from langchain_core.messages import AIMessage, HumanMessage
 
 from helpers import settings
 
+from ..core.setup import Setup
+
+_LIMIT_KEYS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 _LOCAL_DOMAINS = (".local", ".localhost", ".internal", ".lan", ".home.arpa")
 
 
@@ -27,6 +30,10 @@ def extended(messages: list[Any], reply: str = "", note: str = "") -> list[Any]:
 def _global_options(saved_at: int) -> dict[str, Any]:
     """The host reads its secrets afresh each time that it is asked for its settings."""
     return dict(settings.get_settings().get("litellm_global_kwargs", {}))
+
+
+def _whole(option: Any) -> int:
+    return int(option) if str(option).isdigit() else 0
 
 
 class Request:
@@ -72,6 +79,18 @@ class Request:
             return not ipaddress.ip_address(name).is_global
         except ValueError:
             return "." not in name or name.endswith(_LOCAL_DOMAINS)
+
+    @property
+    def setup(self) -> Setup:
+        key, stops = next(filter(self.option, _LIMIT_KEYS), _LIMIT_KEYS[0]), self.option("stop") or ()
+        return Setup(
+            key,
+            _whole(self.option(key)),
+            tuple(map(str, stops)) if isinstance(stops, list | tuple) else (str(stops),),
+            _whole(self.model.a0_model_conf.ctx_length),
+            _whole(self.option("num_ctx")),
+            f"{self.model_name} {self.option('api_base')}",
+        )
 
     @property
     def may_take_prefill(self) -> bool:

@@ -8,3 +8,9 @@ CONTROL_FLOW = (HandledException, InterventionException)
 
 class Retry(InterventionException):
     """Makes the host drop the iteration silently and ask the model again, even if our hooks are gone."""
+
+
+def describe(error: BaseException) -> str:
+    """LiteLLM's errors begin with their own name, some of them twice."""
+    name, text = type(error).__name__, str(error).strip().partition("\n")[0]
+    return text if name in text else f"{name}: {text}"

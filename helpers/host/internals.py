@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import json
+import sys
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ class Reach(Described):
     TOOLS = "tool_list", "finding the tools that the model was offered"
     QUEUE = "message_queue", "delivering a message typed during a question"
     PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
+    PRESETS = "presets", "reading the model presets"
+    CALLER = "caller", "telling who started a run"
     PUSH = "push_to_pages", "showing a question on every page"
     OPEN_PAGES = "open_pages", "telling whether a page is open"
 
@@ -245,6 +248,28 @@ def parent_chat_id(context: Any) -> str:
         return str(
             context.get_data("_parallel_parent_context_id") or context.get_output_data("parent_context_id") or ""
         )
+
+
+def model_config() -> Any:
+    with _reaching(Reach.PRESETS):
+        from plugins._model_config.helpers import model_config
+
+        return model_config
+
+
+def running_task_recurs(context: Any) -> bool | None:
+    """None unless the scheduler is running a task in this chat."""
+    with _reaching(Reach.CALLER):
+        module = sys.modules.get("helpers.task_scheduler")
+        scheduler = module and module.TaskScheduler._instance
+        for task in scheduler.get_tasks_by_context_id(context.id, only_running=True) if scheduler else ():
+            return hasattr(task, "schedule") or bool(hasattr(task, "plan") and task.plan.todo)
+        return None
+
+
+def is_api_chat(context: Any) -> bool:
+    """Only the external API gives a chat a lifetime."""
+    return context.get_data("lifetime_hours") is not None
 
 
 def push_to_pages() -> None:

@@ -7,7 +7,7 @@ from helpers.llm_result import LLMResult, ResponseFunctionCall
 
 from ..core.verdict import Call, dump_json, encodable
 from . import chat_model
-from .errors import CONTROL_FLOW, Retry
+from .errors import CONTROL_FLOW, Retry, describe
 from .payload import Payload
 
 Callback = Callable[[str, str], Awaitable[str | None]]
@@ -107,16 +107,25 @@ class ModelCall(Payload):
         usage = self._data["result"].usage if self._data["exception"] is None else {}
         return int(usage.get("total_tokens") or sum(usage.get(key) or 0 for key in _USAGE_KEYS))
 
-    def estimated_tokens(self, agent: Any, written: str) -> int:
+    @property
+    def reported_prompt_tokens(self) -> int:
+        usage = self._data["result"].usage if self._data["exception"] is None else {}
+        return int(usage.get("prompt_tokens") or usage.get("input_tokens") or 0)
+
+    def estimated_tokens(self, agent: Any, written: str = "") -> int:
         """The host has counted its prompt already."""
         window = agent.data.get(agent.DATA_NAME_CTX_WINDOW) or {}
         prompt = window.get("tokens") or estimate_tokens(str([each.content for each in self._argument("messages")]))
-        return int(prompt) + estimate_tokens(written)
+        return int(prompt) + (estimate_tokens(written) if written else 0)
 
     @property
     def model(self) -> str:
         """Empty if the call failed."""
         return str(self._data["result"].provider_model_key) if self._data["exception"] is None else ""
+
+    @property
+    def error(self) -> str:
+        return describe(self._data["exception"]) if self.broke else ""
 
     @property
     def error_status(self) -> Any:

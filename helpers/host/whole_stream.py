@@ -23,7 +23,7 @@ class WholeStream:
 
     def __init__(self) -> None:
         self.call = self.finish_reason = ""
-        self.tokens = 0
+        self.tokens = self.prompt_tokens = 0
         self.has_begun = self.is_cut_short = False
         self._timeout: asyncio.Timeout | None = None
         self._report: Any = None
@@ -79,6 +79,7 @@ class WholeStream:
             with contextlib.suppress(AttributeError, IndexError):
                 self.finish_reason = response.choices[0].finish_reason or ""
                 self.tokens, self._report = int(response.usage.total_tokens), response
+                self.prompt_tokens = int(response.usage.prompt_tokens)
             loop.call_soon_threadsafe(reported.set)
 
         request.add(success_callback=[*(request.option("success_callback") or ()), report])

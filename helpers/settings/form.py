@@ -23,6 +23,7 @@ class Group(Enum):
         "Catches a model that writes the same line or phrase over and over. Tables and other data pass.",
     )
     BUDGET = "Budget", "For each message of yours, across all subordinates. The model is told shortly before the end."
+    STUCK = "When the model is stuck", "Let another model take over, and tell the programs that start a run."
     RECORDS = "History, records and speed", "What is kept, and how it looks."
 
 
@@ -42,13 +43,14 @@ class Shown:
 _CONTROLS = {bool: "toggle", int: "number", float: "number", str: "text", list: "lines", Literal: "choice"}
 
 
-def groups(model: type[BaseModel]) -> list[dict[str, Any]]:
+def groups(model: type[BaseModel], choices: dict[str, dict[str, str]]) -> list[dict[str, Any]]:
+    """`choices` are for the settings whose values only the host knows."""
     found: dict[Group, dict[str, Any]] = {
         group: {"title": group.value[0], "help": group.value[1], "fields": [], "rare": []} for group in Group
     }
     for key, control, shown in _fields(model):
         # As pairs: the host sorts the keys of a JSON object.
-        options = list(shown.options.items())
+        options, control = list(choices.get(key, shown.options).items()), "choice" if key in choices else control
         entry = {"key": key, "title": shown.title, "help": shown.help, "type": control, "options": options}
         found[shown.group]["rare" if shown.rare else "fields"].append(entry)
     return list(found.values())

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from .form import Group, Shown
 from .section import Section
-from .values import Amount, Count, Flag, Names, Patterns, PromptPath, at_most, one_of
+from .values import Amount, Count, Flag, Name, Names, Patterns, PromptPath, at_most, one_of
 
 MAX_INDENT = 16
-REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, BUDGET, RECORDS = Group
+REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, BUDGET, STUCK, RECORDS = Group
 
 PlainText = Literal["answer", "thought"]
 TextAroundCall = Literal["ask", "run"]
@@ -83,6 +83,18 @@ class Budget(Section):
     ]
     max_depth: Annotated[
         Count, Shown(BUDGET, "Levels of subordinates", "The highest agent number. 0 is no limit.", rare=True)
+    ]
+
+
+class HandOver(Section):
+    key = "hand_over"
+
+    preset: Annotated[
+        Name,
+        Shown(STUCK, "Hand over to", "One of your presets. It costs its price, and its provider is sent the chat."),
+    ]
+    steps: Annotated[
+        Count, Shown(STUCK, "Steps that it takes", "The second time in a turn, it keeps the rest.", rare=True)
     ]
 
 
@@ -245,6 +257,10 @@ class Settings(Section):
     tool_repeat_ignored_tools: Annotated[Names, Shown(REPEATS, "Ignored tools", "One name per line.", rare=True)]
     degeneracy: Degeneracy
     budget: Budget
+    hand_over: HandOver
+    stop_is_failure: Annotated[
+        Flag, Shown(STUCK, "A stop is a failure", "For the scheduler, the API and A2A. Off reports it as completed.")
+    ]
     stream_coalescing: Annotated[
         Flag, Shown(RECORDS, "Faster streaming", "Redraw a long reply up to ten times a second, not for every token.")
     ]

@@ -93,6 +93,9 @@ def _readable_path(given: Any) -> str:
 Flag = Annotated[bool, _read_as(_word, "is neither true nor false")]
 Count = Annotated[int, Field(ge=0), _read_as(_whole, "is not a whole number of 0 or more")]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), _read_as(_word, "is not a number of 0 or more")]
+Name = Annotated[
+    str, _read_as(lambda given: str(given).strip() if type(given) in (str, int) else given, "is not a name")
+]
 Names = Annotated[list[str], _list_split_at(r"[,;\s]+"), AfterValidator(_names)]
 Patterns = Annotated[list[str], _list_split_at(r"\r\n?|\n"), AfterValidator(_patterns)]
 PromptPath = Annotated[str, BeforeValidator(_readable_path)]

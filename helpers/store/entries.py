@@ -17,6 +17,8 @@ class EventKind(StrEnum):
     GIVE_UP = "give_up"
     BUDGET = "budget"
     QUESTION = "question"
+    SETUP = "setup"
+    HAND_OVER = "hand_over"
     CONTINUATION = "continuation"
 
 

@@ -15,7 +15,8 @@ COUNTERS = tuple(
         *("misformats", "repairs", "repair_failures", "aborts", "continuations"),
         *("cascade_attempts", "cascade_calls", "cascade_repairs", "cascade_failures"),
         *("repeat_warnings", "repeat_stops", "degenerate_calls", "blocked_calls"),
-        *("budget_stops", "depth_refusals", "watched_stops", "watched_blocks", "errors"),
+        *("budget_stops", "depth_refusals", "setup_stops", "hand_overs", "hand_over_rescues"),
+        *("watched_stops", "watched_blocks", "errors"),
     )
 )
 

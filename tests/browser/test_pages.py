@@ -224,3 +224,27 @@ def test_watching_only_and_saving_a_case(tab):
         tab.page.get_by_label("Save as a case file").nth(1).click()
     case = json.loads(download.value.path().read_text())
     assert cases.replay(case) == case["verdict"] == {"verdict": "stop", "rule": "failing", "count": 4}
+
+
+def test_a_fault_of_the_set_up_stands_beside_its_model_and_a_hand_over_in_the_chat(tab):
+    tab.route("reset")
+    tab.ui.set_presets({"kwargs": {"a0_api_mode": "chat", "stop": ["}"]}}, Large={"provider": "other", "name": "large"})
+    try:
+        tab.plugin_card().get_by_role("button", name="Config").click()
+        choice = tab.page.get_by_label("Hand over to")
+        expect(choice.locator("option")).to_have_text(["Nobody", "Default", "Large"])
+        choice.select_option("Large")
+        choice.scroll_into_view_if_needed()
+        tab.screenshots("hand-over-form")
+        tab.page.get_by_role("button", name="Save").last.click()
+        until(lambda: tab.route("config")["config"]["hand_over"]["preset"] == "Large")
+        tab.page.reload()
+        tab.ready()
+        tab.run([CUT, CUT, LS])
+        expect(tab.page.locator("#chat-history")).to_contain_text("Handed over to Large")
+        tab.screenshots("hand-over-chat")
+        tab.open_dashboard()
+        expect(tab.page.locator(".mg-fault:visible")).to_contain_text('stop is ["}"]')
+        tab.screenshots("set-up", 1200)
+    finally:
+        tab.ui.set_presets()

@@ -119,6 +119,14 @@ class Host(Scratch):
         server = {"type": "streamable-http", "url": f"http://127.0.0.1:{port}/mcp"}
         self.call("helpers.mcp_handler:initialize_mcp", json.dumps({"mcpServers": {name: server}}))
 
+    def set_presets(self, own=None, **others):
+        super().set_presets(own, **others)
+        self._has_own_presets = bool(own or others)
+
+    def restore_presets(self):
+        if self.real and self._has_own_presets:
+            self.set_presets()
+
     def has(self, pattern):
         return any(self.root.glob(pattern))
 

@@ -33,6 +33,7 @@ class Reply:
     """Seconds for which the stream stays open after the text."""
     breaks: bool = False
     status: int = 200
+    error: str = "unsupported request"
     tokens: int = 0
     """The usage to report."""
 
@@ -53,6 +54,7 @@ class Script:
     requests: list = field(default_factory=list)
     utility_requests: list = field(default_factory=list)
     tools: list = field(default_factory=list)
+    keys: set = field(default_factory=set)
 
     def reply_to(self, body):
         if body["model"] == "utility":
@@ -80,13 +82,14 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         script = self.server.script
+        script.keys.add(self.headers.get("Authorization"))
         with contextlib.suppress(ConnectionError):
             if self.path == "/tool":
                 return self.send_json(script.run_tool(body["name"], body["args"]))
             reply = script.reply_to(body)
             time.sleep(reply.delay)
             if reply.status != 200:
-                return self.send_json({"error": {"message": "unsupported request"}}, reply.status)
+                return self.send_json({"error": {"message": reply.error}}, reply.status)
             responses = self.path.endswith("/responses")
             if body.get("stream"):
                 step = script.chunk or len(reply.text) or 1

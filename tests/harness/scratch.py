@@ -76,6 +76,7 @@ class Scratch:
             "NO_PROXY": "127.0.0.1,localhost",
         }
         if real:
+            self.write("test_callers.py", (HERE / "callers.py").read_text())
             self._keep_off_the_machine()
             self._keep_on_loopback(responses, model, model_kwargs or {})
         else:
@@ -91,6 +92,13 @@ class Scratch:
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(content if isinstance(content, bytes) else content.encode())
         return target
+
+    def set_presets(self, own=None, **others):
+        """Changes to Default's chat model, and further presets by name. With none, it is as at the start."""
+        default = self._default_preset
+        presets = [{**default, "chat": default["chat"] | (own or {})}]
+        presets += [{"name": name, "chat": chat} for name, chat in others.items()]
+        self.write("usr/plugins/_model_config/presets.yaml", json.dumps(presets))
 
     def append(self, path, code):
         self.write(path, f"{(self.root / path).read_text()}\n\n{code}\n")
@@ -115,7 +123,8 @@ class Scratch:
         if responses or model:
             # LiteLLM only pretends to stream from a Responses model whose name it does not know.
             slots["chat"]["name"] = model or "gpt-4o"
-        self.write("usr/plugins/_model_config/presets.yaml", json.dumps([{"name": "Default", **slots}]))
+        self._default_preset = {"name": "Default", **slots}
+        self.set_presets()
         if not (self.root / "plugins/_model_config/mode_presets_fallback.yaml").exists():
             self.write("usr/plugins/_model_config/config.json", json.dumps({f"{k}_model": v for k, v in slots.items()}))
         self.env |= {

@@ -123,6 +123,7 @@ def failing_host(folder, real):
 def test_a_fault_in_each_guard_is_counted_and_the_turn_goes_on(tmp_path, real):
     with failing_host(tmp_path, real) as host:
         guards = host.call(".guards.moments:names")
+        host.configure(hand_over={"preset": "Other"})
         for guard in guards:
             host.call(".guards.moments:fail_in", guard)
             run = host.run([f"```json\n{LS}\n```"], result=RuntimeError("no"))

@@ -63,7 +63,7 @@ class AgentContext:
         self.id, self.data, self.log, self.paused = uuid.uuid4().hex, {}, Log(), False
         self.get_data, self.set_data = self.data.get, self.data.__setitem__
         self.type, self.task, self.agent0 = SimpleNamespace(value="user"), None, Agent(config, self)
-        self.output_data, self.streaming_agent = {}, None
+        self.output_data, self.streaming_agent, self.name = {}, None, None
         self.get_output_data = self.output_data.get
         CHATS[self.id] = self
 
@@ -93,7 +93,9 @@ class Agent:
             current=SimpleNamespace(messages=messages), output=lambda: list(map(vars, messages))
         )
 
+    @extensible
     async def monologue(self):
+        self.context.streaming_agent = self
         loop = self.loop_data = SimpleNamespace(iteration=-1, params_persistent={}, last_response="", current_tool=None)
         while True:
             loop.iteration, loop.params_temporary = loop.iteration + 1, {}
@@ -183,6 +185,7 @@ class Agent:
     async def call_utility_model(self, system, message):
         return await models.ask("utility", [system, message])
 
+    @extensible
     def get_chat_model(self):
         return models.Model()
 

@@ -36,6 +36,7 @@ async def events(messages, fields):
 
 class Model:
     model_name = "other/chat"
+    a0_model_conf = SimpleNamespace(ctx_length=0)
 
     def __init__(self):
         self.kwargs = {"a0_api_mode": "chat", "api_base": os.environ["TEST_PROVIDER"]}

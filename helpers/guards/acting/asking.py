@@ -7,7 +7,7 @@ from ...core.judge import strict_call
 from ...core.reading import stream_end
 from ...core.verdict import MAX_BYTES, Cause, encodable
 from ...host.coalescer import Coalescer
-from ...host.errors import CONTROL_FLOW
+from ...host.errors import CONTROL_FLOW, describe
 from ...host.internals import Splitter
 from ...host.lines import Line
 from ...host.model_call import ModelCall, estimate_tokens
@@ -46,16 +46,19 @@ async def _propose(turn: Turn, wanted: Propose) -> Accept | AskAgain | None:
 async def _continue(turn: Turn, call: ModelCall, wanted: Continue) -> Accept | AskAgain:
     """Leaves one line in the chat, and one event."""
     shown: ShownLine | None = None
-    parts, how = 0, "interrupted; nothing ran"
+    parts, how, error = 0, "interrupted; nothing ran", ""
 
     async def ask(piece: Piece) -> str | None:
-        nonlocal shown, parts
+        nonlocal shown, parts, error
         parts, limit = piece.number, turn.settings.continue_cut_off
         text = f"The reply was cut off. Asking for part {parts} of at most {limit}."
         line = Line(f"Reply cut off: asking for part {parts}", text)
         shown = shown or Page(turn.agent.raw).tell(line)
         shown.become(line)
-        return await _PieceRequest(turn, piece).ask(call)
+        request = _PieceRequest(turn, piece)
+        written = await request.ask(call)
+        error = request.error
+        return written
 
     try:
         decided = await wanted.go_on(ask)
@@ -63,10 +66,12 @@ async def _continue(turn: Turn, call: ModelCall, wanted: Continue) -> Accept | A
         how = f"completed with part {parts}" if is_whole else f"still incomplete at part {parts}"
     finally:
         if shown:
-            shown.become(Line(f"Reply cut off: {how}", f"The reply was cut off, and was {how}."))
+            shown.become(Line(f"Reply cut off: {how}", f"The reply was cut off, and was {how}.{error}"))
     if shown:
         outcome = "continued" if is_whole else "failed"
-        records.event(turn, Record(EventKind.CONTINUATION, outcome, f"cut off, {how}", decided.judged))
+        records.event(
+            turn, Record(EventKind.CONTINUATION, outcome, f"cut off, {how}{error and '.'}{error}", decided.judged)
+        )
     return decided
 
 
@@ -80,7 +85,7 @@ class _PieceRequest:
     def __init__(self, turn: Turn, piece: Piece) -> None:
         self._turn, self._piece, self._page = turn, piece, Page(turn.agent.raw)
         self._watch, self._splitter, self._drawing = turn.ladder.watch(), Splitter(), Coalescer(self._show)
-        self._written = self._call = ""
+        self._written = self._call = self.error = ""
         if self._watch:
             self._watch.feed(piece.shown)
 
@@ -96,7 +101,8 @@ class _PieceRequest:
             if isinstance(error, _RanAway):
                 return None
             raise
-        except Exception:  # A provider can fail in any way, and the reply is then refused as it stands.
+        except Exception as error:  # A provider can fail in any way, and the reply is then refused as it stands.
+            self.error = f" The request for it failed: {turn.screen.text(describe(error))[:300]}"
             return ""
         finally:
             self._drawing.cancel()

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ...core.calls import stock
-from ...host import questions
+from ...host import questions, run
 from ...host.history import History
-from ...host.lines import Ruling
+from ...host.lines import Line, Ruling
 from ...host.model_call import ModelCall
 from ...host.page import Page
 from ...host.tool_call import ToolCall
@@ -29,7 +29,9 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
             await replies.redraw(turn, decision)
         case d.Resend(line):
             page.close_step_unused("")
-            page.tell(line)
+            page.withdraw_bubble()
+            if line:
+                page.tell(line)
             event.retry()
         case d.Continue() | d.Propose():
             with contained(turn.agent.raw, "asking"):
@@ -49,6 +51,20 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
         case d.Stop() if not turn.pending.stop:
             turn.pending.stop = decision
             return decision.record
+        case d.HandOver():
+            _hand_over(turn, decision)
+        case d.HandBack(line, has_failed):
+            # The counts against the chat's own model come back with it.
+            turn.pending.hand_over, turn.pending.has_other_failed = None, has_failed
+            turn.pending.hand_overs -= has_failed
+            history.replay_next()
+            page.warn(line) if has_failed else page.tell(line)
+        case d.UseModel(model):
+            event.use(model)
+        case d.FailRun(reason):
+            event.fail(reason)
+        case d.Notify(text):
+            run.notify(text)
         case d.SayInstead(text):
             await _say_instead(turn, event, text)
         case d.EndTurn(answer):
@@ -80,7 +96,7 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
             page.warn(line)
         case d.Remember(key, value):
             turn.chat.save(key, value)
-        case d.Record() | d.Count() | d.Settle() | d.Incident():
+        case d.Record() | d.Count() | d.Settle() | d.Incident() | d.KeepFlaw():
             # What the ledger fails to take must not change the turn.
             with contained(turn.agent.raw, "records"):
                 await records.keep(turn, decision)
@@ -94,10 +110,24 @@ def _block(turn: Turn, call: ToolCall, block: d.Block) -> None:
     records.blocked(turn, block.reason, block.case)
 
 
+def _hand_over(turn: Turn, decision: d.HandOver) -> None:
+    """Nothing is saved with the chat, so no crash leaves the user on the other preset."""
+    history, pending = History(turn.agent.raw), turn.pending
+    records.event(turn, decision.record)
+    history.remove(pending.retry.messages if pending.retry else [])
+    pending.hand_over, pending.hand_overs, pending.retry = decision, pending.hand_overs + 1, None
+    history.allow_repeat()
+    history.reset_breaker()
+    history.replay_next()
+    span = "for the rest of this turn" if pending.hand_overs > 1 else f"for up to {turn.settings.hand_over.steps} steps"
+    text = f"Handed over {span}: {decision.record.note}".replace("`", "")
+    Page(turn.agent.raw).tell(Line(f"Handed over to {decision.preset}"[:60], text))
+
+
 async def _say_instead(turn: Turn, call: ModelCall, text: str) -> None:
     history, pending = History(turn.agent.raw), turn.pending
     history.remove(pending.retry.messages if pending.retry and turn.settings.retry_style == "fresh" else [])
-    turn.step.notice, pending.stop = text, None
+    turn.step.stop, turn.step.notice, pending.stop = pending.stop, text, None
     reply = stock.answer_call(text, headline=stock.STOP_HEADLINE).to_json()
     call.answer_with(reply)
     history.replay_next()

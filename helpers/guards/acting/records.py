@@ -11,10 +11,10 @@ from ...core.verdict import Call, Refusal, outcome, reasons
 from ...host import plugin
 from ...host.chat import Chat
 from ...review import explain
-from ...store import incidents
+from ...store import flaws, incidents
 from ...store.entries import Entry, Fate, clip
 from ...store.ledger import LEDGER
-from ..decisions import Count, Incident, Judged, Record, Settle
+from ..decisions import Count, Incident, Judged, KeepFlaw, Record, Settle
 from ..turn import Turn
 
 HISTORY_LENGTH = 20
@@ -29,7 +29,7 @@ class Noted:
     """In the ledger under that id, and not yet at their tools."""
 
 
-async def keep(turn: Turn, decision: Record | Count | Settle | Incident) -> None:
+async def keep(turn: Turn, decision: Record | Count | Settle | Incident | KeepFlaw) -> None:
     match decision:
         case Record():
             event(turn, decision)
@@ -41,6 +41,8 @@ async def keep(turn: Turn, decision: Record | Count | Settle | Incident) -> None
                 _write(turn, Entry(call=call, fate=Fate.RAN))
         case Settle(held_back):
             blocked(turn, held_back)
+        case KeepFlaw(model, flaw) if turn.settings.stats_enabled:
+            flaws.keep(model, flaw and {**flaw, "message": turn.screen.text(flaw["message"])})
         case Incident(tool, place, loop, text, result) if turn.settings.stats_enabled:
             names, kept = (_name(turn, tool), _name(turn, place)), turn.settings.degeneracy.incidents
             await asyncio.to_thread(incidents.save, *names, loop, turn.screen.text(text), result, kept)
@@ -54,7 +56,9 @@ def event(turn: Turn, record: Record) -> None:
     counter = "watched_stops" * (record.outcome == "stopped") if turn.settings.watch_only else record.counter
     entry = Entry((counter,) if counter else (), record.outcome, _model(turn), kind=record.kind, chat=turn.chat.id)
     case = case_of(turn, record.case) if isinstance(record.case, Judged) else record.case
-    _write(turn, replace(entry, tool=_name(turn, record.tool), note=turn.screen.text(record.note)), case)
+    _write(
+        turn, replace(entry, tool=_name(turn, record.tool), note=turn.screen.text(record.note).replace("`", "")), case
+    )
 
 
 def extra_request(turn: Turn, tokens: int, *counters: str) -> None:

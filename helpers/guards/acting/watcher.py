@@ -34,6 +34,8 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
         case d.AcceptNative(calls):
             for judged in calls:
                 records.reply(turn, judged, event.model)
+        case d.KeepFlaw():
+            await records.keep(turn, decision)
         case d.Block():
             records.blocked(turn, decision.reason, decision.case)
         case d.Warn(record=d.Record() as record) if not turn.for_message(Seen).is_noted:

@@ -13,6 +13,8 @@ from ..decisions import Decision, Decisions, Fail, Record, ResetBreaker, Settle,
 from ..turn import Turn
 from . import repeat_guard
 
+_ADVICE = {Cause.INTENT: "stop.text_around_call", Cause.CUT_OFF: "stop.shorter"}
+
 
 @dataclass
 class Unusable:
@@ -39,7 +41,7 @@ def count_reply(turn: Turn, added: AddedWarning) -> Decisions:
         text = f"Misformat Guard stopped this turn after {count} unusable replies in a row: {reason}."
         return Fail(Line(f"Turn stopped after {count} unusable replies", text))
     if count == limit:
-        decided.append(_give_up(turn, count, reason, "stop.text_around_call" if refusal.cause == Cause.INTENT else ""))
+        decided.append(_give_up(turn, count, reason, _ADVICE.get(refusal.cause, "stop.try_again")))
     elif not is_misformat and last and last.failed and failing and count + 1 >= failing:
         what = turn.agent.prompt("repeat.resent", tools=f"`{turn.label(last.tool)}`", count=count)
         note, case = "a call that had failed was sent again unchanged", repeat_guard.case(turn, resent=count)
@@ -55,7 +57,7 @@ def count_reply(turn: Turn, added: AddedWarning) -> Decisions:
 def count_call(turn: Turn, result: ToolResult) -> Stop | None:
     """A call that we kept from its tool is unusable too. The repeat guard may be off, and it ignores answers."""
     if not result.block:
-        turn.for_message(Unusable).count = 0
+        turn.for_model(Unusable).count = 0
     elif 0 < turn.settings.give_up_after <= (count := _count(turn)):
         return _give_up(turn, count, result.block.reason)
     return None
@@ -63,20 +65,20 @@ def count_call(turn: Turn, result: ToolResult) -> Stop | None:
 
 def note_failure(turn: Turn, failure: Failure) -> None:
     if failure.fault and turn.step.accepted:
-        turn.for_message(Unusable).count = 0
+        turn.for_model(Unusable).count = 0
 
 
-def _give_up(turn: Turn, count: int, reason: str, advice: str = "") -> Stop:
+def _give_up(turn: Turn, count: int, reason: str, advice: str = "stop.try_again") -> Stop:
     notice = turn.agent.prompt("stop.unusable", count=count, reason=reason)
     note = f"{count} unusable replies in a row; the last: {reason}"
     retry = turn.pending.retry
     case = cases.limit("give_up_after", turn.settings.give_up_after, count, retry.asked.judged.raw if retry else "")
     record = Record(EventKind.GIVE_UP, "stopped", note, case, "aborts")
-    return Stop(f"{notice}\n\n{turn.agent.prompt(advice)}" if advice else notice, record)
+    return Stop(f"{notice}\n\n{turn.agent.prompt(advice)}", record)
 
 
 def _count(turn: Turn) -> int:
     """Once for each step."""
-    in_a_row, in_step = turn.for_message(Unusable), turn.for_step(Unusable)
+    in_a_row, in_step = turn.for_model(Unusable), turn.for_step(Unusable)
     in_a_row.count, in_step.count = in_a_row.count + 1 - in_step.count, 1
     return in_a_row.count

@@ -22,7 +22,7 @@ def look_ahead(turn: Turn, event: None) -> Stop | Warn | None:
         limit = f"{limits[measure]:,.10g}"
         case = cases.limit(f"budget.max_{measure}", limits[measure], spending.amount(measure, now))
         record = Record(EventKind.BUDGET, "stopped", f"the budget of {limit} {measure} was spent", case, "budget_stops")
-        return Stop(turn.agent.prompt("stop.budget", limit=limit, measure=measure), record)
+        return Stop(turn.agent.prompt("stop.budget", limit=limit, measure=measure), record, is_models_fault=False)
     if told.is_told or not (measure := spending.nearly_exhausted(limits, now)):
         return None
     told.is_told = True

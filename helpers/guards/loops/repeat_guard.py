@@ -44,11 +44,11 @@ class Running:
 
 
 def last_attempt(turn: Turn) -> Attempt | None:
-    return turn.for_message(Calls).tracker.last
+    return turn.for_model(Calls).tracker.last
 
 
 def case(turn: Turn, resent: int = 0) -> cases.Case:
-    return cases.steps(turn.for_message(Calls).done, call_rules(turn.settings), resent)
+    return cases.steps(turn.for_model(Calls).done, call_rules(turn.settings), resent)
 
 
 def let_polls_through(turn: Turn, model_call: ModelCall) -> AllowRepeat | None:
@@ -108,7 +108,7 @@ def note_failure(turn: Turn, failure: Failure) -> Stop | None:
 
 def warn(turn: Turn, event: None) -> Warn | None:
     """Not from the tool's hook: nothing may stand between a native call and its result."""
-    calls, title = turn.for_message(Calls), "No progress: the model was told to change course"
+    calls, title = turn.for_model(Calls), "No progress: the model was told to change course"
     repeat, calls.to_warn_of = calls.to_warn_of, None
     if repeat is None:
         return None
@@ -131,7 +131,7 @@ def _finished(turn: Turn) -> Done | None:
 
 
 def _track(turn: Turn, done: Done) -> Repeat | None:
-    calls = turn.for_message(Calls)
+    calls = turn.for_model(Calls)
     calls.done.append(done)
     repeat = call_rules(turn.settings).track(calls.tracker, done)
     if repeat and repeat.first_warning and not repeat.stop:

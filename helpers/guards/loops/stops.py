@@ -7,9 +7,10 @@ import time
 
 from ...core.loops.budget import Measure
 from ...host.model_call import ModelCall
+from ...host.run import Caller, RunEnd
 from ...host.tool_call import Dispatch
 from .. import recap
-from ..decisions import EndTurn, SayInstead
+from ..decisions import Decisions, EndTurn, FailRun, Notify, SayInstead
 from ..faults import contained
 from ..turn import Turn
 
@@ -20,6 +21,8 @@ def announce(turn: Turn, call: ModelCall) -> SayInstead | None:
     retry, parts = turn.pending.retry, [stop.notice]
     if retry and retry.partial_answer:
         parts.insert(0, recap.incomplete(turn, retry.partial_answer))
+    if stop.is_models_fault and not turn.settings.hand_over.preset:
+        parts.append(turn.agent.prompt("stop.hand_over"))
     with contained(turn.agent.raw, "stops.recap"):
         parts.append(_spent(turn))
         if lines := recap.steps(turn):
@@ -29,6 +32,19 @@ def announce(turn: Turn, call: ModelCall) -> SayInstead | None:
 
 def end_turn(turn: Turn, dispatch: Dispatch) -> EndTurn | None:
     return EndTurn(turn.step.notice) if turn.step.notice else None
+
+
+def report(turn: Turn, end: RunEnd) -> Decisions:
+    """To a program, any text that is returned is a success."""
+    if not (stop := turn.step.stop) or not end.has_answer or turn.superiors:
+        return None
+    reason, is_persons = turn.screen.text(stop.record.note), end.caller is Caller.PERSON
+    if is_persons and turn.chat.open_pages:
+        return None
+    notify = Notify(f"A turn was stopped in the chat {turn.screen.text(turn.chat.name)}: {reason}")
+    if is_persons or not turn.settings.stop_is_failure:
+        return notify
+    return FailRun(f"Misformat Guard stopped this turn: {reason}"), notify
 
 
 def _spent(turn: Turn) -> str:

@@ -8,10 +8,13 @@ from ...core import masking, partial
 from ...core.ladder import is_cut_off
 from ...core.parsing import strict
 from ...core.reading import pieces
+from ...core.setup import Flaw
 from ...core.verdict import Call, Cause, Refusal
 from ..decisions import Accept, AskAgain, Continue, Judged, Piece
 from ..turn import Turn
-from . import refusal
+from . import refusal, setup_check
+
+_TINY_PIECES = 3
 
 Ask = Callable[[Piece], Awaitable[str | None]]
 
@@ -33,7 +36,12 @@ def go_on(turn: Turn, judged: Judged) -> Continue | None:
 
 
 async def _in_pieces(turn: Turn, judged: Judged, ask: Ask) -> Judged:
-    limit = turn.settings.continue_cut_off
+    limit, flaw = turn.settings.continue_cut_off, setup_check.suspected(turn)
+    if flaw == Flaw.OUTPUT_LIMIT:
+        limit = min(limit, _TINY_PIECES)
+    elif flaw == Flaw.REASONING or (flaw == Flaw.STOP_SEQUENCE and turn.agent.chat_model.setup.cutting_stops):
+        # Each piece would end as this one did.
+        limit = 0
     by_prefill = limit > 1 and turn.agent.chat_model.may_take_prefill
     tool = partial.tool(judged.reply.text, turn.tools) or "the tool"
     for number in range(2, limit + 1):

@@ -30,20 +30,20 @@ class Parts:
 def advice(turn: Turn, raw: str) -> str | None:
     if (tool := partial.tool(raw, turn.tools)) not in stock.EDITORS:
         return None
-    parts = turn.for_message(Parts)
+    parts = turn.for_model(Parts)
     half = max(100, len(raw) // 200 * 50)
     parts.most = min(parts.most or half, half)
     return turn.agent.prompt("in_parts", tool=tool, mark=MARK, most=parts.most)
 
 
 def note_call(turn: Turn, call: ToolCall) -> None:
-    parts = turn.for_message(Parts)
+    parts = turn.for_model(Parts)
     parts.cuts_in_a_row = 0
     parts.is_open = bool(parts.most) and any(MARK in str(call.args.get(key)) for key in ("content", "new_text"))
 
 
 def ask_for_next(turn: Turn, result: ToolResult) -> Add | None:
-    parts = turn.for_message(Parts)
+    parts = turn.for_model(Parts)
     if not parts.is_open or not (listing := line_numbers.listing(result.text)):
         return None
     args = {"action": "patch", "path": listing[0], "old_text": MARK, "new_text": f"the next lines\n{MARK}"}
@@ -52,7 +52,7 @@ def ask_for_next(turn: Turn, result: ToolResult) -> Add | None:
 
 def count_cut(turn: Turn, added: AddedWarning) -> Stop | None:
     """Each try starts from nothing, and costs a whole reply."""
-    refusal, parts = turn.last_refusal, turn.for_message(Parts)
+    refusal, parts = turn.last_refusal, turn.for_model(Parts)
     if refusal is None or added.text != turn.agent.misformat_warning:
         return None
     parts.cuts_in_a_row = parts.cuts_in_a_row + 1 if refusal.cause == Cause.CUT_OFF else 0
@@ -60,4 +60,4 @@ def count_cut(turn: Turn, added: AddedWarning) -> Stop | None:
         return None
     case = cases.limit("cut-off replies in a row", MAX_CUTS, parts.cuts_in_a_row)
     record = Record(EventKind.GIVE_UP, "stopped", f"{MAX_CUTS} replies in a row were cut off", case, "aborts")
-    return Stop(turn.agent.prompt("stop.cut_off", count=MAX_CUTS), record)
+    return Stop(f"{turn.agent.prompt('stop.cut_off', count=MAX_CUTS)}\n\n{turn.agent.prompt('stop.shorter')}", record)

@@ -1,0 +1,10 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+from usr.plugins.misformat_guard.helpers.host.run import ModelChoice
+
+
+class AtChoice(Extension):
+    def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        pipeline.run_now(moments.CHOICE, self.agent, ModelChoice(data))

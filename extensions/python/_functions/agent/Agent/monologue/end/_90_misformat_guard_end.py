@@ -1,0 +1,10 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+from usr.plugins.misformat_guard.helpers.host.run import RunEnd
+
+
+class AtEnd(Extension):
+    async def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        await pipeline.run(moments.END, self.agent, RunEnd(data))

@@ -1,0 +1,94 @@
+"""Faults in a model's set-up, which no retry mends."""
+
+import json
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+SHORTEST_LIMIT = 300
+"""Characters. An envelope with one line of thought and a short command is about this long."""
+FAR_UNDER = 0.6
+"""No tokenizer counts so few tokens where the host's counts one."""
+_SMALLEST_WINDOW, _SLACK = 500, 4
+_ENVELOPE = json.dumps({"thoughts": ["A"], "tool_name": "a", "tool_args": {"a": "b"}}, indent=4) + '"}}\n\n'
+_TOO_LONG = re.compile(r"(?i)ContextWindowExceeded|context (?:size|length|window)|prompt is too long")
+
+
+class Flaw(StrEnum):
+    """Also the name of its prompt."""
+
+    OUTPUT_LIMIT = "output_limit"
+    STOP_SEQUENCE = "stop_sequence"
+    REASONING = "reasoning"
+    PROMPT_DROPPED = "prompt_dropped"
+    SMALL_WINDOW = "small_window"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a preset says. 0 is not set."""
+
+    limit_key: str = "max_tokens"
+    limit: int = 0
+    stops: tuple[str, ...] = ()
+    window: int = 0
+    num_ctx: int = 0
+    server: str = ""
+
+    @property
+    def cutting_stops(self) -> tuple[str, ...]:
+        return tuple(stop for stop in self.stops if stop and stop in _ENVELOPE)
+
+    def setting(self, flaw: Flaw) -> tuple[str, str]:
+        """The one that bears on the flaw, and its value."""
+        key, value = {
+            Flaw.STOP_SEQUENCE: ("stop", json.dumps(self.cutting_stops or self.stops) if self.stops else ""),
+            Flaw.PROMPT_DROPPED: ("num_ctx", self.num_ctx),
+            Flaw.SMALL_WINDOW: ("ctx_length", self.window),
+        }.get(flaw, (self.limit_key, self.limit))
+        return key, str(value or "not set")
+
+    def shares(self, flaw: Flaw, flawed: "Setup") -> bool:
+        if flaw == Flaw.STOP_SEQUENCE:
+            return bool(self.cutting_stops or set(self.stops) & set(flawed.stops))
+        if flaw in (Flaw.OUTPUT_LIMIT, Flaw.REASONING) and flawed.limit:
+            return 0 < self.limit <= flawed.limit
+        return (self.server, self.limit, self.num_ctx) == (flawed.server, flawed.limit, flawed.num_ctx)
+
+
+@dataclass(frozen=True)
+class Finding:
+    flaw: Flaw
+    level: int
+    """How far the request got: characters written, or tokens of the prompt."""
+
+
+def of_cut(setup: Setup, text: str, reasoning: str, is_reported: bool) -> Finding | None:
+    """What would be to blame if this reply turns out to be unfinished."""
+    written = len(text) + len(reasoning)
+    if is_reported or 0 < 2 * setup.limit <= written:
+        is_thinking = text.lstrip().startswith("<think>") and "</think>" not in text
+        if is_thinking or (reasoning and len(text) < SHORTEST_LIMIT < written):
+            return Finding(Flaw.REASONING, written)
+        return Finding(Flaw.OUTPUT_LIMIT, written) if written <= SHORTEST_LIMIT else None
+    return Finding(Flaw.STOP_SEQUENCE, written) if setup.stops else None
+
+
+def of_count(counted: int, estimated: int, before: tuple[int, int]) -> Finding | None:
+    """A cached prompt is counted low too, but not at the size of a window, nor the same as the prompt grows."""
+    if not _SMALLEST_WINDOW <= counted < FAR_UNDER * estimated:
+        return None
+    is_a_window = any(abs(counted - 2**power) <= _SLACK for power in range(10, 21))
+    stays = abs(counted - before[0]) <= 1 and estimated > before[1] + 2 * _SLACK
+    return Finding(Flaw.PROMPT_DROPPED, counted) if is_a_window or stays else None
+
+
+def of_error(error: str, status: object, estimated: int) -> Finding | None:
+    return Finding(Flaw.SMALL_WINDOW, estimated) if status in (400, 413) and _TOO_LONG.search(error) else None
+
+
+def is_past(finding: Finding, written: int, counted: int) -> bool:
+    """A request has got further than the flaw allowed, so the server has been mended."""
+    if finding.flaw in (Flaw.PROMPT_DROPPED, Flaw.SMALL_WINDOW):
+        return counted > finding.level * (1.2 if finding.flaw == Flaw.PROMPT_DROPPED else 1)
+    return finding.flaw != Flaw.STOP_SEQUENCE and written > 2 * finding.level

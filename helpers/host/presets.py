@@ -1,0 +1,43 @@
+"""The user's model presets."""
+
+from typing import Any
+
+from . import internals
+
+
+class Unusable(Exception):
+    """Says why, as the end of a sentence about the preset."""
+
+
+def names() -> list[str]:
+    return [str(preset["name"]) for preset in internals.model_config().get_presets()]
+
+
+def name_in(agent: Any) -> str:
+    return str(internals.model_config().get_effective_preset_name(agent))
+
+
+def model_of(name: str) -> Any:
+    import models
+
+    config = internals.model_config()
+    if not (preset := config.resolve_preset(name)):
+        raise Unusable("does not exist")
+    base = config.preset_to_config(config.resolve_preset(config.DEFAULT_PRESET_NAME) or {})
+    slot, own = (
+        config.build_config_from_preset(preset, base, strip_api_key=False)["chat_model"],
+        preset.get("chat") or {},
+    )
+    # The host fills a preset up from Default, which would pair one provider's key with the other's address.
+    if slot.get("provider") != base["chat_model"].get("provider") or own.get("api_base") or own.get("api_key"):
+        slot |= {key: own.get(key, "") for key in ("api_base", "api_key")}
+    provider = str(slot.get("provider")).lower()
+    if not config.has_provider_api_key(provider, slot.get("api_key", "")):
+        raise Unusable(f"has no API key for {provider}")
+    if provider == "other" and not slot.get("api_base"):
+        raise Unusable("has no API address")
+    if slot.get("api_base") and not slot.get("api_key") and models.get_api_key(provider) in ("None", "NA"):
+        # Else the host would send the key of the provider whose protocol this one speaks.
+        slot["api_key"] = "none"
+    chosen = config.build_model_config(slot, models.ModelType.CHAT)
+    return models.get_chat_model(chosen.provider, chosen.name, model_config=chosen, **chosen.build_kwargs())

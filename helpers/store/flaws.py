@@ -1,0 +1,33 @@
+"""The faults of each model's set-up, kept until they are mended."""
+
+import json
+import threading
+from functools import cache
+from typing import Any
+
+from .. import paths
+from . import health
+
+FORMAT_VERSION = 1
+_FILE = paths.STATS / "setup.json"
+_lock = threading.Lock()
+
+
+@cache
+def known() -> dict[str, dict[str, Any]]:
+    """By model."""
+    try:
+        return dict(json.loads(_FILE.read_text("utf-8"))["models"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
+
+
+def keep(model: str, flaw: dict[str, Any] | None) -> None:
+    """None says that it is mended. Never raises."""
+    with _lock:
+        known().update({model: flaw}) if flaw else known().pop(model, None)
+        try:
+            _FILE.parent.mkdir(exist_ok=True)
+            paths.write_whole(_FILE, json.dumps({"format_version": FORMAT_VERSION, "models": known()}, indent=2))
+        except OSError as error:
+            health.failed("setup", f"A fault of a model's set-up could not be saved: {error.strerror}")
