@@ -2,7 +2,8 @@
 
 LIVE_URL     an OpenAI-compatible address, such as http://127.0.0.1:8080/v1
 LIVE_MODEL   the model's name there; LIVE_KEY, if it needs one
-LIVE_ARMS    of bare and plugin; both unless given
+LIVE_ARMS    of bare, plugin and hand_over; the first two unless given
+LIVE_LARGE_URL, LIVE_LARGE_MODEL, LIVE_LARGE_KEY  the model that hand_over hands over to
 LIVE_CONFIG  settings for the plugin, as JSON
 LIVE_TASKS   held_out, or tuning
 LIVE_REPLIES a file that keeps the model's replies from one run to the next
@@ -31,13 +32,18 @@ CHUNK = 1
 TOOLS = ("code_execution_tool", "text_editor", "search_engine", "response")
 PROMPTS = ("main.communication", "tool.code_exe", "tool.text_editor", "tool.search_engine", "tool.response")
 # Numbered after the host's own parts of the prompt, and before the plugin's.
-SHORT_PROMPT = f"""
+SHORT_PROMPT = rf"""
+import re
 from helpers.extension import Extension
 
 class ShortPrompt(Extension):
     def execute(self, system_prompt, **kwargs):
-        system_prompt[:] = [self.agent.read_prompt(f"agent.system.{{name}}.md") for name in {PROMPTS}]
+        parts = [self.agent.read_prompt(f"agent.system.{{name}}.md") for name in {PROMPTS}]
+        parts[0] = parts[0].partition("If the user says")[0]
+        system_prompt[:] = [re.sub(r"(?im)^.*rules:\n(?:-.*\n)+\n|^example:\n(?s:.*)", "", part) for part in parts]
 """
+GREETING = '{"tool_name":"response","tool_args":{"text":"Hello! How can I help you today?"}}'
+"""The host's own has thoughts, which granite would copy at every step. With none at all, SmolLM3 fences its calls."""
 _EXTRAS = re.compile(r"\n?\[EXTRAS\]\n\{\}")
 _SAVED_RESULT = re.compile(r'(?<="file":) ?"[^"]*"')
 
@@ -110,7 +116,7 @@ class Attempt:
 
 @contextlib.contextmanager
 def _host(arm):
-    """The whole prompt is too slow for a small model on a CPU, so it has four tools, and no [EXTRAS]."""
+    """The whole prompt is too slow for a small model on a CPU, so it is cut down, and has no [EXTRAS]."""
     plugin = arm != "bare" and scratch.REPO
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Host(folder, plugin=plugin)) as host:
         host.kill()
@@ -120,10 +126,13 @@ def _host(arm):
                 file.unlink()
         for extras in host.root.glob("extensions/python/message_loop_prompts_after/*.py"):
             extras.unlink()
+        host.write("prompts/fw.initial_message.md", GREETING)
         host.write("usr/extensions/python/system_prompt/_25_short.py", SHORT_PROMPT)
         host.write("usr/extensions/python/_functions/agent/Agent/get_tool/start/_99_recorder.py", _RECORDER)
         if arm != "bare":
-            host.configure(**json.loads(os.environ.get("LIVE_CONFIG", "{}")))
+            host.set_presets(Large={"provider": "other", "name": "large"})
+            hand_over = {"preset": "Large" * (arm == "hand_over")}
+            host.configure(hand_over=hand_over, **json.loads(os.environ.get("LIVE_CONFIG", "{}")))
         host.start()
         yield host
 
@@ -154,6 +163,7 @@ def compare():
         print(f"skipped: {scratch.NO_HOST or 'set LIVE_URL'}\n{__doc__}")
         return
     tasks, models = getattr(live_tasks, os.environ.get("LIVE_TASKS", "held_out").upper()), {"chat": Model()}
+    models |= {"large": Model("LIVE_LARGE")} if os.environ.get("LIVE_LARGE_URL") else {}
     results = {}
     for arm in os.environ.get("LIVE_ARMS", "bare plugin").split():
         with _host(arm) as host:

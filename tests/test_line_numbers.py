@@ -1,7 +1,7 @@
 """The editor's line numbers in an edit: removed on proof, asked about in doubt, and a file's own are kept."""
 
 import pytest
-from misformat_guard.core.calls import line_numbers
+from misformat_guard.core.calls.listings import in_result
 from misformat_guard.core.verdict import Fault, Fix
 from misformat_guard.review import Ladder, Reply
 from replies import call
@@ -12,7 +12,7 @@ LIST = "milk\nbread\n\n  rye"
 def shown(text, path="/w/a.txt", head="{} lines"):
     lines = text.split("\n")
     body = "\n".join(f"{n:>{len(str(len(lines)))}} {line}" for n, line in enumerate(lines, 1))
-    return line_numbers.listing(f"{path} {head.format(len(lines))}\n>>>\n{body}\n<<<")
+    return in_result(f"{path} {head.format(len(lines))}\n>>>\n{body}\n<<<")
 
 
 def read(listings, answers=None, **args):
@@ -70,3 +70,25 @@ def test_a_files_own_numbers_stay():
 @pytest.mark.parametrize("content", ["1\n2\n3\n", "1 0.5\n2 0.7", "1. milk\n2. bread", "2 eggs\n1 leek", "1 egg"])
 def test_other_numbers_pass(content):
     assert not read([shown(LIST)], content=content).fixes
+
+
+def test_a_numbered_copy_of_what_was_just_patched_is_no_task_of_numbering():
+    patched = shown("milk\nrye", head="patched 1 edits applied {} lines now")
+    assert read([shown("milk\nbread"), patched], content="1 milk\n2 rye").args["content"] == "milk\nrye"
+
+
+MISSED = in_result("error patching /w/a.txt: old_text not found")
+
+
+@pytest.mark.parametrize("after_a_miss", [True, False])
+def test_a_file_that_could_not_be_patched_is_not_overwritten_unread(after_a_miss):
+    listings, empty = [MISSED] * after_a_miss, read([], old_text="", new_text="eggs")
+    asked = read(listings, None if after_a_miss else empty, content="eggs")
+    assert asked.detail.fault is Fault.UNREAD
+    assert asked.detail.example.args == empty.detail.example.args == {"action": "read", "path": "/w/a.txt"}
+    assert read(listings, asked, content="eggs").args["content"] == "eggs"
+
+
+def test_one_that_was_read_is_and_so_is_any_other():
+    assert read([shown(LIST), MISSED], content="eggs").args["content"] == "eggs"
+    assert read([MISSED], path="/w/b.txt", content="eggs").args["content"] == "eggs"

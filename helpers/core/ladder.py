@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from . import cuts, partial, proposal
-from .calls import fitting, line_numbers, stock, suspects
+from .calls import fitting, line_numbers, listings, stock, suspects
+from .calls.listings import Listing
 from .calls.shape import lacks_arguments, same_call
 from .catalog import STOCK_TOOLS, Catalog
 from .loops import looping_arguments, runaway_stream
@@ -78,7 +79,7 @@ class Reply:
     """The refusal of the reply before this one."""
     cuts: tuple[str, ...] = ()
     """What had been received at each cut, if the model was asked to go on."""
-    listings: Sequence[line_numbers.Listing] = ()
+    listings: Sequence[Listing] = ()
     """What the editor has shown in this chat."""
 
     def repeats(self, call: Call) -> bool:
@@ -211,7 +212,8 @@ class OwnLadder:
         edit = line_numbers.without(call, reply.listings)
         if is_repeat:
             return edit if isinstance(edit, Call) else call
-        return suspects.lost_path(call) or suspects.damaged_content(call) or edit
+        damage = suspects.lost_path(call) or suspects.damaged_content(call)
+        return damage or listings.blind_edit(call, reply.listings, reply.answers) or edit
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
         return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None

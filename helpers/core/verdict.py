@@ -99,6 +99,7 @@ class Fault(Described):
     OWN_TAGS = "own_tags", "{argument} ends in the tags of a call"
     ENTITIES = "html_entities", "the command in {argument} has HTML entities"
     EMPTY_OLD_TEXT = "empty_old_text", "{argument} is empty"
+    UNREAD = "unread_file", "it would overwrite a file that the model could not patch and has not read"
     ANNOUNCED = "announced", "it may only announce a step, and made no call"
     BROKE_OFF = "broke_off", "the answer seems to break off"
     NOT_CONTINUED = "not_continued", "it was cut off, and what followed did not go on from the cut"

@@ -12,9 +12,9 @@ from .replies import (
     beautifier,
     chat_turn_repair,
     clarifier,
+    editor_listings,
     habits,
     hand_over,
-    listings,
     long_files,
     native_calls,
     process_tools_fallback,
@@ -117,7 +117,7 @@ RUNNING = Moment("running", {recap.note_start: "stats_enabled"})
 RESULT = Moment(
     "result",
     {
-        listings.note: "check_calls_enabled",
+        editor_listings.note: "check_calls_enabled",
         long_files.ask_for_next: ALWAYS,
         clarifier.say_what_ran: ALWAYS,
         repeat_guard.note_result: "tool_repeat_guard_enabled",

@@ -1,35 +1,24 @@
 """The editor shows a file with a number before each line, and weak models copy the numbers into their edits."""
 
-import posixpath
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..verdict import Call, Cause, Detail, Fault, Fix, Refusal
-from . import stock, suspects
+from . import listings, stock, suspects
 
-Listing = Sequence[str]
-"""A path, and numbered lines of that file as the editor showed them."""
-
-_RESULT = re.compile(r"(?P<path>.+?) (?:written |patched \d+ edits applied )?\d+ lines\b.*(?:\n.*)?\n>>>\n")
 _NUMBERED = re.compile(r" *+(\d{1,7})(?: (.*))?")
 _TEXT_KEYS = ("content", "old_text", "new_text")
 _MAX_EXAMPLE = 600
 
 
-def listing(result: str) -> Listing | None:
-    head = _RESULT.match(result)
-    return (head["path"], result[head.end() :].rpartition("\n<<<")[0]) if head else None
-
-
-def without(call: Call, listings: Sequence[Listing]) -> Call | Refusal:
+def without(call: Call, seen: Sequence[listings.Listing]) -> Call | Refusal:
     """Numbers go only where a listing of that file proves them to be the editor's. Else the model is asked."""
     if stock.editor_action(call.name, call.args) not in ("write", "patch"):
         return call
-    path = posixpath.normpath(str(call.args.get("path")))
-    shown = [_lines(text) for name, text in listings if f"/{name}".endswith(f"/{path}")]
-    numbered = {pair for lines in shown for pair in lines}
+    shown = [(done, _lines(text)) for _, done, text in listings.of_file(call, seen) if text]
+    numbered = {pair for _, lines in shown for pair in lines}
     own = {text for _, text in numbered}
     texts = [text for key, text in suspects.texts(call.args) if key in _TEXT_KEYS]
     is_proven = any(_split(line) in numbered and line not in own and _split(line)[1] for line in _all_lines(texts))
@@ -38,8 +27,9 @@ def without(call: Call, listings: Sequence[Listing]) -> Call | Refusal:
         has_own_numbers = any(_split(text)[0] for text in own)
         return call if has_own_numbers or not _counts_its_lines(content) else _ask(call, own)
     bare = replace(call, args=_each_text(call.args, lambda text: _stripped(text, own)))
-    # If the numbers are all that would change, the task may be to number the lines.
-    is_unchanged = str(bare.args.get("content")).splitlines() == [text for _, text in shown[-1]]
+    # If only the numbers would change, the task may be to number the lines, unless it was just done by a patch.
+    done, last = shown[-1]
+    is_unchanged = done != listings.PATCHED and str(bare.args.get("content")).splitlines() == [text for _, text in last]
     if is_unchanged or bare.args.get("old_text", 0) == bare.args.get("new_text", 1):
         return _ask(call, None)
     if not all(_is_in_sequence(text, numbered, own) for text in texts):

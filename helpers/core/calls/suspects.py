@@ -66,8 +66,6 @@ def damaged_content(call: Call) -> Refusal | None:
     for tool, args in _calls(call):
         if (content := stock.written_file(tool, args)) and (fault := _fault_of_file(content)):
             return Refusal(Cause.SUSPECT, call=call, detail=_detail(fault, tool, "content"))
-        if stock.editor_action(tool, args) == "patch" and args.get("old_text") == "":
-            return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.EMPTY_OLD_TEXT, tool, "old_text"))
         if isinstance(code := args.get("code"), str) and args.get("runtime") == "terminal" and _has_entities(code):
             return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.ENTITIES, tool, "code"))
         for key, text in texts(args):

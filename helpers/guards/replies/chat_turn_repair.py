@@ -8,7 +8,7 @@ from ...host.model_call import ModelCall
 from ...review import Reply
 from ..decisions import CloseStream, Decisions, Judged, ReadToEnd
 from ..turn import Turn
-from . import continuation, listings, refusal, text_around_call, utility
+from . import continuation, editor_listings, refusal, text_around_call, utility
 
 
 def read_to_end(turn: Turn, request: Request) -> ReadToEnd:
@@ -34,5 +34,5 @@ async def judge(turn: Turn, call: ModelCall) -> Decisions:
 
 
 async def read(turn: Turn, reply: Reply) -> Judged:
-    reply = replace(reply, answers=turn.last_refusal, listings=listings.named_in(turn, reply.text))
+    reply = replace(reply, answers=turn.last_refusal, listings=editor_listings.named_in(turn, reply.text))
     return Judged(reply, await asyncio.to_thread(turn.ladder.read, reply))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ... import cases
 from ...core import partial
-from ...core.calls import line_numbers, stock
+from ...core.calls import listings, stock
 from ...core.verdict import Call, Cause
 from ...host.messages import AddedWarning
 from ...host.tool_call import ToolCall, ToolResult
@@ -44,7 +44,7 @@ def note_call(turn: Turn, call: ToolCall) -> None:
 
 def ask_for_next(turn: Turn, result: ToolResult) -> Add | None:
     parts = turn.for_model(Parts)
-    if not parts.is_open or not (listing := line_numbers.listing(result.text)):
+    if not parts.is_open or not (listing := listings.in_result(result.text)) or listing[1] == listings.MISSED:
         return None
     args = {"action": "patch", "path": listing[0], "old_text": MARK, "new_text": f"the next lines\n{MARK}"}
     return Add(turn.agent.prompt("next_part", call=Call(result.tool, args).to_json(), mark=MARK, most=parts.most))

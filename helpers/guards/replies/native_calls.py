@@ -7,7 +7,7 @@ from ...host.model_call import ModelCall
 from ...review import Reply
 from ..decisions import AcceptNative, Decisions, Judged
 from ..turn import Turn
-from . import listings, refusal
+from . import editor_listings, refusal
 
 
 async def check(turn: Turn, model_call: ModelCall) -> Decisions:
@@ -16,7 +16,7 @@ async def check(turn: Turn, model_call: ModelCall) -> Decisions:
     calls, asked = [native.call for native in result.calls], turn.last_refusal
 
     def judge(call: Call, answers: Refusal | None) -> Judged:
-        reply = Reply(call.to_json(), answers=answers, listings=listings.named_in(turn, call.to_json()))
+        reply = Reply(call.to_json(), answers=answers, listings=editor_listings.named_in(turn, call.to_json()))
         return Judged(reply, turn.ladder.check(reply, call), is_native=True)
 
     batch = await asyncio.to_thread(lambda: [judge(call, asked) for call in calls])
