@@ -77,6 +77,7 @@ DAMAGED = [
     (write("Seat 1\n... (repeat 37 times)\nSeat 40"), Fault.PLACEHOLDER),
     (write("a = 1\n# ... and so on up to 50\n"), Fault.PLACEHOLDER),
     (write("row\n[... 200 more lines ...]\nend"), Fault.PLACEHOLDER),
+    (write("[content from poem.txt]"), Fault.PLACEHOLDER),
     (write("print(1)\n</parameter>\n</invoke>"), Fault.OWN_TAGS),
     (write("print(1)\n</content>"), Fault.OWN_TAGS),
     (shell("cd /srv &amp;&amp; ls"), Fault.ENTITIES),
@@ -84,6 +85,7 @@ DAMAGED = [
     (call("text_editor", action="patch", path="a", old_text="", new_text="b"), Fault.EMPTY_OLD_TEXT),
 ]
 HONEST = [
+    write("[text]\n"),
     write("Knit two, purl two (repeat 37 times).\n"),
     write("# Repeat 3 times\nfor n in range(3): pass\n"),
     write("<entry>\n<content>rye</content>"),

@@ -75,3 +75,9 @@ def test_a_file_that_cannot_be_joined_is_written_in_parts(plain_host):
     told = [last_message(request) for request in run.script.requests[3:]]
     assert "in parts of at most 100 characters" in told[0] and "@@MORE@@" in told[0]
     assert ["not complete yet" in each for each in told] == [False, True, True, False] and len(run.tools) == 3
+
+
+def test_a_blind_patch_that_fails_is_told_once_how_to_see_the_file(plain_host):
+    patches = [call("text_editor", action="patch", path="a", old_text=old, new_text="c") for old in "ab"]
+    run = plain_host.run(patches, result="error patching a: old_text not found")
+    assert ['"action": "read", "path": "a"' in result for result in run.told("tool_result")[:2]] == [True, False]

@@ -46,6 +46,7 @@ _PLACEHOLDER = re.compile(
         [\w\ -]{{0,30}}[^\w\n]*+$""",
     re.X | re.I | re.M,
 )
+_ONLY_A_LABEL = re.compile(r"(?i)\s*+[\[<](?:\w++ ){0,3}(?:contents?|text) (?:of|from|goes|here)\b[\w ./-]*+[\]>]\s*+")
 _OWN_TAG = re.compile(
     r"""(?:</(content|parameter|invoke|function|tool_call|arg_value)>|</content>\s*+<parameter[ =].*+)\s*+\Z"""
 )
@@ -89,7 +90,7 @@ def _fault_of_file(content: str) -> Fault | None:
     outside_blocks = content if content.lstrip().startswith("```") else _FENCED.sub("", content)
     if _OMISSION.search(outside_blocks):
         return Fault.OMISSION
-    if _PLACEHOLDER.search(outside_blocks):
+    if _PLACEHOLDER.search(outside_blocks) or _ONLY_A_LABEL.fullmatch(content):
         return Fault.PLACEHOLDER
     if (tag := _OWN_TAG.search(content[-300:])) and (not tag[1] or f"<{tag[1]}" not in content):
         return Fault.OWN_TAGS
