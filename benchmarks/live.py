@@ -26,7 +26,7 @@ from harness import scratch
 from harness.host import Host
 from harness.provider import END, Reply
 
-MAX_REQUESTS, MAX_TOKENS = 6, 200
+MAX_REQUESTS, MAX_TOKENS = 10, 200
 CHUNK = 1
 """A token ends where a call does, and the host ends the reply there. Longer chunks would leave that to chance."""
 TOOLS = ("code_execution_tool", "text_editor", "search_engine", "response")

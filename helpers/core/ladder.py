@@ -81,6 +81,8 @@ class Reply:
     """What had been received at each cut, if the model was asked to go on."""
     listings: Sequence[Listing] = ()
     """What the editor has shown in this chat."""
+    was_told_of_several: bool = False
+    """In this chat. Asking again would not cure the habit."""
 
     def repeats(self, call: Call) -> bool:
         return bool(self.answers and self.answers.call and same_call(self.answers.call, call))
@@ -166,8 +168,10 @@ class OwnLadder:
             return self.check(reply, verdict)
         # Told that none ran, the model has opened with the same call again, and so has asked for it.
         was_told = reply.answers is not None and reply.answers.cause == Cause.SEVERAL
-        if verdict.cause == Cause.SEVERAL and was_told and verdict.call and reply.repeats(verdict.call):
-            return self.check(reply, replace(verdict.call, fixes=verdict.call.fixes | {Fix.FIRST_OF_SEVERAL}))
+        if verdict.cause == Cause.SEVERAL and (first := verdict.call):
+            only_reads = stock.changes_nothing(first) and first.name != stock.RESPONSE
+            if (was_told and reply.repeats(first)) or (reply.was_told_of_several and only_reads):
+                return self.check(reply, replace(first, fixes=first.fixes | {Fix.FIRST_OF_SEVERAL}))
         if rules.use_json_repair and proposal.is_wanted(reply.text, verdict):
             for proposed in self.proposals(join_surrogates(reply.text)):
                 if taken := self.take(reply, proposed, Fix.JSON_REPAIR):
@@ -203,7 +207,8 @@ class OwnLadder:
             is_repeat = reply.repeats(call) or (isinstance(lenient, Call) and reply.repeats(lenient))
         if self.rules.check_calls:
             if isinstance(fitted := fitting.fit(call, self.catalog, insists=is_repeat), Refusal):
-                return fitted
+                lacks_old_text = fitted.detail is not None and fitted.detail.values.get("argument") == "old_text"
+                return (listings.blind_edit(call, reply.listings, None) if lacks_old_text else None) or fitted
             call = fitted
         if (call.name == stock.RESPONSE or not self.rules.check_calls) and lacks_arguments(call, self.catalog):
             return Refusal(Cause.NO_ARGUMENTS, call=call)

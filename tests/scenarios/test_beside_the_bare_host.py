@@ -64,7 +64,7 @@ INTENDED = {
     "a call that is taken back is asked about": ([f"{LS}\nDo not run that."], "ok", (1, 2, "END"), (0, 2, "END")),
     "a call after an announcement runs": ([f"Let me look:\n{LS}"], "ok", (0, 1, "Let me"), (1, 2, "END")),
     "a broken call is mended": ([raw_shell('echo "a", "b"')], "ok", (0, 1, "{"), (1, 2, "END")),
-    "a cut-off call is not the answer": ([CUT, shell("/cache")], "ok", (0, 1, "{"), (0, 3, "END")),
+    "a cut-off call is not the answer": ([CUT, *[shell("/cache")] * 2], "ok", (0, 1, "{"), (0, 4, "END")),
     "a write without content is refused": (
         [call("text_editor", action="write", path="a")],
         "ok",

@@ -158,7 +158,7 @@ def test_an_mcp_tool_has_the_last_word_and_may_be_polled(own_host):
     assert run.asked == 4 and ["19.99" in each or "250" in each for each in run.told("tool_result")] == [True, True]
     run = host.run([json.dumps({"tool_name": "oven.get_job", "tool_args": {"name": "a"}})] * 12)
     assert (len(run.told("tool_result")), run.final, run.told("system_warning")) == (12, "END", [])
-    problems = ".host.schemas:_problems"
+    problems = ".schemas:_problems"
     assert host.call(problems, {"properties": {"a": {"type": "string", "nullable": True}}}, {"a": None}) == []
 
 

@@ -41,7 +41,7 @@ def test_a_blocked_call_is_shown_as_blocked_however_it_was_read(fresh):
 def test_stops_budgets_questions_and_continuations_are_events(fresh):
     chats = [fresh.run([shell("make", f"Try {n}") for n in range(9)], result="Error: no").chat] * 2
     whole = write("".join(f"line {n} of the menu\n" for n in range(20)))
-    chats.append(fresh.run([Reply(whole[:300], finish="length"), whole[200:]]).chat)
+    chats.append(fresh.run([Reply(whole[:320], finish="length"), whole[200:]]).chat)
     chats.append(fresh.run([LOOPING]).chat)
     fresh.configure(budget={"max_requests": 1})
     chats.append(fresh.run([LS]).chat)

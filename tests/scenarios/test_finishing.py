@@ -293,7 +293,7 @@ def test_the_schema_admits_what_we_would_accept_in_the_hosts_order(real_host):
         return real_host.run(replies).script.requests[1]["response_format"]["json_schema"]["schema"]
 
     free = schema_after("{}")
-    for reply in (LS, END, call("browser", action="wheel", delta_y=3), call("office_artifact", rows=[[1, None]])):
+    for reply in (LS, END, call("scheduler", action="new", delta_y=3), call("wait", rows=[[1, None]])):
         real_host.call("jsonschema:validate", json.loads(reply), free)
     held = schema_after(call("code_execution_tool", runtime="terminal"))
     assert list(held["properties"]["tool_args"]["properties"]) == ["runtime", "session", "reset", "code"]

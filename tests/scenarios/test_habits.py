@@ -81,3 +81,15 @@ def test_a_blind_patch_that_fails_is_told_once_how_to_see_the_file(plain_host):
     patches = [call("text_editor", action="patch", path="a", old_text=old, new_text="c") for old in "ab"]
     run = plain_host.run(patches, result="error patching a: old_text not found")
     assert ['"action": "read", "path": "a"' in result for result in run.told("tool_result")[:2]] == [True, False]
+
+
+def test_once_told_of_several_calls_a_first_that_only_reads_costs_no_request(plain_host):
+    read = call("text_editor", action="read", path="a")
+    run = plain_host.run([read + LS, shell("a"), read + LS, shell("rm b") + LS])
+    assert [args.get("code", "read") for _, args in run.tools] == ["a", "read"]
+
+
+def test_no_schema_holds_a_model_to_a_patch_of_a_file_that_it_must_read(plain_host):
+    run = plain_host.run([call("text_editor", action="patch", path="a", old_text=None, new_text="b")] * 2)
+    assert run.tools == [] and "Read the file first" in last_message(run.script.requests[1])
+    assert '["patch"]' not in json.dumps([request.get("response_format") for request in run.script.requests])

@@ -34,7 +34,7 @@ def blind_edit(call: Call, listings: Sequence[Listing], answers: Refusal | None)
     action, known = stock.editor_action(call.name, call.args), of_file(call, listings)
     is_unseen = all(done == MISSED for _, done, _ in known)
     held = answers.call if answers and answers.detail and answers.detail.fault == Fault.EMPTY_OLD_TEXT else None
-    if action == "patch" and call.args.get("old_text") == "":
+    if action == "patch" and "new_text" in call.args and call.args.get("old_text") in ("", None):
         fault = Fault.EMPTY_OLD_TEXT
     elif action == "write" and is_unseen and (known or (held and held.args.get("path") == call.args.get("path"))):
         fault = Fault.UNREAD

@@ -9,7 +9,7 @@ from typing import Any
 from ..catalog import Catalog
 from ..signatures.signature import Signature
 from ..verdict import Call
-from . import names
+from . import names, stock
 
 _EDITOR = "action path content old_text new_text patch_text edits line_from line_to"
 _KEY_ORDER = {
@@ -37,6 +37,9 @@ def for_attempt(call: Call, catalog: Catalog) -> dict[str, Any] | None:
     signature = Signature.of(catalog[named.tool])
     selector, action = signature.rules.selector, signature.action_of(call.args) or named.action
     if (selector and action not in signature.rules.actions) or (not selector and "action" in signature):
+        return None
+    # It may have to read the file first.
+    if named.tool in stock.EDITORS and action == "patch":
         return None
     keys = _KEY_ORDER.get(named.tool, selector).split()
     needed = {selector, *set.intersection(*map(set, signature.needs({selector: action})))}

@@ -80,7 +80,7 @@ async def redraw(turn: Turn, decision: Redraw) -> None:
 def ask_again(turn: Turn, event: ModelCall | Dispatch, asked: AskAgain) -> None:
     """The host's breaker may raise from here."""
     page, history, before = Page(turn.agent.raw), History(turn.agent.raw), turn.pending.retry
-    refusal, raw = asked.refusal, asked.judged.raw
+    refusal, raw, turn.for_message(Sent).text = asked.refusal, asked.judged.raw, ""
     retry = turn.pending.retry = Retry(asked, before.number + 1 if before else 1, _longest_answer(turn, asked))
     # Whatever else fails, the warning must be given: it is what brings the retries to an end.
     with contained(turn.agent.raw, "replies.ask_again"):
@@ -91,7 +91,6 @@ def ask_again(turn: Turn, event: ModelCall | Dispatch, asked: AskAgain) -> None:
             message = history.add_reply(asked.draft, page.step_id)
             # As a thought it is there to stay.
             retry.messages.extend([message] * (refusal.cause != Cause.PLAIN_TEXT))
-        history.allow_repeat()
         page.close_step_unused(turn.chat.masked(raw))
         records.reply(turn, asked.judged, event.model)
     line = Line(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...core.calls import stock
 from ...core.prose import closing, open_end, plain_text
+from ...core.reading.reply import words_around
 from ...core.verdict import Answer, Call, Cause, Fault
 from .. import recap
 from ..turn import Turn
@@ -24,7 +25,8 @@ def completed(turn: Turn, verdict: Call | Answer) -> Call | Answer:
         text += f"\n\n{turn.agent.prompt('only_announced')}"
     if asked and refusal and refusal.cause in (Cause.UNFINISHED, Cause.INTENT):
         was_answer = refusal.call is not None and refusal.call.name == stock.RESPONSE
-        if not was_answer and _would_be_lost(asked.judged.raw, given):
+        earlier = words_around(asked.judged.raw, turn.tools) if refusal.call else asked.judged.raw
+        if not was_answer and _would_be_lost(earlier, given):
             text = f"{open_end.with_fence_closed(asked.judged.raw.strip())}\n\n{text}"
     if text == given:
         return verdict

@@ -3,12 +3,13 @@
 import asyncio
 from dataclasses import replace
 
+from ...core.verdict import Cause
 from ...host.chat_model import Request
 from ...host.model_call import ModelCall
 from ...review import Reply
 from ..decisions import CloseStream, Decisions, Judged, ReadToEnd
 from ..turn import Turn
-from . import continuation, editor_listings, refusal, text_around_call, utility
+from . import continuation, editor_listings, habits, refusal, text_around_call, utility
 
 
 def read_to_end(turn: Turn, request: Request) -> ReadToEnd:
@@ -34,5 +35,6 @@ async def judge(turn: Turn, call: ModelCall) -> Decisions:
 
 
 async def read(turn: Turn, reply: Reply) -> Judged:
+    reply = replace(reply, was_told_of_several=habits.has_made(turn, Cause.SEVERAL))
     reply = replace(reply, answers=turn.last_refusal, listings=editor_listings.named_in(turn, reply.text))
     return Judged(reply, await asyncio.to_thread(turn.ladder.read, reply))

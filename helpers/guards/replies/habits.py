@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ...core.verdict import Refusal
+from ...core.verdict import Cause, Refusal
 from ...host.messages import AddedWarning
 from ...host.model_call import ModelCall
 from ..decisions import Add
@@ -32,6 +32,10 @@ def remind(turn: Turn, call: ModelCall) -> Add | None:
     reminders = turn.for_chat(Faults).reminders
     reminder = reminders.get(turn.agent.model_name) if reminders and not turn.pending.retry else None
     return Add(f"Reminder: {reminder}") if reminder else None
+
+
+def has_made(turn: Turn, cause: Cause) -> bool:
+    return any(name == cause for _, name in turn.for_chat(Faults).counts)
 
 
 def _reminder(turn: Turn, refusal: Refusal) -> tuple[str, str]:

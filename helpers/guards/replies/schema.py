@@ -45,6 +45,8 @@ def hold(turn: Turn, request: Request) -> HoldTo | None:
     if not is_wanted or request.model_name in _refuses_schemas or request.has_output_format:
         return None
     attempt = refusal.call if refusal and refusal.cause in (Cause.NO_ARGUMENTS, Cause.BAD_ARGUMENT) else None
+    # A model that fails again when it is held may be trying to do something else.
+    attempt = attempt if turn.pending.retry and turn.pending.retry.number == 1 else None
     held.model = request.model_name
     return HoldTo(
         (attempt and output_schema.for_attempt(attempt, turn.tools)) or output_schema.for_any(turn.tools.accepted)
