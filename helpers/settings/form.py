@@ -43,11 +43,12 @@ class Shown:
 _CONTROLS = {bool: "toggle", int: "number", float: "number", str: "text", list: "lines", Literal: "choice"}
 
 
-def groups(model: type[BaseModel], choices: dict[str, dict[str, str]]) -> list[dict[str, Any]]:
+def groups(model: type[BaseModel], choices: dict[str, dict[str, str]] | None = None) -> list[dict[str, Any]]:
     """`choices` are for the settings whose values only the host knows."""
     found: dict[Group, dict[str, Any]] = {
         group: {"title": group.value[0], "help": group.value[1], "fields": [], "rare": []} for group in Group
     }
+    choices = choices or {}
     for key, control, shown in _fields(model):
         # As pairs: the host sorts the keys of a JSON object.
         options, control = list(choices.get(key, shown.options).items()), "choice" if key in choices else control
