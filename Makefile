@@ -20,11 +20,15 @@ lint: $(READY)
 	"$(CURDIR)/$(BIN)/lint-imports" --no-cache --config "$(CURDIR)/pyproject.toml" && \
 	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" $(addprefix usr/plugins/misformat_guard/,$(SOURCE))
 
-demo: $(READY)
+# These two need nothing but Python, and `zip` its pip.
+demo:
 	@for reply in docs/examples/*.txt; do \
 		printf '\n=== %s\n%s\n---\n' "$$reply" "$$(cat "$$reply")"; \
-		$(BIN)/misformat-guard check "$$reply"; test $$? -ne 2 || exit 1; \
+		$(PYTHON) -m helpers.cli check "$$reply"; test $$? -ne 2 || exit 1; \
 	done
+
+zip:
+	$(PYTHON) -m hub.build_zip dist/misformat_guard.zip
 
 bench: $(READY)
 	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ONLY)
@@ -32,9 +36,6 @@ bench: $(READY)
 fuzz: $(READY)
 	$(BIN)/pip install --quiet atheris
 	PYTHONPATH=tests $(BIN)/python tests/fuzz.py -max_total_time=$(or $(SECONDS),300) -artifact_prefix=.venv/
-
-zip: $(READY)
-	$(BIN)/python hub/build_zip.py dist/misformat_guard.zip
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -5,8 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from misformat_guard import paths
-from misformat_guard.admin import vendoring
+from helpers import paths
+from helpers.admin import vendoring
 
 FOLDERS = ("api", "commands", "docs", "extensions", "helpers", "prompts", "tools", "webui")
 FILES = ("plugin.yaml", "default_config.yaml", "hooks.py", "README.md", "LICENSE")

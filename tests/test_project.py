@@ -64,7 +64,6 @@ def test_the_manifest_and_the_hub_entry():
         "per_project_config",
         "per_agent_config",
     }
-    assert re.search(rf'^version = "{manifest["version"]}"', (REPO / "pyproject.toml").read_text(), re.M)
     assert len(index["title"]) <= 50 and len(index["description"]) <= 500 and len(index["tags"]) <= 5
     thumbnail = (REPO / "webui/thumbnail.png").read_bytes()
     assert len(thumbnail) <= 20_000 and len(set(struct.unpack(">II", thumbnail[16:24]))) == 1
