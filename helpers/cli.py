@@ -131,3 +131,7 @@ def _complain(message: str) -> None:
 
 def _printable(text: str) -> str:
     return _TERMINAL_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

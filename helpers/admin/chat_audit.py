@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..audit import saved_chats
-from ..audit.replay import Replay
+from ..audit.replay import PHRASES, Replay
 from ..audit.report import Report
 from ..host import chat, config
 from ..host.secrets import Screen
@@ -37,7 +37,7 @@ def audit(action: str) -> dict[str, Any]:
                 target=_work, args=(_run, folder, replay), name="misformat-guard-audit", daemon=True
             ).start()
         run = replace(_run)
-    return {"ok": True, **vars(run), "report": run.report and _masked(run.report)}
+    return {"ok": True, **vars(run), "report": run.report and _masked(run.report), "phrases": PHRASES}
 
 
 def _replay() -> Replay:
@@ -62,5 +62,6 @@ def _work(run: _Run, folder: Path, replay: Replay) -> None:
 
 def _masked(report: dict[str, Any]) -> dict[str, Any]:
     screen = Screen()
-    texts = {"tools": ("tool",), "worst_chats": ("name", "file"), "unreadable": ("file", "why")}
+    report = report | {"worst_chats": [chat | {"name": screen.title(chat["name"])} for chat in report["worst_chats"]]}
+    texts = {"tools": ("tool",), "worst_chats": ("file",), "unreadable": ("file", "why")}
     return report | {key: screen.fields(report[key], *names) for key, names in texts.items()}

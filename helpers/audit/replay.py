@@ -1,5 +1,6 @@
 """What the guards would have made of one saved chat."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -7,13 +8,20 @@ from ..core import judge, partial
 from ..core.calls import stock
 from ..core.loops import results
 from ..core.loops.attempts import CallRules, not_run
-from ..core.loops.progress import Attempt
+from ..core.loops.progress import Attempt, Kind
 from ..core.loops.repeated_calls import Tracker
-from ..core.verdict import Answer, Call, Fix, Refusal, Verdict
+from ..core.verdict import Answer, Call, Cause, Fix, Refusal, Verdict, reasons
 from ..review import Ladder, Reply
 from .saved_chats import SavedChat, SavedStep, SavedTurn
 
 GIVE_UP = "unusable_replies"
+PHRASES = {str(each): each.phrase for each in (*Fix, *Cause, *Kind)} | {GIVE_UP: "unusable replies in a row"}
+_NOT_RUN = re.compile(r"Not run\b")
+_DAMAGING = {
+    *(Fix.QUOTES, Fix.BACKSLASH, Fix.ARGUMENT_NAME, Fix.LINE_NUMBERS),
+    *(Cause.CUT_OFF, Cause.AMBIGUOUS, Cause.BACKSLASH, Cause.SUSPECT, Cause.DEGENERATE),
+}
+"""With these, what the host runs unaided is not what was meant."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class StoppedLoop:
 class Findings:
     replies: list[Judged] = field(default_factory=list)
     turns_died: int = 0
+    ran_damaged: int = 0
     loops: list[StoppedLoop] = field(default_factory=list)
 
 
@@ -50,6 +59,7 @@ class Replay:
             found.replies += [each for step in judged for each in step]
             verdicts = [step[0].verdict for step in judged]
             found.turns_died += _died(turn, verdicts[-1])
+            found.ran_damaged += sum(map(_ran_damaged, turn.steps, verdicts))
             if loop := self._first_loop(turn, verdicts):
                 found.loops.append(loop)
         return found
@@ -102,6 +112,13 @@ class Replay:
 
 def _host_ran(step: SavedStep) -> bool:
     return bool(step.native_calls or judge.strict_call(step.stored))
+
+
+def _ran_damaged(step: SavedStep, verdict: Verdict) -> bool:
+    """History still has the fault, so nothing mended it, and the result is not one of our refusals."""
+    ran = step.result is not None and not _NOT_RUN.match(step.result)
+    is_as_sent = step.stored == step.sent and not step.repair_note
+    return ran and is_as_sent and not _DAMAGING.isdisjoint(reasons(verdict))
 
 
 def _died(turn: SavedTurn, verdict: Verdict) -> bool:

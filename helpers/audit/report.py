@@ -31,11 +31,13 @@ class Score:
     turns_died: int
     loops: int
     steps_saved: int
+    ran_damaged: int
+    loop_rules: list[str]
 
     @property
-    def harm(self) -> tuple[int, int]:
-        """Wasted steps. A repair costs nothing, so it only breaks a tie."""
-        return self.turns_died + self.refused + self.loops + self.steps_saved, self.repaired
+    def harm(self) -> tuple[int, int, int]:
+        """Wrong calls, then wasted steps. A repair costs nothing, so it only breaks a tie."""
+        return self.ran_damaged, self.turns_died + self.refused + self.loops + self.steps_saved, self.repaired
 
 
 class Report:
@@ -70,18 +72,19 @@ class Report:
             self._counts["causes" if result == "refused" else "fixes"].update(map(str, reasons(each.verdict)))
             if tool := (each.tool or "")[:_NAME_LENGTH]:
                 self._tools[tool if tool in self._tools or len(self._tools) < MAX_TOOLS else "other"][result] += 1
-        sums = {
+        sums: dict[str, Any] = {
             "replies": len(found.replies),
             "turns_died": found.turns_died,
+            "ran_damaged": found.ran_damaged,
             "loops": len(found.loops),
             "steps_saved": sum(loop.steps_saved for loop in found.loops),
         }
         self._totals.update(sums, chats=1, turns=len(chat.turns), not_judged=chat.shortened)
-        name = chat.name[:_NAME_LENGTH]
-        score = Score(
-            chat.id[:_NAME_LENGTH], name, str(file), repaired=outcomes["repaired"], refused=outcomes["refused"], **sums
-        )
+        names = chat.id[:_NAME_LENGTH], chat.name[:_NAME_LENGTH], str(file)
+        rules = list(dict.fromkeys(str(loop.rule) for loop in found.loops))
+        score = Score(*names, repaired=outcomes["repaired"], refused=outcomes["refused"], loop_rules=rules, **sums)
         if any(score.harm):
+            self._totals["chats_with_faults"] += 1
             self._worst = sorted([*self._worst, score], key=lambda each: (each.harm, each.file), reverse=True)[:WORST]
 
     def as_dict(self) -> dict[str, Any]:
@@ -91,7 +94,7 @@ class Report:
             for tool, counts in self._tools.items()
         ]
         return {
-            **{key: self._totals[key] for key in totals},
+            **{key: self._totals[key] for key in (*totals, "ran_damaged", "chats_with_faults")},
             "outcomes": {key: self._counts["outcomes"][key] for key in OUTCOMES},
             **{key: dict(self._counts[key].most_common()) for key in ("fixes", "causes", "loop_rules")},
             "tools": sorted(tools, key=lambda row: (row["refused"], row["repaired"], row["replies"]), reverse=True),

@@ -3,34 +3,34 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..core.verdict import Cause, Fix
-
-_SHOWN_TOOLS = 15
+from .replay import PHRASES
 
 
 def for_people(report: dict[str, Any]) -> str:
     outcomes, replies = report["outcomes"], report["replies"]
-    phrases = {str(reason): reason.phrase for reason in (*Fix, *Cause)}
     totals = {
         "chats": "chats",
         "turns": "turns",
         "turns_died": "turns died with no action, answer or reason",
+        "ran_damaged": "calls ran although they were damaged",
         "loops": "loops would have been stopped",
         "steps_saved": "steps would have been saved",
     }
     skipped = {"not_judged": "replies that the log keeps only in part", "unreadable_files": "files that cannot be read"}
-    tools = ((row["replies"], f"{row['tool']}: {_faults(row)}") for row in report["tools"][:_SHOWN_TOOLS])
+    tools = ((row["replies"], f"{row['tool']}: {_faults(row)}") for row in report["tools"])
     sections = {
         "In all": ((report[key], words) for key, words in totals.items()),
         f"Replies: {replies:,}": ((n, f"{name} ({n / replies:.1%})") for name, n in outcomes.items() if replies),
-        "Repaired, by fault": ((n, phrases[name]) for name, n in report["fixes"].items()),
-        "Refused, by fault": ((n, phrases[name]) for name, n in report["causes"].items()),
+        "Repaired, by fault": ((n, PHRASES[name]) for name, n in report["fixes"].items()),
+        "Refused, by fault": ((n, PHRASES[name]) for name, n in report["causes"].items()),
         "Replies by tool": tools,
-        "Loops by rule": ((n, name) for name, n in report["loop_rules"].items()),
+        "Loops by rule": ((n, f"{name}: {PHRASES[name]}") for name, n in report["loop_rules"].items()),
         "Left out": ((report[key], words) for key, words in skipped.items() if report[key]),
     }
     blocks = [_block(title, (f"{n:>8,}  {words}" for n, words in rows)) for title, rows in sections.items()]
-    blocks.append(_block("Worst chats", (line for chat in report["worst_chats"] for line in _chat_lines(chat))))
+    worst, faulty = report["worst_chats"], report["chats_with_faults"]
+    title = "Worst chats" + f" ({len(worst)} of {faulty:,})" * (faulty > len(worst))
+    blocks.append(_block(title, (line for chat in worst for line in _chat_lines(chat))))
     return "\n\n".join(filter(None, blocks))
 
 
@@ -48,5 +48,5 @@ def _chat_lines(chat: dict[str, Any]) -> tuple[str, str]:
     return (
         f"  {chat['name'] or chat['id'] or 'Unnamed'} ({chat['file']})",
         f"    replies: {chat['replies']:,} ({_faults(chat)}); turns died: {chat['turns_died']:,}; "
-        f"loops: {chat['loops']:,}; steps saved: {chat['steps_saved']:,}",
+        f"loops: {chat['loops']:,}; steps saved: {chat['steps_saved']:,}; ran damaged: {chat['ran_damaged']:,}",
     )
