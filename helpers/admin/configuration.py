@@ -8,7 +8,6 @@ from .. import settings
 from ..host import config, presets
 from ..host.secrets import masked_value
 from ..settings import form
-from ..store import health
 
 
 def global_config(changes: Any) -> dict[str, Any]:
@@ -65,4 +64,3 @@ def before_save(new: dict[str, Any], project: str, profile: str) -> None:
         raise ValueError(" ".join(f"{each.key} {each.complaint}." for each in bad))
     if stored.is_unreadable and (file := config.file_of(project, profile)).is_file():
         file.rename(file.with_name(f"{file.name}.unreadable-{time.time_ns()}"))
-    health.forget_settings()

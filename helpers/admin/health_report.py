@@ -7,6 +7,7 @@ from ..host import config, internals, plugin
 from ..host.secrets import Screen, masked_value
 from ..store import health
 from ..store.ledger import LEDGER
+from . import lifecycle
 
 
 def health_report() -> dict[str, Any]:
@@ -16,10 +17,11 @@ def health_report() -> dict[str, Any]:
         "version": plugin.version(),
         **masked_value(loaded.settings.model_dump()),
         "toggled_on": plugin.is_toggled_on(),
+        "is_installed": lifecycle.is_installed(),
         "counters": counters,
         **seen,
         "errors": Screen().fields(seen["errors"], "message"),
-        "bad_settings": masked_value(list(dict.fromkeys([*loaded.problems, *seen["bad_settings"]]))),
+        "bad_settings": masked_value(config.problems()),
         "json_repair": json_repair_library.status(),
         "ledger_problem": LEDGER.problem,
         "other_repair_plugins": plugin.rival_plugins(),

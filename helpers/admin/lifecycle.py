@@ -23,6 +23,11 @@ def install() -> None:
             plugin.say(f"an install step was skipped: {error}")
 
 
+def is_installed() -> bool:
+    """False for a folder that was copied in, since the host then calls no hook."""
+    return _STATE.is_file()
+
+
 def uninstall() -> None:
     LEDGER.flush()
     breaker = _read_state().get("breaker")

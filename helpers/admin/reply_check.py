@@ -1,28 +1,80 @@
-"""The test box: what a chat would make of a text. Nothing is run or counted."""
+"""The test box: what a chat would make of a text, and do next. Nothing is run or counted."""
 
+from dataclasses import replace
 from typing import Any
 
-from ..core.verdict import Answer
-from ..host import config, parser, secrets
+from ..core import proposal
+from ..core.calls import stock
+from ..core.reading import pieces
+from ..core.verdict import Answer, Call, Cause, Described, Refusal, Verdict
+from ..guards.replies import continuation
+from ..host import config, parser, plugin, scope, secrets
 from ..host.tools import Tools
 from ..review import Ladder, Rules, report
+from ..settings import Settings
 
 # The host's parser takes quadratic time on some texts.
 _HOST_PARSER_CHARACTERS = 64_000
 
 
+class Next(Described):
+    RUN = "run", "The call would run."
+    ANSWER = "answer", "It would be shown as the answer."
+    ASK_AGAIN = "ask_again", "Nothing would run, and the model would be asked again."
+    CONFIRM = "confirm", "The model would be asked to send the call alone. If it added text again, you would be asked."
+    CONTINUE = "continue", "The model would be asked for the rest, and the joined reply judged."
+    UTILITY = "utility", "The utility model would be asked to mend it. Failing that, the model would be asked again."
+    ASK_USER = "ask_user", "You would be asked whether it may run, since it looks like a loop."
+    HOST = "host", "Repair is off here, so Agent Zero decides alone."
+    OFF = "off", "Misformat Guard is switched off here, so Agent Zero decides alone."
+    WATCH = "watch", "Misformat Guard only watches here: it would note this verdict, and Agent Zero decides alone."
+
+
+def in_scope(text: Any, project: str, profile: str) -> dict[str, Any]:
+    try:
+        agent = scope.agent_in(project, profile) if project or profile else None
+    except ValueError as error:
+        return {"ok": False, "error": str(error)}
+    return test_parser(text, agent)
+
+
 def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
     if not isinstance(text, str):
         return {"ok": False, "error": "Give the reply to test as a string in text."}
-    ladder = Ladder(Rules.of(config.settings_for(agent).settings), Tools(agent))
+    settings = config.settings_for(agent).settings
+    settings = settings.model_copy(update={"enabled": settings.enabled and plugin.is_toggled_on(agent)})
+    ladder = Ladder(Rules.of(settings), Tools(agent))
     fits = len(text) <= _HOST_PARSER_CHARACTERS
     if not fits and ladder.leaves_to_host(Answer(text)):
         return {"ok": False, "error": "Repair is switched off, and the host's parser is not tried on over 64 KB."}
     hosts_own = parser.verdict(text) if fits else None
     verdict = ladder.climb(text, hosts_own)
+    then = _next(text, verdict, hosts_own, ladder, settings)
     found = {
         "host_parser": parser.parse(text) if fits else "not tried: over 64 KB",
         "misformat_guard": report(verdict),
         "left_to_host": verdict is hosts_own,
     }
-    return {"ok": True, **secrets.masked_value(found)}
+    return {"ok": True, **secrets.masked_value(found), "next": str(then), "next_phrase": then.phrase}
+
+
+def _next(text: str, verdict: Verdict, hosts_own: Verdict | None, ladder: Ladder, settings: Settings) -> Next:
+    if not settings.enabled:
+        return Next.OFF
+    if settings.watch_only:
+        return Next.WATCH
+    if verdict is hosts_own:
+        return Next.HOST
+    if not isinstance(verdict, Refusal):
+        return Next.RUN if isinstance(verdict, Call) and verdict.name != stock.RESPONSE else Next.ANSWER
+    if verdict.cause == Cause.DEGENERATE and settings.degeneracy.mode == "ask" and not ladder.runaway(text):
+        read = replace(ladder, rules=replace(ladder.rules, find_loops=False)).climb(text, hosts_own)
+        return Next.ASK_AGAIN if isinstance(read, Refusal) else Next.ASK_USER
+    cascade, judges_first = settings.cascade, settings.primary_cascade_enabled
+    is_within = cascade.trigger <= 1 and cascade.max_per_streak and cascade.max_total_per_chat
+    if proposal.is_wanted(text, verdict) and cascade.mode != "off" and is_within:
+        return Next.UTILITY
+    may_go_on = judges_first and settings.continue_cut_off > 1 and continuation.is_wanted(text, verdict)
+    if may_go_on and pieces.anchor(text.lstrip()):
+        return Next.CONTINUE
+    return Next.CONFIRM if verdict.cause == Cause.INTENT and judges_first else Next.ASK_AGAIN

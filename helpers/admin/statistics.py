@@ -4,23 +4,32 @@ from typing import Any
 
 from .. import cases
 from ..core.verdict import Cause, Fix
+from ..host import config
+from ..host.chat import Chat
 from ..host.secrets import Screen
-from ..store import flaws
+from ..store import flaws, summary
 from ..store.ledger import LEDGER
+from . import advice
 
 
 def stats() -> dict[str, Any]:
     phrases = {str(reason): reason.phrase for reason in (*Fix, *Cause)}
     # A text may have become a secret since it was written down.
-    found, screen = LEDGER.snapshot(), Screen()
+    found, screen, known = LEDGER.snapshot(), Screen(), flaws.known().copy()
     found["events"] = screen.fields(found["events"], "model", "tool", "before", "after", "note")
-    found["models"] = screen.fields(found["models"], "model")
-    rows = [
-        {"model": model, "flaw": each["flaw"], "message": each["message"]}
-        for model, each in flaws.known().copy().items()
-    ]
-    found["setup_faults"] = screen.fields(rows, "model", "message")
-    return {"ok": True, **found, "phrases": phrases}
+    faults = [{"model": model, "flaw": each["flaw"], "message": each["message"]} for model, each in known.items()]
+    found["setup_faults"] = screen.fields(faults, "model", "message")
+    found["models"] = screen.fields(_advised(found["models"], known, screen), "model")
+    chats = filter(None, map(Chat.find, {event["chat"] for event in found["events"]}))
+    return {"ok": True, **found, "phrases": phrases, "chats": {chat.id: screen.title(chat.name) for chat in chats}}
+
+
+def _advised(rows: list[dict[str, Any]], known: dict[str, Any], screen: Screen) -> list[dict[str, Any]]:
+    """A model that has a fault of its set-up may have no counts."""
+    settings, counted = config.settings_for().settings, {row["model"] for row in rows}
+    rows = [*(summary.blank_model(name) for name in known if name not in counted), *rows]
+    faults = {name: screen.text(each["message"]) for name, each in known.items()}
+    return [row | {"advice": advice.for_model(row, faults.get(row["model"], ""), settings)} for row in rows]
 
 
 def case_file(event: str) -> dict[str, Any]:

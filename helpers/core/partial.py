@@ -13,6 +13,17 @@ _HALF_ESCAPE = re.compile(
     r"""(?:\\u[dD][89abAB]\w\w)?(?<!\\)\\(?:u\w{0,3})?\Z|\\u[dD][89abAB]\w\w\Z|(?<!\\)"[\s}]*+\Z"""
 )
 ENDINGS = ('"}}', "</parameter></function>", "</parameter></invoke>", "</arg_value></tool_call>")
+_OPENS_AS_CALL = re.compile(
+    r"""\s*+(?:(?:```|~~~)\w*+\s*+)?
+    (?: \Z | <(?!https?:) | \[(?:[A-Z_]{4}|[^\]\n]*+\]?\Z|\w++\() | (?:\[\s*+)?\{(?:[^,]*+\Z
+        | \W*+(?i:thought|headline|tool|function|arg|param|action|input|reasoning)) )""",
+    re.X,
+)
+
+
+def may_open_call(text: str) -> bool:
+    """Too little has come to tell, or it opens as an envelope or markup does. A link or other data does not."""
+    return _OPENS_AS_CALL.match(text) is not None
 
 
 def tool(text: str, catalog: Catalog) -> str | None:

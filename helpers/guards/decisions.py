@@ -12,7 +12,7 @@ from ..core.setup import Flaw
 from ..core.verdict import Answer, Call, Refusal, Verdict
 from ..host.lines import Line, Matter, Ruling
 from ..host.stream import Listener
-from ..store.entries import EventKind
+from ..store.entries import EventKind, TurnEnd
 
 
 class Decision:
@@ -254,6 +254,11 @@ class Remember(Decision):
 @dataclass(frozen=True)
 class Count(Decision):
     counter: str
+
+
+@dataclass(frozen=True)
+class CountTurn(Decision):
+    end: TurnEnd
 
 
 @dataclass(frozen=True)

@@ -132,4 +132,4 @@ STOP = Moment(
     {hand_over.instead_of_stop: "hand_over.preset", depth.close_level: ALWAYS, repeat_guard.tell_superior: ALWAYS},
 )
 """Has no hook: every `Stop` passes it before it is carried out."""
-END = Moment("end", {hand_over.count_rescue: ALWAYS, stops.report: ALWAYS})
+END = Moment("end", {hand_over.count_rescue: ALWAYS, stops.count_turn: "stats_enabled", stops.report: ALWAYS})

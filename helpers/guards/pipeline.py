@@ -24,8 +24,6 @@ async def run(moment: Moment, agent: Any, event: Any = None) -> None:
         if not turn.settings.enabled or (moment.follows and (moment.follows not in passed or moment.name in passed)):
             return
         health.saw(moment.name)
-        for problem in turn.loaded.problems if moment is moments.STEP else ():
-            health.bad_setting(turn.chat.masked(problem))
         if turn.settings.watch_only:
             watcher.hide_own_tools(turn, event)
         if not await _ask_guards(moment, turn, event):

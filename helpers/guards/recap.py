@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.calls import stock
+from ..core.calls import batches, stock
 from ..core.prose import open_end
 from ..host.tool_call import ToolCall
 from .decisions import Settle
@@ -17,6 +17,7 @@ _PREVIEW, _SUBJECT, _KEPT = 70, 160, 2000
 @dataclass
 class Tried:
     steps: list[tuple[str, str]] = field(default_factory=list)
+    called_tool: bool = False
 
 
 def note_step(turn: Turn, call: ToolCall) -> None:
@@ -24,6 +25,7 @@ def note_step(turn: Turn, call: ToolCall) -> None:
     if turn.agent.is_in_loop:
         tried = turn.for_message(Tried)
         tried.steps = [*tried.steps[1 - STEPS :], (call.name, stock.subject(call.args)[:_KEPT])]
+        tried.called_tool |= call.name != stock.RESPONSE
 
 
 def note_start(turn: Turn, call: ToolCall) -> Settle | None:
@@ -41,9 +43,14 @@ def as_code(text: str) -> str:
     return "`" + re.sub(r"(?:[\s`]|§§|\{\{)+", " ", text).strip() + "`"
 
 
-def subject(turn: Turn, args: dict[str, Any]) -> str:
-    """For a question, which is shown in other chats too."""
-    return _clipped(turn.screen.text(stock.subject(args)), _SUBJECT)
+def subject(turn: Turn, tool: str, args: dict[str, Any]) -> str:
+    """For a question, which is shown in other chats too. A path ends in the file's name, so the middle goes."""
+    lines = []
+    for name, inner in batches.calls_inside(tool, args) or [(tool, args)]:
+        line = " ".join(turn.screen.text(stock.subject(inner)).split())
+        line = line if len(line) <= _SUBJECT else f"{line[: _SUBJECT // 2]}…{line[-_SUBJECT // 2 :]}"
+        lines.append(line if name == tool else f"{turn.label(name)}: {line}")
+    return "\n".join(lines)
 
 
 def _clipped(text: str, length: int) -> str:

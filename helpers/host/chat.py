@@ -39,7 +39,7 @@ class Chat:
 
     @property
     def name(self) -> str:
-        return str(self._context.name or self.id)
+        return str(self._context.name or f"Chat #{self._context.no}")
 
     @property
     def first_agent(self) -> Any:

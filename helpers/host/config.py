@@ -1,10 +1,11 @@
 """The config file that applies to an agent or a scope."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from helpers import plugins, projects
+from helpers import files, plugins, projects
 
 from .. import paths, settings
 
@@ -14,8 +15,23 @@ def settings_for(agent: Any = None, project: str = "", profile: str = "") -> set
     if agent is not None:
         project, profile = projects.get_context_project_name(agent.context) or "", agent.config.profile or ""
     found = plugins.find_plugin_asset(paths.NAME, "config.json", project_name=project, agent_profile=profile)
+    return _in_file(Path(found["path"]) if found else None)
+
+
+def problems() -> list[str]:
+    """Of every scope's file, as it is now."""
+    found = plugins.find_plugin_assets("config.json", plugin_name=paths.NAME, project_name="*", agent_profile="*")
+    named = [
+        f"{os.path.relpath(path, files.get_abs_path())}: {problem}"
+        for path in dict.fromkeys(each["path"] for each in found)
+        for problem in _in_file(Path(path)).problems
+    ]
+    return named if file_of("", "").is_file() else [*named, *_in_file(None).problems]
+
+
+def _in_file(file: Path | None) -> settings.Loaded:
     try:
-        data = Path(found["path"]).read_bytes() if found else None
+        data = file.read_bytes() if file else None
     except OSError as error:
         return settings.unreadable(str(error.strerror))
     loaded = _parsed(data)

@@ -1,5 +1,7 @@
 """Our place among the host's plugins, and its console."""
 
+from typing import Any
+
 from helpers.print_style import PrintStyle
 
 from helpers import plugins
@@ -18,8 +20,8 @@ def version() -> str:
     return str(plugins.get_plugin_meta(paths.NAME).version)
 
 
-def is_toggled_on() -> bool:
-    return paths.NAME in plugins.get_enabled_plugins(None)
+def is_toggled_on(agent: Any = None) -> bool:
+    return paths.NAME in plugins.get_enabled_plugins(agent)
 
 
 def rival_plugins() -> list[str]:

@@ -13,11 +13,12 @@ from .chat import Chat
 from .history import History
 from .lines import Matter, Ruling
 from .page import Page
+from .secrets import Screen
 
 GRACE_SECONDS = 5
 RELOAD_SECONDS = 15
 """A page that was there and is gone may only be reloading, on a busy machine."""
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _MASK_SECONDS = 0.1, 1.0
 _KEY = "question"
 _CHOICES = {"allow": Ruling.ALLOWED, "always": Ruling.ALWAYS, "deny": Ruling.DENIED}
 
@@ -71,14 +72,22 @@ def _has_written(agent: Agent, queued: set[str]) -> bool:
 async def _wait_for_ruling(agent: Agent, matter: Matter, seconds: float, queued: set[str]) -> Ruling:
     page = Page(agent.raw)
     question = agent.chat.memory[_KEY] = Question()
-    asked, card, was_paused = question.seen, {"id": question.id, "asked": time.time(), **asdict(matter)}, None
+    asked, card, was_paused, due = question.seen, {"id": question.id, "asked": time.time()}, None, 0.0
+    shown: dict[str, Any] = {}
     try:
         while not question.ruling:
             now, is_paused = time.monotonic(), agent.chat.is_paused
             if is_paused != was_paused:
                 # The time starts afresh after a pause.
                 was_paused, deadline = is_paused, math.inf if is_paused else now + seconds
-                page.publish("question", {**card, "until": None if is_paused else time.time() + seconds})
+                card, due = card | {"until": None if is_paused else time.time() + seconds}, 0.0
+            if now >= due:
+                # A secret may be stored, and the chat named, while the question is open.
+                screen = Screen()
+                texts = screen.value(asdict(matter)) | {"chat_name": screen.title(agent.chat.name)}
+                if not due or texts != shown:
+                    page.publish("question", card | texts)
+                due, shown = now + _MASK_SECONDS, texts
             if is_paused or agent.chat.open_pages:
                 question.seen = now
             if _has_written(agent, queued):

@@ -39,6 +39,10 @@ class RunEnd(Payload):
         return self._data["exception"] is None
 
     @property
+    def has_failed(self) -> bool:
+        return isinstance(self._data["exception"], HandledException)
+
+    @property
     def caller(self) -> Caller:
         context = self._data["args"][0].context
         if (recurs := internals.running_task_recurs(context)) is not None:

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from helpers.secrets import get_project_secrets_manager, get_secrets_manager
+from helpers.secrets import get_default_secrets_manager, get_project_secrets_manager, get_secrets_manager
 
 from helpers import projects
 
 from ..core import masking
 from ..core.verdict import encodable
+
+_NO_PROJECT = SimpleNamespace(get_data=lambda *key: None)
+"""Given no chat, the host takes the current one, whose project may hide a global secret under the same key."""
 
 
 def load(context: Any = None) -> Mapping[str, str]:
@@ -25,14 +29,21 @@ class Screen:
     """Masks the secrets of every project, for what is stored or shown outside its chat."""
 
     def __init__(self) -> None:
-        self._secrets = dict(load())
+        self._secrets = dict(load(_NO_PROJECT))
+        stores = {"global": get_default_secrets_manager()}
         for folder in Path(projects.get_projects_parent_folder()).glob("*/"):
-            for key, value in get_project_secrets_manager(folder.name).load_secrets().items():
+            stores[f"project/{folder.name}"] = get_project_secrets_manager(folder.name)
+        for name, store in stores.items():
+            for key, value in store.load_secrets().items():
                 is_taken = self._secrets.get(key, value) != value
-                self._secrets[f"{folder.name}/{key}" if is_taken else key] = value
+                self._secrets[f"{name.rpartition('/')[2]}/{key}" if is_taken else key] = value
 
     def text(self, text: str) -> str:
         return encodable(masking.mask(text, self._secrets)) if text else text
+
+    def title(self, name: str) -> str:
+        """The host names a chat after the start of a message, and may cut that inside a secret."""
+        return self.text(self.text(name).rstrip(".…"))
 
     def value(self, value: Any) -> Any:
         """Every text inside a JSON value."""

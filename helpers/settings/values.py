@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidatorFunctionWr
 from .. import paths
 
 _MAX_PROMPT_BYTES = 64 * 1024
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
 def read_prompt(path: str) -> str:
@@ -42,6 +43,12 @@ def _read_as(prepare: Callable[[Any], Any], complaint: str) -> WrapValidator:
             raise ValueError(complaint) from None
 
     return WrapValidator(read)
+
+
+def _ungrouped(given: Any) -> Any:
+    if isinstance(given, str) and _GROUPED.fullmatch(given.strip()):
+        raise ValueError("has a separator that may mark thousands or decimals; write it without one")
+    return given
 
 
 def one_of(choices: Any) -> WrapValidator:
@@ -90,9 +97,10 @@ def _readable_path(given: Any) -> str:
     return given.strip()
 
 
+_UNGROUPED = BeforeValidator(_ungrouped)
 Flag = Annotated[bool, _read_as(_word, "is neither true nor false")]
-Count = Annotated[int, Field(ge=0), _read_as(_whole, "is not a whole number of 0 or more")]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), _read_as(_word, "is not a number of 0 or more")]
+Count = Annotated[int, Field(ge=0), _read_as(_whole, "is not a whole number of 0 or more"), _UNGROUPED]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), _read_as(_word, "is not a number of 0 or more"), _UNGROUPED]
 Name = Annotated[
     str, _read_as(lambda given: str(given).strip() if type(given) in (str, int) else given, "is not a name")
 ]

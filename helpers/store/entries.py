@@ -22,6 +22,12 @@ class EventKind(StrEnum):
     CONTINUATION = "continuation"
 
 
+class TurnEnd(StrEnum):
+    ANSWERED = "answered"
+    WITHOUT_TOOL = "answered_without_tool"
+    STOPPED = "stopped"
+
+
 class Fate(StrEnum):
     """What became of a call once it had been read."""
 
@@ -54,6 +60,8 @@ class Entry:
     """The event's case file."""
     watched: bool = False
     """Under `watch_only`: it would have happened."""
+    turn: str = ""
+    """How the model's turn ended. An event that stops one needs none."""
 
 
 def clip(text: str) -> str:

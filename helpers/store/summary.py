@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.verdict import OUTCOMES
+from .entries import TurnEnd
 from .tables import EVENT_COLUMNS, FORMAT_VERSION
 
 COSTS = ("extra_requests", "extra_tokens")
@@ -39,7 +40,7 @@ def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]
         "fix": {},
         "cause": {},
     }
-    for row in counts:
+    for row in (row for row in counts if row["kind"] in totals):
         totals[row["kind"]][row["name"]] = totals[row["kind"]].get(row["name"], 0) + row["n"]
     return {
         "format_version": FORMAT_VERSION,
@@ -58,18 +59,31 @@ def _event(row: dict[str, Any]) -> dict[str, Any]:
     return {**row, "reasons": json.loads(row["reasons"]), **{key: bool(row[key]) for key in ("watched", "has_case")}}
 
 
+def blank_model(name: str) -> dict[str, Any]:
+    numbers = (*OUTCOMES, *COSTS, "handed_over", "replies", "misformat_rate", "refusal_rate", "stop_rate")
+    tables = {"turns": dict.fromkeys(map(str, TurnEnd), 0), "stops": {}, "causes": {}}
+    return {"model": name, **dict.fromkeys(numbers, 0), "commonest_fault": "", **tables}
+
+
 def _models(counts: Rows) -> list[dict[str, Any]]:
-    """The worst first. A repair costs nothing, so it only breaks a tie."""
     models: dict[str, dict[str, Any]] = {}
     for row in counts:
-        blank = {"model": row["model"], **dict.fromkeys((*OUTCOMES, *COSTS), 0), "commonest_fault": ""}
-        model = models.setdefault(row["model"], blank)
-        if row["kind"] in ("outcome", "cost"):
-            model[row["name"]] = row["n"]
-        else:
+        kind, model = row["kind"], models.setdefault(row["model"], blank_model(row["model"]))
+        if kind in ("fix", "cause"):
             model["commonest_fault"] = model["commonest_fault"] or row["name"]
+        if kind != "fix":
+            model.get(f"{kind}s", model)[row["name"]] = row["n"]
     for model in models.values():
         replies = model["replies"] = sum(model[outcome] for outcome in OUTCOMES)
         model["misformat_rate"] = (model["repaired"] + model["refused"]) / (replies or 1)
         model["refusal_rate"] = model["refused"] / (replies or 1)
-    return sorted(models.values(), key=lambda model: (-model["refusal_rate"], -model["misformat_rate"]))
+        model["stop_rate"] = model["turns"][TurnEnd.STOPPED] / (sum(model["turns"].values()) or 1)
+    return sorted(models.values(), key=_trouble, reverse=True)
+
+
+def _trouble(model: dict[str, Any]) -> tuple[float, ...]:
+    """A model that calls no tool has nothing refused. A repair costs nothing, so it only breaks a tie."""
+    turns = model["turns"]
+    calls_none = bool(turns[TurnEnd.WITHOUT_TOOL] and not turns[TurnEnd.ANSWERED])
+    rescues = model["handed_over"] / (sum(turns.values()) or 1)
+    return model["stop_rate"], rescues, calls_none, model["refusal_rate"], model["misformat_rate"]

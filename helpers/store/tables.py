@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 
-from .entries import Entry, EventKind, Fate
+from .entries import Entry, EventKind, Fate, TurnEnd
 
 FORMAT_VERSION = 3
 MAX_EVENTS = 200
@@ -68,6 +68,12 @@ def write(db: sqlite3.Connection, batch: list[Entry]) -> None:
         if entry.extra_requests:
             costs = {"extra_requests": entry.extra_requests, "extra_tokens": entry.extra_tokens}
             db.executemany(_COUNT, [("cost", model, *cost) for cost in costs.items()])
+        if entry.outcome == TurnEnd.STOPPED:
+            db.executemany(_COUNT, [("turn", model, TurnEnd.STOPPED, 1), ("stop", model, entry.kind, 1)])
+        elif entry.kind == EventKind.HAND_OVER:
+            db.execute(_COUNT, ("hand_over", model, "handed_over", 1))
+        elif entry.turn:
+            db.execute(_COUNT, ("turn", model, entry.turn, 1))
         if entry.fate in (Fate.RAN, Fate.BLOCKED):
             _settle(db, entry)
         elif entry.kind != EventKind.REPLY:

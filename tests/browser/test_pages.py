@@ -190,7 +190,7 @@ def test_the_originals_routes(tab):
     for route in ("reset", "stats", "health"):
         answer = tab.route(route)
         assert answer["ok"] and all(answer["counters"][f"{name}_total"] == 0 for name in names.split())
-    assert (answer["version"], answer["cascade"]["mode"], answer["enabled"]) == ("1.0.0", "utility_repair", True)
+    assert (answer["version"], answer["cascade"]["mode"], answer["enabled"]) == ("1.1.0", "utility_repair", True)
     assert tab.route("config", {"cascade.trigger": "2", "verbose": True})["updated"] == ["cascade.trigger", "verbose"]
     assert tab.route("config", {"tool_repeat_warn_threshold": 0})["ok"]
     assert "indent" in tab.route("config", {"indent": "wide"})["error"]

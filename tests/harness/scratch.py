@@ -21,9 +21,8 @@ NO_HOST = (
     "" if (A0_ROOT / "agent.py").is_file() and Path(A0_PYTHON).exists() else "no Agent Zero at A0_ROOT and A0_PYTHON"
 )
 
-PLUGIN_PARTS = (
-    "api commands extensions helpers prompts tools webui hooks.py plugin.yaml default_config.yaml README.md LICENSE"
-)
+PLUGIN_PARTS = """api commands docs extensions helpers prompts tools webui hooks.py plugin.yaml default_config.yaml
+README.md LICENSE"""
 # These reach for the network, a desktop or libraries that play no part in the message loop.
 _OFF = """_browser _desktop _office _document_query _time_travel _kokoro_tts _whisper_stt _oauth _email_integration
 _telegram_integration _whatsapp_integration _a0_connector _editor _promptinclude _orchestrator _whats_new _discovery

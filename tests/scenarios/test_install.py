@@ -9,7 +9,7 @@ import sys
 import zipfile
 
 import pytest
-from harness import checkout, scratch
+from harness import scratch
 from replies import LS, LS_CALL, released
 
 INSTALLER = "plugins._plugin_installer.helpers.install:"
@@ -48,8 +48,7 @@ def git(folder, *arguments):
 
 def test_from_the_zip_with_no_network(own_host, tmp_path):
     host, archive = own_host(plugin=False), tmp_path / "misformat_guard.zip"
-    builder = str(scratch.REPO / "hub/build_zip.py")
-    subprocess.run([*checkout.python(f"runpy.run_path({builder!r}, run_name='__main__')"), archive], check=True)
+    subprocess.run([sys.executable, "-m", "hub.build_zip", archive], cwd=scratch.REPO, check=True)
     assert any(re.search(r"vendor/json_repair-.*/LICENSE", name) for name in zipfile.ZipFile(archive).namelist())
     cut_off_the_index(host)
     before = limit(host)
@@ -109,8 +108,12 @@ def test_pip_gives_a_working_command_and_only_modules_that_import(tmp_path):
         pytest.skip("this Python has no pip")
     source, target = tmp_path / "source", tmp_path / "site"
     scratch.copy_plugin(source)
-    shutil.copy(scratch.REPO / "pyproject.toml", source)
+    for name in ("pyproject.toml", "setup.py"):
+        shutil.copy(scratch.REPO / name, source)
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target, source], check=True)
+    assert (
+        f"version: {next(target.glob('*.dist-info')).stem.rpartition('-')[2]}\n" in (source / "plugin.yaml").read_text()
+    )
     # -S leaves out the editable install that the tests themselves use.
     command = [sys.executable, "-S", target / "bin/misformat-guard", "check"]
     done = subprocess.run(

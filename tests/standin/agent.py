@@ -63,7 +63,7 @@ class AgentContext:
         self.id, self.data, self.log, self.paused = uuid.uuid4().hex, {}, Log(), False
         self.get_data, self.set_data = self.data.get, self.data.__setitem__
         self.type, self.task, self.agent0 = SimpleNamespace(value="user"), None, Agent(config, self)
-        self.output_data, self.streaming_agent, self.name = {}, None, None
+        self.output_data, self.streaming_agent, self.name, self.no = {}, None, None, 1
         self.get_output_data = self.output_data.get
         CHATS[self.id] = self
 

@@ -1,7 +1,7 @@
 """Loops in a finished call: is one of its arguments a repetition rather than content?"""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..calls import batches, stock
@@ -19,6 +19,9 @@ class Finding:
     argument: str
     text: str
     loop: Loop
+    tool: str = ""
+    args: dict[str, Any] = field(default_factory=dict)
+    """Of the call that holds it, which may be inside a batch."""
 
 
 def in_call(tool: str, args: dict[str, Any], exempt: Collection[str]) -> Finding | None:
@@ -29,7 +32,7 @@ def in_call(tool: str, args: dict[str, Any], exempt: Collection[str]) -> Finding
     for path, text in _strings(args):
         # An answer is only read, so it may hold any list that the stream would let through.
         if (loop := in_argument(text)) and (tool != stock.RESPONSE or runaway_stream.find(text)):
-            return Finding(path, text, loop)
+            return Finding(path, text, loop, tool, args)
     return None
 
 

@@ -2,22 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
+
+from ..verdict import Described
 
 MAX_REMEMBERED = 5000
 
 
-class Kind(StrEnum):
-    FAILING = "failing"
-    UNCHANGED = "unchanged"
-    CYCLE = "cycle"
-    POLLING = "polling"
-    BUSY = "busy"
-    ONE_ERROR = "one_error"
-    OLD_CALLS = "old_calls"
-    NOTHING_NEW = "nothing_new"
-    FAILING_EDITS = "failing_edits"
-    SAME_RESULT = "same_result"
+class Kind(Described):
+    FAILING = "failing", "the same failing call"
+    UNCHANGED = "unchanged", "the same call with the same result"
+    CYCLE = "cycle", "a cycle of calls"
+    POLLING = "polling", "polls with nothing new"
+    BUSY = "busy", "commands to a busy terminal"
+    ONE_ERROR = "one_error", "one error under different commands"
+    OLD_CALLS = "old_calls", "earlier calls made again"
+    NOTHING_NEW = "nothing_new", "results that were all seen before"
+    FAILING_EDITS = "failing_edits", "edits that keep failing"
+    SAME_RESULT = "same_result", "new calls with one result"
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
             page.warn(line)
         case d.Remember(key, value):
             turn.chat.save(key, value)
-        case d.Record() | d.Count() | d.Settle() | d.Incident() | d.KeepFlaw():
+        case d.Record() | d.Count() | d.CountTurn() | d.Settle() | d.Incident() | d.KeepFlaw():
             # What the ledger fails to take must not change the turn.
             with contained(turn.agent.raw, "records"):
                 await records.keep(turn, decision)

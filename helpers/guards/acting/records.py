@@ -12,9 +12,9 @@ from ...host import plugin
 from ...host.chat import Chat
 from ...review import explain
 from ...store import flaws, incidents
-from ...store.entries import Entry, Fate, clip
+from ...store.entries import Entry, Fate, TurnEnd, clip
 from ...store.ledger import LEDGER
-from ..decisions import Count, Incident, Judged, KeepFlaw, Record, Settle
+from ..decisions import Count, CountTurn, Incident, Judged, KeepFlaw, Record, Settle
 from ..turn import Turn
 
 HISTORY_LENGTH = 20
@@ -25,16 +25,20 @@ _COUNTERS = {"repaired": ("misformats", "repairs"), "refused": ("misformats", "r
 @dataclass
 class Noted:
     model: str = ""
+    was_refused: bool = False
     calls: list[tuple[str, Judged]] = field(default_factory=list)
     """In the ledger under that id, and not yet at their tools."""
 
 
-async def keep(turn: Turn, decision: Record | Count | Settle | Incident | KeepFlaw) -> None:
+async def keep(turn: Turn, decision: Record | Count | CountTurn | Settle | Incident | KeepFlaw) -> None:
     match decision:
         case Record():
             event(turn, decision)
         case Count(counter):
             count(turn, counter)
+        # Where we only watch, the host ends a turn on a reply that we would have refused.
+        case CountTurn(end) if end == TurnEnd.STOPPED or not turn.for_step(Noted).was_refused:
+            _write(turn, Entry(model=_model(turn), turn=end))
         case Settle("") if calls := turn.for_step(Noted).calls:
             call, judged = calls.pop(0)
             if reasons(judged.verdict):
@@ -75,7 +79,7 @@ def reply(turn: Turn, judged: Judged, model: str) -> None:
         return
     entry = Entry(_COUNTERS.get(result, ())[: 1 if is_watched else 2], result, _model(turn), names)
     if isinstance(verdict, Refusal):
-        entry = _with_cost(turn, entry)
+        entry, noted.was_refused = _with_cost(turn, entry), True
     else:
         entry = replace(entry, call=uuid.uuid4().hex, fate="" if is_watched else Fate.NOT_STARTED)
         noted.calls.append((entry.call, judged))
@@ -132,8 +136,7 @@ def _with_texts(turn: Turn, entry: Entry, judged: Judged) -> Entry:
 
 
 def _model(turn: Turn) -> str:
-    """Part of every entry, so it is spared the look at every project."""
-    return turn.chat.masked(turn.for_step(Noted).model or turn.agent.model_name)[:_NAME_LENGTH]
+    return _name(turn, turn.for_step(Noted).model or turn.agent.model_name)
 
 
 def _name(turn: Turn, name: str) -> str:

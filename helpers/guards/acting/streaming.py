@@ -1,7 +1,6 @@
 """Listen to a reply as it streams: show a plain answer while it comes, and leave no half answer behind."""
 
 import asyncio
-import re
 import time
 from dataclasses import dataclass
 
@@ -21,7 +20,6 @@ UNFINISHED = Line("Answer withdrawn: it was not finished", "The answer broke off
 WAIT_SECONDS = 1.0
 """A sentence before a call is over by then, and would only flash up."""
 _LEAD = 300
-_OPENS_AS_CALL = re.compile(r"\s*+(?:(?:```|~~~)\w*+\s*+)?(?:[{\[<]|\Z)")
 
 
 @dataclass
@@ -61,7 +59,7 @@ class _LiveAnswer:
 
     def follow(self, text: str) -> None:
         turn, page, self._since = self._turn, self._page, self._since or time.monotonic()
-        if not self._may_be_answer or time.monotonic() - self._since < WAIT_SECONDS or _OPENS_AS_CALL.match(text):
+        if not self._may_be_answer or time.monotonic() - self._since < WAIT_SECONDS or partial.may_open_call(text):
             return
         if (tool := partial.tool(text, turn.tools)) or "</think>" in text:
             self._may_be_answer = False

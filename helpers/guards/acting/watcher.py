@@ -36,6 +36,8 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
                 records.reply(turn, judged, event.model)
         case d.KeepFlaw():
             await records.keep(turn, decision)
+        case d.CountTurn() if not turn.for_message(Seen).is_noted:
+            await records.keep(turn, decision)
         case d.Block():
             records.blocked(turn, decision.reason, decision.case)
         case d.Warn(record=d.Record() as record) if not turn.for_message(Seen).is_noted:

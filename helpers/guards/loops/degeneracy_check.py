@@ -79,7 +79,7 @@ def check_call(turn: Turn, call: ToolCall) -> Decisions:
     finding = turn.ladder.looping_argument(tool, call.args) if turn.agent.is_in_loop else None
     if finding is None or (tool == stock.RESPONSE and (loops.answer_blocked or loops.spares_answer)):
         return None
-    matter, case = _matter(turn, call, finding), cases.argument(tool, call.args, turn.ladder.rules)
+    matter, case = _matter(turn, finding), cases.argument(tool, call.args, turn.ladder.rules)
 
     def settled(ruling: Ruling) -> tuple[Decision, ...]:
         incident = Incident(tool, finding.argument, finding.loop, finding.text, ruling)
@@ -99,12 +99,12 @@ def check_call(turn: Turn, call: ToolCall) -> Decisions:
     return Count("degenerate_calls"), Tell(matter.line(ruling.phrase)), *settled(ruling)
 
 
-def _matter(turn: Turn, call: ToolCall, finding: Finding) -> Matter:
+def _matter(turn: Turn, finding: Finding) -> Matter:
     """It is shown in other chats too."""
-    is_answer = call.name == stock.RESPONSE
+    is_answer = finding.tool == stock.RESPONSE
     return Matter(
         f"{'the answer' if is_answer else 'a call'} looks like a loop",
-        f"{turn.label(call.name)}: the argument {turn.label(finding.argument)} {finding.loop.describe()}",
-        "" if is_answer else recap.subject(turn, call.args),
+        f"{turn.label(finding.tool)}: the argument {turn.label(finding.argument)} {finding.loop.describe()}",
+        "" if is_answer else recap.subject(turn, finding.tool, finding.args),
         "…" + turn.screen.text(finding.text)[-_PREVIEW:],
     )

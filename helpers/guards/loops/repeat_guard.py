@@ -147,4 +147,8 @@ def _stop(turn: Turn, repeat: Repeat) -> Stop:
 
 def _what(turn: Turn, repeat: Repeat) -> str:
     tools = ", ".join(f"`{turn.label(tool)}`" for tool in repeat.tools)
-    return turn.agent.prompt(f"repeat.{repeat.kind}", tools=tools, count=repeat.count)
+    # Whatever their arguments, these count as one call.
+    never_ran = repeat.kind == Kind.FAILING and turn.for_model(Calls).done[-1].not_run
+    return turn.agent.prompt(
+        "repeat.not_run" if never_ran else f"repeat.{repeat.kind}", tools=tools, count=repeat.count
+    )

@@ -9,10 +9,12 @@ from ...core.loops.budget import Measure
 from ...host.model_call import ModelCall
 from ...host.run import Caller, RunEnd
 from ...host.tool_call import Dispatch
+from ...store.entries import TurnEnd
 from .. import recap
-from ..decisions import Decisions, EndTurn, FailRun, Notify, SayInstead
+from ..decisions import CountTurn, Decisions, EndTurn, FailRun, Notify, SayInstead
 from ..faults import contained
 from ..turn import Turn
+from . import breaker_reset
 
 
 def announce(turn: Turn, call: ModelCall) -> SayInstead | None:
@@ -34,6 +36,15 @@ def end_turn(turn: Turn, dispatch: Dispatch) -> EndTurn | None:
     return EndTurn(turn.step.notice) if turn.step.notice else None
 
 
+def count_turn(turn: Turn, end: RunEnd) -> CountTurn | None:
+    """Our own stop is counted with its event. An error is the model's only if the host's breaker raised it."""
+    if not end.has_answer:
+        by_breaker = end.has_failed and turn.for_step(breaker_reset.Unusable).count and not turn.pending.stop
+        return CountTurn(TurnEnd.STOPPED) if by_breaker else None
+    called_tool = turn.for_message(recap.Tried).called_tool
+    return None if turn.step.stop else CountTurn(TurnEnd.ANSWERED if called_tool else TurnEnd.WITHOUT_TOOL)
+
+
 def report(turn: Turn, end: RunEnd) -> Decisions:
     """To a program, any text that is returned is a success."""
     if not (stop := turn.step.stop) or not end.has_answer or turn.superiors:
@@ -41,7 +52,7 @@ def report(turn: Turn, end: RunEnd) -> Decisions:
     reason, is_persons = turn.screen.text(stop.record.note), end.caller is Caller.PERSON
     if is_persons and turn.chat.open_pages:
         return None
-    notify = Notify(f"A turn was stopped in the chat {turn.screen.text(turn.chat.name)}: {reason}")
+    notify = Notify(f"A turn was stopped in the chat {turn.screen.title(turn.chat.name)}: {reason}")
     if is_persons or not turn.settings.stop_is_failure:
         return notify
     return FailRun(f"Misformat Guard stopped this turn: {reason}"), notify

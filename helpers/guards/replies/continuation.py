@@ -9,7 +9,7 @@ from ...core.ladder import is_cut_off
 from ...core.parsing import strict
 from ...core.reading import pieces
 from ...core.setup import Flaw
-from ...core.verdict import Call, Cause, Refusal
+from ...core.verdict import Call, Cause, Refusal, Verdict
 from ..decisions import Accept, AskAgain, Continue, Judged, Piece
 from ..turn import Turn
 from . import refusal, setup_check
@@ -19,12 +19,16 @@ _TINY_PIECES = 3
 Ask = Callable[[Piece], Awaitable[str | None]]
 
 
-def go_on(turn: Turn, judged: Judged) -> Continue | None:
+def is_wanted(text: str, verdict: Verdict) -> bool:
     """In whole JSON the cut is inside a string of arguments, as in a native call that the host has wrapped."""
+    return is_cut_off(verdict) and bool(text.strip()) and strict.parsed(text) is None
+
+
+def go_on(turn: Turn, judged: Judged) -> Continue | None:
     text = judged.reply.text
     # A model that could not go on last time is not asked to again.
     has_failed = turn.last_refusal is not None and turn.last_refusal.cause == Cause.CUT_OFF
-    if has_failed or not is_cut_off(judged.verdict) or not text.strip() or strict.parsed(text) is not None:
+    if has_failed or not is_wanted(text, judged.verdict):
         return None
 
     async def complete(ask: Ask) -> Accept | AskAgain:

@@ -5,12 +5,14 @@ from typing import Any
 
 from ... import cases
 from ...core import setup
-from ...core.setup import Finding, Flaw
+from ...core.setup import Finding, Flaw, Setup
 from ...core.verdict import Cause
 from ...host import presets
+from ...host.agent import Agent
 from ...host.lines import Line
 from ...host.messages import AddedWarning
 from ...host.model_call import ModelCall
+from ...host.secrets import Screen
 from ...review import Reply
 from ...store import flaws
 from ...store.entries import EventKind
@@ -19,7 +21,7 @@ from ..decisions import Decisions, HandOver, KeepFlaw, Record, Resend, ResetBrea
 from ..turn import Turn
 from . import hand_over
 
-_UNFINISHED = (Cause.CUT_OFF, Cause.EMPTY, Cause.UNFINISHED)
+UNFINISHED = (Cause.CUT_OFF, Cause.EMPTY, Cause.UNFINISHED)
 
 
 @dataclass
@@ -78,7 +80,7 @@ def stop_at_second(turn: Turn, added: AddedWarning) -> Decisions:
         return None
     last, finding = (
         turn.for_model(Suspicion),
-        turn.for_step(Suspicion).finding if refusal.cause in _UNFINISHED else None,
+        turn.for_step(Suspicion).finding if refusal.cause in UNFINISHED else None,
     )
     before, last.finding = last.finding, finding
     is_second = (
@@ -102,21 +104,26 @@ def _warn_once(turn: Turn, finding: Finding) -> tuple[KeepFlaw | Record | Tell, 
     return kept, record, Tell(Line("The model's set-up needs a change", record.note.replace("`", "")))
 
 
-def _named(turn: Turn, finding: Finding, outcome: str, error: str = "") -> tuple[KeepFlaw, Record]:
-    model, handed = turn.agent.chat_model, turn.pending.hand_over
-    setting, value = model.setup.setting(finding.flaw)
-    message = turn.agent.prompt(
+def message(agent: Agent, preset: str, given: Setup, finding: Finding, estimated: int, error: str) -> str:
+    setting, value = given.setting(finding.flaw)
+    return agent.prompt(
         f"setup.{finding.flaw}",
-        preset=recap.as_code(handed.preset if handed else presets.name_in(turn.agent.raw)),
+        preset=recap.as_code(preset),
         setting=setting,
         value=recap.as_code(value) if finding.flaw == Flaw.STOP_SEQUENCE else value,
         level=f"{finding.level:,}",
-        estimate=f"{turn.agent.prompt_tokens:,}",
-        error=recap.as_code(turn.screen.text(error)[-200:]),
+        estimate=f"{estimated:,}",
+        error=recap.as_code(Screen().text(error)[-200:]),
     )
-    flaw = {"flaw": finding.flaw, "level": finding.level, "value": value, "message": message.replace("`", "")}
+
+
+def _named(turn: Turn, finding: Finding, outcome: str, error: str = "") -> tuple[KeepFlaw, Record]:
+    model, handed = turn.agent.chat_model, turn.pending.hand_over
+    preset, value = handed.preset if handed else presets.name_in(turn.agent.raw), model.setup.setting(finding.flaw)[1]
+    text = message(turn.agent, preset, model.setup, finding, turn.agent.prompt_tokens, error)
+    flaw = {"flaw": finding.flaw, "level": finding.level, "value": value, "message": text.replace("`", "")}
     case = cases.of_setup(finding.flaw, replace(model.setup, server=""), turn.for_step(Suspicion).facts)
-    record = Record(EventKind.SETUP, outcome, message, case, "setup_stops" * (outcome == "stopped"))
+    record = Record(EventKind.SETUP, outcome, text, case, "setup_stops" * (outcome == "stopped"))
     return KeepFlaw(model.model_name, flaw), record
 
 

@@ -50,7 +50,7 @@ async def settle(turn: Turn, judged: Judged) -> Decisions:
         )
         return refusal.decide(turn, judged), Stop(f"{notice}\n\n{turn.agent.prompt('stop.text_around_call')}", record)
     what, preview = f"{turn.label(call.name)}: the model wrote “{quote}”", turn.screen.text(reply.text)[:_PREVIEW]
-    matter = Matter("is this call meant?", what, recap.subject(turn, call.args), preview, offers_always=True)
+    matter = Matter("is this call meant?", what, recap.subject(turn, call.name, call.args), preview, offers_always=True)
 
     def answered(ruling: Ruling) -> Decisions:
         record = Record(EventKind.QUESTION, ruling, f"{ruling.phrase}. {what}", judged, tool=call.name)

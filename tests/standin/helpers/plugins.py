@@ -24,3 +24,11 @@ def get_enabled_plugins(agent):
 
 def after_plugin_change(names, python_change):
     extension.classes.cache_clear()
+
+
+def find_plugin_assets(file, plugin_name, project_name, agent_profile):
+    return [{"path": str(path.absolute())} for path in Path("usr").glob(f"**/plugins/{plugin_name}/{file}")]
+
+
+def determine_plugin_asset_path(name, project, profile, file):
+    return Path("usr/plugins", name, file)

@@ -19,3 +19,6 @@ def unmask(text):
     for key, value in load_secrets().items():
         text = text.replace(f"§§secret({key})", value)
     return text
+
+
+get_default_secrets_manager = get_secrets_manager
