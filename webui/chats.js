@@ -12,10 +12,9 @@ export function isSelected(id) {
   return hostStore("chats")?.selected === id;
 }
 
-/** Null for a chat that is gone. */
+/** Null for a chat that is gone. Its name must come from our routes, since the host's may hold a secret. */
 export function linkTo(id) {
-  const chat = allChats().find((each) => each.id === id);
-  return chat ? { href: `/?ctxid=${encodeURIComponent(id)}`, name: chat.name || chat.task_name || `Chat #${chat.no}` } : null;
+  return allChats().some((each) => each.id === id) ? `/?ctxid=${encodeURIComponent(id)}` : null;
 }
 
 /** With a modifier key, the browser opens the link as it would any other. */

@@ -5,6 +5,15 @@ import { TITLE, asHtml, route, showError } from "/plugins/misformat_guard/webui/
 /** These can show whatever was stored, so a bad value stays in them until the user has mended it. */
 const TYPED = ["number", "text", "lines"];
 const NOT_SAVED = "Nothing was saved. Correct the marked settings.";
+/** 100.000 is a hundred to some and a hundred thousand to others, so the server is left to refuse it. */
+const PLAIN_NUMBER = /^(?![1-9]\d{0,2}\.\d{3}$)-?\d*\.?\d+$/;
+
+async function scrollTo(selector) {
+  await Alpine.nextTick();
+  // The host's x-show waits for a frame.
+  await new Promise(requestAnimationFrame);
+  document.querySelector(selector)?.scrollIntoView({ block: "center" });
+}
 
 function put(config, key, value) {
   const keys = key.split(".");
@@ -16,11 +25,13 @@ const model = {
   /** Empty until this scope's settings have come: an earlier edit would be undone. */
   groups: [],
   complaints: {},
+  search: "",
   _latest: 0,
   _checked: "",
 
   open(context) {
     const save = context.save;
+    this.search = context.openOptions?.setting || "";
     context.save = () => this.save(context, save);
     this.load(context);
   },
@@ -69,18 +80,36 @@ const model = {
     if (this.groups.length && draft !== this._checked) this.check(context).catch(showError);
   },
 
-  /** If the server refuses a save, the host says only "Save failed". */
+  /** If the server refuses a save, the host says only "Save failed", and at the top of a long form. */
   async save(context, hostsSave) {
     if (!this.groups.length) return;
     try {
       const [first] = await this.check(context);
-      if (!first) return await hostsSave.call(context);
-      context.error = NOT_SAVED;
-      await Alpine.nextTick();
-      document.querySelector(`.mg-config [data-setting="${first.key}"]`)?.scrollIntoView({ block: "center" });
+      if (first) {
+        context.error = NOT_SAVED;
+        if (!this.fields.some((field) => field.key === first.key && this.matches(field))) this.search = "";
+        return scrollTo(`.mg-config [data-setting="${first.key}"]`);
+      }
+      await hostsSave.call(context);
     } catch (error) {
-      showError(error);
+      context.error = error.message;
     }
+    if (!context.error) return;
+    context.error = `Nothing was saved: ${context.error}. Your changes are still here.`;
+    await scrollTo(".plugin-settings-error");
+  },
+
+  get fields() {
+    return this.groups.flatMap((group) => [...group.fields, ...group.rare]);
+  },
+
+  matches({ key, title, help }) {
+    const text = `${key} ${title} ${help}`.toLowerCase();
+    return this.search.toLowerCase().split(/[\s`]+/).every((word) => text.includes(word));
+  },
+
+  shown(group, isUnfolded) {
+    return [...group.fields, ...(isUnfolded || this.search.trim() ? group.rare : [])].filter((field) => this.matches(field));
   },
 
   read(config, field) {
@@ -91,7 +120,7 @@ const model = {
   write(config, field, input) {
     const readers = {
       toggle: () => input.checked,
-      number: () => (!input.value.trim() ? null : Number.isFinite(Number(input.value)) ? Number(input.value) : input.value),
+      number: () => (!input.value.trim() ? null : PLAIN_NUMBER.test(input.value.trim()) ? Number(input.value) : input.value),
       lines: () => input.value.split("\n").filter((line) => line.trim()),
     };
     put(config, field.key, readers[field.type] ? readers[field.type]() : input.value);

@@ -3,7 +3,8 @@ import { showConfirmDialog } from "/js/confirmDialog.js";
 import { toastFrontendSuccess } from "/components/notifications/notification-store.js";
 import { TITLE, route, showError } from "/plugins/misformat_guard/webui/api.js";
 import { follow, linkTo } from "/plugins/misformat_guard/webui/chats.js";
-import { diff } from "/plugins/misformat_guard/webui/diff.js";
+import { compare } from "/plugins/misformat_guard/webui/comparison.js";
+import { openManual } from "/plugins/misformat_guard/webui/manual.js";
 
 const POLL_MS = 5000;
 const PAGE = 8;
@@ -32,14 +33,13 @@ const model = {
   outcomes: OUTCOMES,
   follow,
   linkTo,
+  openManual,
   stats: null,
   health: null,
   unreachable: false,
   byDay: false,
   shown: PAGE,
   opened: null,
-  sample: "",
-  verdict: null,
   _timer: null,
   _onVisibility: null,
   _latest: 0,
@@ -59,14 +59,17 @@ const model = {
   cleanup() {
     clearInterval(this._timer);
     document.removeEventListener("visibilitychange", this._onVisibility);
-    Object.assign(this, { opened: null, verdict: null, sample: "", shown: PAGE, unreachable: false });
+    Object.assign(this, { opened: null, shown: PAGE, unreachable: false });
   },
 
   async refresh() {
     const request = ++this._latest;
     try {
       const [stats, health] = await Promise.all([route("stats"), route("health")]);
-      if (request === this._latest) Object.assign(this, { stats, health, unreachable: false });
+      if (request !== this._latest) return;
+      Object.assign(this, { stats, health, unreachable: false });
+      // A text in the open event may have become a secret.
+      await this.show(stats.events.find((event) => event.id === this.opened?.id));
     } catch (error) {
       if (!this.unreachable) showError(error);
       this.unreachable = true;
@@ -85,9 +88,28 @@ const model = {
     }
   },
 
-  exportJson() {
-    const { ok, phrases, ...stats } = this.stats;
-    download(`misformat-guard-${new Date().toISOString().slice(0, 10)}.json`, JSON.stringify(stats, null, 2));
+  async exportJson() {
+    try {
+      const { ok, phrases, ...stats } = await route("stats");
+      download(`misformat-guard-${new Date().toISOString().slice(0, 10)}.json`, JSON.stringify(stats, null, 2));
+    } catch (error) {
+      showError(error);
+    }
+  },
+
+  async finishInstall() {
+    await route("install").catch(showError);
+    await this.refresh();
+  },
+
+  /** Advice names a setting of ours, or the host's presets. */
+  async openSetting(setting) {
+    try {
+      if (setting === "preset") await (await import("/plugins/_model_config/webui/model-config-store.js")).store.openPresetEditor();
+      else await (await import("/components/plugins/plugin-settings-store.js")).store.openConfig("misformat_guard", "", "", { setting });
+    } catch (error) {
+      showError(error);
+    }
   },
 
   async saveCase(event) {
@@ -98,19 +120,15 @@ const model = {
     }
   },
 
-  async check() {
-    try {
-      const text = this.sample;
-      const verdict = await route("check", { text });
-      if (text === this.sample) this.verdict = verdict;
-    } catch (error) {
-      showError(error);
-    }
+  toggle(event) {
+    this.opened = this.opened?.id === event.id ? null : { id: event.id };
+    if (this.opened) this.show(event).catch(showError);
   },
 
-  toggle(event) {
-    const compared = () => (event.after ? diff(event.before, event.after) : { before: [{ text: event.before }] });
-    this.opened = this.opened?.id === event.id ? null : { id: event.id, ...compared() };
+  async show(event) {
+    const compared = event && (await compare(event));
+    if (!event) this.opened = null;
+    else if (this.opened?.id === event.id) this.opened = { id: event.id, ...compared };
   },
 
   /** What happened comes before how the reply was read. */
@@ -145,12 +163,8 @@ const model = {
     return this.watching ? counters.watched_stops_total : counters.repeat_stops_total + counters.aborts_total + counters.budget_stops_total + counters.setup_stops_total;
   },
 
-  /** A model whose requests all failed has no counts, but may have a fault. */
-  get models() {
-    const faults = new Map(this.stats.setup_faults.map(({ model, message }) => [model, message]));
-    const blank = { replies: 0, refused: 0, repaired: 0, refusal_rate: 0, extra_requests: 0 };
-    const unseen = [...faults.keys()].filter((name) => !this.stats.models.some(({ model }) => model === name));
-    return [...unseen.map((model) => ({ ...blank, model })), ...this.stats.models].map((row) => ({ ...row, fault: faults.get(row.model) }));
+  turnsOf(model) {
+    return Object.values(model.turns).reduce((sum, count) => sum + count, 0);
   },
 
   get isEmpty() {
@@ -200,29 +214,14 @@ const model = {
     const [held, missed] = [true, false].map((state) => health.reaches.filter((reach) => reach.held === state));
     const listed = (name, items) => ({ name, good: !items.length, text: items.join("\n") || "None" });
     return [
+      ...(health.is_installed ? [] : [{ name: "Install", good: false, text: "The folder was copied in, so Agent Zero's breaker is not raised and json_repair is not added.", offersInstall: true }]),
       { name: "Hooks", good: true, text: hooks.length ? `${hooks.length} seen to fire` : "None yet: no chat since the plugin loaded", detail: hooks.sort().join(", ") },
       { name: "json_repair", good: library.present, text: library.present ? `${library.version} (${library.source === "vendor" ? "bundled" : "the host's copy"})` : "Not found. Every other repair works; install from the ZIP to add it." },
-      { name: "Host internals", good: !missed.length, text: missed.length ? missed.map((reach) => `Did not take hold: ${reach.purpose}.`).join("\n") : `${held.length} of ${health.reaches.length} needed so far; all took hold`, detail: held.map((reach) => reach.purpose).join(", ") },
+      { name: "Agent Zero's internals", good: !missed.length, text: missed.length ? missed.map((reach) => `Does not work on this version of Agent Zero: ${reach.purpose}.`).join("\n") : "All that were used so far work", detail: held.map((reach) => reach.purpose).join(", ") },
       listed("Plugin errors", [health.ledger_problem, ...health.errors.slice(0, 5).map((error) => `${error.place}: ${error.message}`)].filter(Boolean)),
       listed("Bad settings", health.bad_settings),
       listed("Other repair plugins", health.other_repair_plugins.map((name) => `${name} is on too. You need only one of the two.`)),
     ];
-  },
-
-  get verdictLine() {
-    const { outcome, reason } = this.verdict.misformat_guard;
-    if (this.verdict.left_to_host) return "repair is off: Agent Zero decides alone";
-    return [outcome, reason].filter(Boolean).join(": ");
-  },
-
-  get ourReading() {
-    const { call, answer } = this.verdict.misformat_guard;
-    return call ? JSON.stringify(call, null, 2) : (answer ?? "Nothing would run.");
-  },
-
-  get hostReading() {
-    const parsed = this.verdict.host_parser;
-    return typeof parsed === "string" ? parsed : parsed ? JSON.stringify(parsed, null, 2) : "Finds no call.";
   },
 
   phrase(names) {

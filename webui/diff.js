@@ -1,30 +1,41 @@
-const MAX_CELLS = 4_000_000;
+const MAX_EDITS = 3000;
+const CONTEXT = 160;
 
-const tokens = (text) => text.match(/\s+|[\p{L}\p{N}_]+|[^]/gu) || [];
-const same = (a, b) => a === b || (!a.trim() && !b.trim());
+const tokens = (text) => text.match(/\s+|\\[nrt]|[\p{L}\p{N}_]+|[^]/gu) || [];
+const words = (parts) => parts.filter((part) => part.trim());
 
-/** Both texts as runs of {text, changed}. Layout is not a change. */
+/** Both texts as runs of {text, changed, folded}. Layout is not a change. */
 export function diff(before, after) {
   const [a, b] = [tokens(before), tokens(after)];
-  const [keptA, keptB] = a.length * b.length > MAX_CELLS ? commonEnds(a, b) : commonTokens(a, b);
-  return { before: runs(a, keptA), after: runs(b, keptB) };
+  const [keptA, keptB] = commonWords(words(a), words(b)) || commonEnds(words(a), words(b));
+  return { before: folded(runs(a, keptA)), after: folded(runs(b, keptB)) };
 }
 
-function commonTokens(a, b) {
-  const longest = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
-  for (let i = a.length - 1; i >= 0; i--) {
-    for (let j = b.length - 1; j >= 0; j--) {
-      const counts = a[i].trim() && a[i] === b[j];
-      longest[i][j] = counts ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
-    }
-  }
+/** Myers' search, whose cost grows with the changes and not with the length. Null if there are too many. */
+function commonWords(a, b) {
+  const rounds = [];
+  const furthest = (edits, k) => (edits < 0 ? 0 : Math.abs(k) > edits ? -1 : rounds[edits][(k + edits) / 2]);
+  const adds = (edits, k) => furthest(edits - 1, k - 1) < furthest(edits - 1, k + 1);
+  const start = (edits, k) => (!edits ? 0 : adds(edits, k) ? furthest(edits - 1, k + 1) : furthest(edits - 1, k - 1) + 1);
+  const last = a.length - b.length;
+  do {
+    const edits = rounds.length;
+    if (edits > MAX_EDITS) return null;
+    rounds.push(
+      Int32Array.from({ length: edits + 1 }, (_, index) => {
+        const k = 2 * index - edits;
+        let x = start(edits, k);
+        while (x < a.length && a[x] === b[x - k]) x++;
+        return x;
+      }),
+    );
+  } while (!(furthest(rounds.length - 1, last) >= a.length));
   const kept = [new Set(), new Set()];
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    if (same(a[i], b[j])) {
-      kept[0].add(i++);
-      kept[1].add(j++);
-    } else if (longest[i + 1][j] >= longest[i][j + 1]) i++;
-    else j++;
+  for (let edits = rounds.length - 1, k = last; edits >= 0; k += adds(edits--, k) ? 1 : -1) {
+    for (let x = start(edits, k); x < furthest(edits, k); x++) {
+      kept[0].add(x);
+      kept[1].add(x - k);
+    }
   }
   return kept;
 }
@@ -32,8 +43,8 @@ function commonTokens(a, b) {
 function commonEnds(a, b) {
   const kept = [new Set(), new Set()];
   const shorter = Math.min(a.length, b.length);
-  for (let i = 0; i < shorter && same(a[i], b[i]); i++) kept.forEach((set) => set.add(i));
-  for (let i = 1; i <= shorter && same(a.at(-i), b.at(-i)); i++) {
+  for (let i = 0; i < shorter && a[i] === b[i]; i++) kept.forEach((set) => set.add(i));
+  for (let i = 1; i <= shorter && a.at(-i) === b.at(-i); i++) {
     kept[0].add(a.length - i);
     kept[1].add(b.length - i);
   }
@@ -42,11 +53,22 @@ function commonEnds(a, b) {
 
 function runs(parts, kept) {
   const result = [];
-  parts.forEach((text, index) => {
+  let word = 0;
+  for (const text of parts) {
     const last = result.at(-1);
-    const changed = text.trim() ? !kept.has(index) : Boolean(last?.changed) && !kept.has(index + 1);
+    const changed = text.trim() ? !kept.has(word++) : Boolean(last?.changed) && !kept.has(word);
     if (last?.changed === changed) last.text += text;
     else result.push({ text, changed });
-  });
+  }
   return result;
+}
+
+/** So that a small repair of a long reply is in sight. */
+function folded(all) {
+  return all.flatMap((run) => {
+    const characters = [...run.text];
+    if (run.changed || characters.length < 4 * CONTEXT) return run;
+    const gap = { text: `\n… ${(characters.length - 2 * CONTEXT).toLocaleString()} unchanged characters …\n`, folded: true };
+    return [{ text: characters.slice(0, CONTEXT).join("") }, gap, { text: characters.slice(-CONTEXT).join("") }];
+  });
 }

@@ -21,7 +21,7 @@ const model = {
   get listed() {
     return allChats()
       .filter((chat) => chat._misformat_guard_question)
-      .map((chat) => ({ ...chat._misformat_guard_question, context: chat.id, chat: linkTo(chat.id) }));
+      .map((chat) => ({ ...chat._misformat_guard_question, context: chat.id, link: linkTo(chat.id) }));
   },
 
   get open() {
@@ -69,11 +69,17 @@ const model = {
     return route("answer", { context, id, answer });
   },
 
-  async answer(question, answer) {
+  /** A button that waits is not disabled, since that would drop the keyboard's focus. */
+  async answer(question, answer, card) {
+    if (!this.armed.includes(question.id)) return;
     this.order.forEach((id) => this.disarm(id));
     try {
+      const hadFocus = card.contains(document.activeElement);
+      const next = [...card.parentElement.querySelectorAll(".mg-question")].find((each) => each !== card);
       await this.send(question, answer);
       this.answered.push(question.id);
+      // The card, not its button: a second Enter must allow nothing.
+      if (hadFocus) (next || document.querySelector("#chat-input"))?.focus({ preventScroll: true });
     } catch (error) {
       showError(error);
     }

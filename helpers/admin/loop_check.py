@@ -17,8 +17,8 @@ _FITS_A_TOAST = 100
 def run_command(command: SlashCommand) -> dict[str, Any]:
     report = degeneracy_command(command.arguments, command.chat_id)
     chat = Chat.find(command.chat_id)
-    # The welcome screen draws toasts out of sight.
-    if chat is None:
+    # The welcome screen draws toasts out of sight, and a note in a running chat would freeze the steps above it.
+    if chat is None or chat.is_running:
         return command.dialog(report)
     # A toast is gone after three seconds.
     if len(report) > _FITS_A_TOAST:

@@ -69,6 +69,10 @@ class Chat:
         self._context.log.log(type="hint", heading=heading, content=text, update_progress="none")
 
     @property
+    def is_running(self) -> bool:
+        return bool(self._context.is_running())
+
+    @property
     def is_paused(self) -> bool:
         return bool(self._context.paused)
 

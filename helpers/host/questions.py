@@ -54,6 +54,8 @@ async def ask(agent: Agent, matter: Matter, seconds: float) -> Ruling:
                 await asyncio.sleep(_POLL_SECONDS)
         if _has_written(agent, queued):
             ruling = ruling if ruling is Ruling.DENIED else Ruling.WROTE
+            # The page stops redrawing a step once a message stands below it.
+            shown.become(matter.line(ruling.phrase))
             # The host holds one message at a time. Any more stay in its queue.
             typed = [each for each in agent.chat.queued_messages if each not in queued]
             if not agent.is_interrupted:

@@ -1,14 +1,14 @@
 """An agent as a new chat would have it, in a chat that is never listed or saved."""
 
+from pathlib import Path
 from typing import Any
 
 from helpers import projects, subagents
 
 
 def choices() -> dict[str, list[dict[str, str]]]:
-    found = [
-        {"key": each["name"], "label": each["title"] or each["name"]} for each in projects.get_active_projects_list()
-    ]
+    listed = projects.get_active_projects_list() if Path(projects.get_projects_parent_folder()).is_dir() else []
+    found = [{"key": each["name"], "label": each["title"] or each["name"]} for each in listed]
     return {"projects": found, "profiles": subagents.get_all_agents_list()}
 
 

@@ -1,9 +1,10 @@
 """The chat in Chromium: the chip, the refusal, half answers and the slash command."""
 
 import pytest
+from harness.host import until
 from harness.provider import Reply
 from playwright.sync_api import expect
-from replies import LOOPING_FILE, answer, call, raw_shell
+from replies import LOOPING_FILE, answer, call, raw_shell, write
 
 
 def test_a_chip_marks_a_repair_and_half_an_answer_leaves_the_page(tab):
@@ -36,9 +37,12 @@ def test_the_slash_command_shows_text_as_text(tab):
     assert tab.page.locator("#planted").count() == 0 and len(script.requests) == 2
 
 
-def test_a_plain_answer_appears_while_it_streams(tab):
+@pytest.mark.parametrize(
+    "opening", ["", "[The menu](https://example.com/menu) is long. ", '```json\n{"soups": 20, "pies": 0}\n```\n']
+)
+def test_a_plain_answer_appears_while_it_streams(tab, opening):
     text = " ".join(f"Dish {n} is a soup." for n in range(20))
-    tab.begin([Reply(text, pace=0.3)], chunk=15)
+    tab.begin([Reply(opening + text, pace=0.3)], chunk=15)
     bubble = tab.page.locator(".process-group .message-agent-response")
     expect(bubble).to_contain_text("Dish 3")
     assert "Dish 19" not in bubble.inner_text()
@@ -74,3 +78,23 @@ def test_the_slash_command_judges_what_was_pasted(tab, place):
     tab.page.keyboard.press("Enter")
     expect(tab.page.get_by_text(f"A loop in {len(LOOPING_FILE.strip()):,} characters").first).to_be_in_viewport()
     tab.screenshots(f"paste-{place}")
+
+
+@pytest.mark.parametrize("how", ["nudge", "message"])
+def test_an_interrupted_continuation_says_that_nothing_ran(tab, how):
+    whole = write("".join(f"Dish {n} is a soup.\n" for n in range(80)))
+    script = tab.begin([whole[:600], Reply(whole[540:], pace=0.3)], chunk=15)
+    steps = tab.page.locator(".step-title")
+    expect(steps.filter(has_text="asking for part 2")).to_have_count(1)
+    until(lambda: len(script.requests) == 2)
+    if how == "nudge":
+        tab.api("/nudge", {"ctxid": tab.chat})
+    else:
+        tab.api("/message_async", {"text": "Leave it", "context": tab.chat})
+    for _ in ("live", "after a reload"):
+        expect(steps.filter(has_text="interrupted; nothing ran")).to_have_count(1)
+        expect(steps.filter(has_text="asking for part")).to_have_count(0)
+        tab.wait()
+        tab.screenshots(f"interrupted-{how}")
+        tab.page.reload()
+    assert script.tools == []

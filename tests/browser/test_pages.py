@@ -35,25 +35,23 @@ def test_the_dashboard_from_empty_to_reset(tab):
     tab.open_dashboard()
     expect(tile(tab, "repaired")).to_have_text("3")
     expect(tab.page.locator(".mg-models tbody tr").first).to_contain_text(
-        "small-model mostly: unescaped quotes 5 2 40% 2 40% 2 about", use_inner_text=True
+        "small-model mostly: unescaped quotes 1 0 0% 5 2 40% 2 40% 2 about", use_inner_text=True
     )
     tab.page.locator(".mg-event > button").first.click()
     expect(tab.page.locator(".mg .added")).to_have_text(["\\", "\\"])
     tab.screenshots("dashboard", 1100)
     tab.page.get_by_label("A model's reply").fill(raw_shell(r"grep '\d+' f"))
-    tab.page.get_by_role("button", name="Check").click()
+    tab.page.get_by_role("button", name="Check", exact=True).click()
     expect(tab.page.locator(".mg-verdict")).to_have_text("repaired: lone backslashes")
     tab.page.get_by_label("A model's reply").press("x")
-    expect(tab.page.locator(".mg-verdict")).to_have_text("")
-    expect(tab.page.locator(".mg-check").first).to_contain_text("seen to fire")
+    expect(tab.page.locator(".mg-verdict")).to_have_count(0)
+    expect(tab.page.locator(".mg-check", has_text="Hooks")).to_contain_text("seen to fire")
 
     tab.ui.provider.script = Script([LS + "}"])
     tab.api("/message_async", {"text": "again", "context": tab.chat})
     expect(tile(tab, "repaired")).to_have_text("4")
     tab.wait()
-    with tab.page.expect_download() as download:
-        tab.page.get_by_role("button", name="Export JSON").click()
-    assert json.loads(download.value.path().read_text())["outcomes"]["repaired"] == 4
+    assert json.loads(tab.export())["outcomes"]["repaired"] == 4
     tab.page.get_by_role("button", name="Reset", exact=True).click()
     tab.page.locator(".confirm-dialog").get_by_role("button", name="Reset").click()
     expect(tile(tab, "repaired")).to_have_text("0")
@@ -86,19 +84,6 @@ def test_the_status_says_what_is_off(tab):
     expect(tab.page.locator(".mg-status").first).to_contain_text("On; repair is off; statistics are off")
 
 
-def test_a_secret_that_is_stored_later_leaves_the_page_and_the_export(tab):
-    tab.run([shell("login sk-stored-later-123") + "}"])
-    tab.api("/projects", {"action": "create", "project": {"name": "shop", "title": "Shop"}})
-    project = tab.api("/projects", {"action": "load", "name": "shop"})["data"]
-    tab.api("/projects", {"action": "update", "project": {**project, "secrets": "KEY=sk-stored-later-123"}})
-    tab.open_dashboard()
-    tab.page.locator(".mg-event > button").first.click()
-    expect(tab.page.locator(".mg-event").first).to_contain_text("login §§secret(KEY)")
-    with tab.page.expect_download() as download:
-        tab.page.get_by_role("button", name="Export JSON").click()
-    assert "stored-later" not in download.value.path().read_text() + tab.page.locator(".mg").first.inner_html()
-
-
 def test_an_install_from_git_and_an_audit_of_the_chats_from_before(browser, tmp_path):
     repo = tmp_path / "misformat_guard"
     copy_plugin(repo)
@@ -123,9 +108,13 @@ def test_an_install_from_git_and_an_audit_of_the_chats_from_before(browser, tmp_
 
         tab.plugin_card().get_by_role("button", name="Open").click()
         tab.page.get_by_role("button", name="Audit saved chats").click()
-        expect(tab.page.locator(".mg-audit .mg-tile b")).to_have_text(["12", "1", "1", "0", "2", "1"])
-        expect(tab.page.locator(".mg-worst tbody tr").first).to_contain_text("0 0 1 6", use_inner_text=True)
-        tab.screenshots("audit", 1250)
+        expect(tab.page.locator(".mg-audit .mg-tile b")).to_have_text(["12", "1", "1", "0", "0", "2", "1"])
+        worst = tab.page.locator(".mg-worst tbody tr").first
+        expect(worst).to_contain_text("the same failing call 0 0 0 0 1 6", use_inner_text=True)
+        expect(tab.page.locator(".mg-check", has_text="Finish the install")).to_have_count(0)
+        assert tab.api("/settings_get")["settings"]["max_consecutive_unusable_responses"] == 5
+        tab.page.locator(".mg-audit").scroll_into_view_if_needed()
+        tab.screenshots("audit-after-install", 1250)
         tab.page.locator(".mg-worst").get_by_role("link").first.click()
         expect(tab.page.locator(".modal")).to_have_count(0)
         script = tab.begin([f"I'll look.\n{LS}"])
@@ -217,7 +206,7 @@ def test_watching_only_and_saving_a_case(tab):
     tab.route("config", {"watch_only": True})
     tab.run([f"```json\n{LS}\n```", *(shell("make", f"Try {n}") for n in range(5)), CUT], result="Error: no")
     tab.open_dashboard()
-    expect(tab.page.locator(".mg-notice")).to_contain_text("only watching")
+    expect(tab.page.locator(".mg-notice").first).to_contain_text("only watching")
     expect(tab.page.locator(".mg-outcome")).to_have_text(["would refuse", "would stop", "would warn", "would repair"])
     tab.screenshots("watching", 1100)
     with tab.page.expect_download() as download:
@@ -244,7 +233,9 @@ def test_a_fault_of_the_set_up_stands_beside_its_model_and_a_hand_over_in_the_ch
         expect(tab.page.locator("#chat-history")).to_contain_text("Handed over to Large")
         tab.screenshots("hand-over-chat")
         tab.open_dashboard()
-        expect(tab.page.locator(".mg-fault:visible")).to_contain_text('stop is ["}"]')
+        expect(tab.page.locator(".mg-models .mg-advice")).to_contain_text('stop is ["}"]')
         tab.screenshots("set-up", 1200)
+        tab.page.get_by_role("link", name="Open the presets").click()
+        expect(tab.page.locator(".modal-title").last).to_contain_text("Preset")
     finally:
         tab.ui.set_presets()

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 
 import pytest
 from harness.host import until
@@ -228,3 +229,43 @@ def test_a_call_that_keeps_its_words_is_put_to_the_user(tab, button, ran):
     tab.page.get_by_role("button", name=button).click()
     tab.wait()
     assert len(script.tools) == ran and ("denied the call" in told(script)) == (not ran)
+
+
+def test_a_question_about_a_write_in_a_batch_shows_that_files_name_at_phone_width(tab):
+    path = "/srv/" + "a-deep-folder/" * 20 + "the-notes.txt"
+    batch = [json.loads(each) for each in (shell("ls"), WRITE.replace("notes.txt", path))]
+    tab.begin([call("parallel", tool_calls=[{key: each[key] for key in ("tool_name", "tool_args")} for each in batch])])
+    tab.page.set_viewport_size({"width": 390, "height": 800})
+    subject = tab.page.locator(".mg-question code")
+    expect(subject).to_have_text(re.compile(r"^/srv/[^{]*/the-notes\.txt$"))
+    expect(subject).to_be_in_viewport(ratio=1)
+    expect(tab.page.locator(".mg-question")).to_contain_text("text_editor: the argument content")
+    tab.screenshots("batch", 800)
+    tab.page.get_by_role("button", name="Deny").click()
+    tab.wait()
+
+
+def test_an_answer_by_keyboard_after_the_slash_command_keeps_the_focus_and_closes_the_line(tab):
+    script = ask(tab)
+    tab.type("/degeneracy last")
+    expect(tab.page.locator(".mg-command")).to_be_visible()
+    tab.close_modal()
+    allow = tab.page.get_by_role("button", name="Allow once")
+    expect(allow).to_be_enabled()
+    allow.press("Enter")
+    expect(tab.page.locator("#chat-input")).to_be_focused()
+    tab.wait()
+    expect(step(tab, "Runs this once: you allowed it")).to_have_count(1)
+    expect(step(tab, "Waiting for your decision")).to_have_count(0)
+    assert len(script.tools) == 1
+
+
+def test_four_denied_writes_are_not_called_one_failing_call(tab):
+    files = [f"file-{n}.txt" for n in range(4)]
+    tab.begin([WRITE.replace("notes.txt", file) for file in files])
+    for file in files:
+        card(tab, file).get_by_role("button", name="Deny").click()
+    tab.wait()
+    stop = tab.page.locator(".message-agent-response").last
+    expect(stop).to_contain_text("4 calls")
+    expect(stop).not_to_contain_text("same call")

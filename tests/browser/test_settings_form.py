@@ -125,3 +125,35 @@ def test_nothing_can_be_edited_or_saved_before_the_settings_have_come(tab):
     assert tab.page.locator("[data-setting]").count() == 0 and not (tab.ui.plugin / "config.json").exists()
     held[0].continue_()
     expect(tab.page.get_by_label("Give up after")).to_have_value("8")
+
+
+@pytest.mark.parametrize("typed", ["100.000", "100,000", "1.000.000"])
+def test_a_setting_is_found_by_its_key_and_a_grouped_number_is_not_guessed_at(tab, typed):
+    open_form(tab)
+    tab.page.get_by_label("Search the settings").fill("budget.max_tokens")
+    expect(tab.page.locator(".mg-key")).to_have_text(["budget.max_tokens"])
+    field(tab, "budget.max_tokens").locator("input").fill(typed)
+    save(tab)
+    expect(field(tab, "budget.max_tokens")).to_contain_text("write it without one")
+    tab.screenshots("search")
+    assert not (tab.ui.plugin / "config.json").exists()
+    field(tab, "budget.max_tokens").locator("input").fill("100000")
+    save(tab)
+    expect(tab.page.locator(".mg-config")).to_have_count(0)
+    assert tab.route("config")["config"]["budget"]["max_tokens"] == 100_000
+
+
+@pytest.mark.parametrize("lost", ["**/api/plugins/misformat_guard/form", "**/api/plugins"])
+def test_a_save_that_fails_says_so_in_sight_and_keeps_the_changes(tab, lost):
+    open_form(tab)
+    tab.page.get_by_label("Give up after").fill("3")
+    tab.page.locator(".mg-more").last.click()
+    tab.page.route(lost, lambda route: route.abort())
+    save(tab)
+    expect(tab.page.locator(".plugin-settings-error")).to_contain_text("Nothing was saved")
+    expect(tab.page.locator(".plugin-settings-error")).to_be_in_viewport()
+    tab.screenshots("not-saved")
+    tab.page.unroute(lost)
+    save(tab)
+    expect(tab.page.locator(".mg-config")).to_have_count(0)
+    assert tab.route("config")["config"]["give_up_after"] == 3

@@ -92,6 +92,21 @@ class Tab:
         self.wait()
         return script
 
+    def project(self, name, **fields):
+        self.api("/projects", {"action": "create", "project": {"name": name, "title": name.title()}})
+        project = self.api("/projects", {"action": "load", "name": name})["data"]
+        self.api("/projects", {"action": "update", "project": {**project, **fields}})
+
+    def project_config(self, name):
+        file = self.ui.root / f"usr/projects/{name}/.a0proj/plugins/misformat_guard/config.json"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        return file
+
+    def export(self):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name="Export JSON").click()
+        return download.value.path().read_text()
+
     def plugin_card(self):
         self.page.locator("#header-plugins").click()
         return self.page.locator(".plugin-card:visible", has_text="Misformat Guard")

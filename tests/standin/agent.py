@@ -75,6 +75,9 @@ class AgentContext:
         self.task = asyncio.run_coroutine_threadsafe(self.agent0.monologue(), runtime.LOOP)
         self.task.result_sync, self.task.is_alive = self.task.result, lambda: not self.task.done()
 
+    def is_running(self):
+        return bool(self.task and not self.task.done())
+
     def kill_process(self):
         self.task.cancel()
 
