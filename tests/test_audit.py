@@ -157,3 +157,15 @@ def test_nothing_to_audit(tmp_path, capsys, name, why):
 def test_without_settings_the_rules_are_those_of_a_fresh_install():
     fresh = settings.load({}).settings
     assert (Replay().calls, Replay().give_up_after) == (call_rules(fresh), fresh.give_up_after)
+
+
+def test_a_call_ran_damaged_only_if_it_ran_as_it_was_sent(audit):
+    lossy = raw_shell(r"grep '\d+' f")
+    mended, sent = model(shell(r"grep '\d+' f")), model(lossy)
+    found = audit(
+        chat(user(), sent, result(), model(DONE), name="Ran"),
+        chat(user(), sent, warning(), model(DONE), name="Did not run"),
+        chat(user(), model(LS[:-1] + ",}"), result(), model(DONE), name="Harmless"),
+        chat(user(), mended, result(), name="Mended", log=[logged(mended, lossy)]),
+    )
+    assert found["ran_damaged"] == 1 and found["worst_chats"][0]["name"] == "Ran"

@@ -53,6 +53,15 @@ def test_every_cause_has_a_remedy_and_every_name_is_documented():
         )
 
 
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in (REPO / "README.md", *REPO.glob("docs/*.md")):
+        for name, section in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.is_file() and target.suffix in (".md", ".png"), (page.name, name)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if section else [""]
+            assert section in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], page.name
+
+
 def test_the_manifest_and_the_hub_entry():
     manifest, index = (yaml.safe_load((REPO / name).read_text()) for name in ("plugin.yaml", "hub/index.yaml"))
     assert set(manifest) == {
