@@ -36,6 +36,7 @@ def sources():
     for path in real_files(KINDS):
         if path.is_file() and 200 < path.stat().st_size < 200_000:
             found[KINDS[path.suffix or path.name]].append(path)
+    assert any(found.values()), f"CORPUS holds no source files outside folders named {', '.join(sorted(SKIPPED))}"
     return {kind: paths for kind, paths in found.items() if paths}
 
 

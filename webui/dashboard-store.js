@@ -216,7 +216,7 @@ const model = {
     return [
       ...(health.is_installed ? [] : [{ name: "Install", good: false, text: "The folder was copied in, so Agent Zero's breaker is not raised and json_repair is not added.", offersInstall: true }]),
       { name: "Hooks", good: true, text: hooks.length ? `${hooks.length} seen to fire` : "None yet: no chat since the plugin loaded", detail: hooks.sort().join(", ") },
-      { name: "json_repair", good: library.present, text: library.present ? `${library.version} (${library.source === "vendor" ? "bundled" : "the host's copy"})` : "Not found. Every other repair works; install from the ZIP to add it." },
+      { name: "json_repair", good: library.present, text: library.present ? `${library.version} (${library.source === "vendor" ? "bundled" : "the host's copy"})` : "Not found. Every other repair works. The ZIP includes it." },
       { name: "Agent Zero's internals", good: !missed.length, text: missed.length ? missed.map((reach) => `Does not work on this version of Agent Zero: ${reach.purpose}.`).join("\n") : "All that were used so far work", detail: held.map((reach) => reach.purpose).join(", ") },
       listed("Plugin errors", [health.ledger_problem, ...health.errors.slice(0, 5).map((error) => `${error.place}: ${error.message}`)].filter(Boolean)),
       listed("Bad settings", health.bad_settings),

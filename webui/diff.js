@@ -8,7 +8,7 @@ const words = (parts) => parts.filter((part) => part.trim());
 export function diff(before, after) {
   const [a, b] = [tokens(before), tokens(after)];
   const [keptA, keptB] = commonWords(words(a), words(b)) || commonEnds(words(a), words(b));
-  return { before: folded(runs(a, keptA)), after: folded(runs(b, keptB)) };
+  return { before: folded(runs(a, keptA, seams(keptA, keptB))), after: folded(runs(b, keptB, seams(keptB, keptA))) };
 }
 
 /** Myers' search, whose cost grows with the changes and not with the length. Null if there are too many. */
@@ -51,13 +51,20 @@ function commonEnds(a, b) {
   return kept;
 }
 
-function runs(parts, kept) {
+/** The kept words before which the other text has more. Those places must stay in sight on this side too. */
+function seams(kept, otherKept) {
+  const [own, other] = [kept, otherKept].map((set) => Int32Array.from(set).sort());
+  return new Set(own.filter((_, n) => other[n] > 0 && !otherKept.has(other[n] - 1)));
+}
+
+function runs(parts, kept, seams) {
   const result = [];
   let word = 0;
   for (const text of parts) {
     const last = result.at(-1);
+    const isSeam = text.trim() && seams.has(word);
     const changed = text.trim() ? !kept.has(word++) : Boolean(last?.changed) && !kept.has(word);
-    if (last?.changed === changed) last.text += text;
+    if (last?.changed === changed && !isSeam) last.text += text;
     else result.push({ text, changed });
   }
   return result;

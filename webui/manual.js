@@ -18,6 +18,7 @@ export async function openManual(page = "README.md", section = "") {
     await Alpine.nextTick();
     // It keeps the source's line breaks.
     document.querySelectorAll(".md-modal-body br").forEach((each) => each.replaceWith(" "));
+    document.querySelectorAll(".md-modal-body img").forEach((each) => (each.style.maxWidth = "100%"));
     const headings = [...document.querySelectorAll(".md-modal-body :is(h1, h2, h3)")];
     (headings.find((heading) => slug(heading) === section) || headings[0])?.scrollIntoView();
   } catch (error) {

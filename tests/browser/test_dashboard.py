@@ -81,7 +81,7 @@ def test_a_global_secret_that_a_project_shadows_is_not_written_down(tab):
     expect(tab.page.locator(".mg-outcome", has_text="repaired")).to_have_count(1)
     tab.wait()
     stored = b"".join(file.read_bytes() for file in (tab.ui.plugin / "stats").glob("ledger*"))
-    assert "login §§secret(TOKEN) §§secret(mill/TOKEN)".encode() in stored and b"sk-the-" not in stored
+    assert "login §§secret(TOKEN) §§secret(MILL/TOKEN)".encode() in stored and b"sk-the-" not in stored
 
 
 def test_the_repair_in_the_middle_of_a_long_reply_is_shown_and_nothing_else(tab):
@@ -91,6 +91,7 @@ def test_the_repair_in_the_middle_of_a_long_reply_is_shown_and_nothing_else(tab)
     tab.page.locator(".mg-event > button").first.click()
     expect(tab.page.locator(".mg .added")).to_have_text(["\\", "\\"])
     expect(tab.page.locator(".mg .removed")).to_have_count(0)
+    expect(tab.page.locator(".mg-event pre").first).to_contain_text('echo "half way"')
     tab.page.locator(".mg .added").first.scroll_into_view_if_needed()
     tab.screenshots("long-repair")
 
@@ -179,6 +180,7 @@ def test_the_readmes_links_open_the_manual(tab, place):
     page = tab.page.locator(".md-modal-body")
     expect(page.locator("h1")).to_have_text("Diagnostics")
     tab.page.wait_for_function("() => document.querySelector('.md-modal-body img').naturalWidth > 0")
+    assert page.locator("img").first.bounding_box()["width"] <= page.locator("h1").bounding_box()["width"]
     tab.screenshots(f"manual-{place}")
     page.get_by_role("link", name=re.compile("fault of the set-up")).click()
     expect(page.get_by_role("heading", name="Faults of the set-up")).to_be_in_viewport()

@@ -237,7 +237,7 @@ def test_a_question_about_a_write_in_a_batch_shows_that_files_name_at_phone_widt
     tab.begin([call("parallel", tool_calls=[{key: each[key] for key in ("tool_name", "tool_args")} for each in batch])])
     tab.page.set_viewport_size({"width": 390, "height": 800})
     subject = tab.page.locator(".mg-question code")
-    expect(subject).to_have_text(re.compile(r"^/srv/[^{]*/the-notes\.txt$"))
+    expect(subject).to_have_text(re.compile(r"^write /srv/[^{]*/the-notes\.txt$"))
     expect(subject).to_be_in_viewport(ratio=1)
     expect(tab.page.locator(".mg-question")).to_contain_text("text_editor: the argument content")
     tab.screenshots("batch", 800)
@@ -262,10 +262,10 @@ def test_an_answer_by_keyboard_after_the_slash_command_keeps_the_focus_and_close
 
 def test_four_denied_writes_are_not_called_one_failing_call(tab):
     files = [f"file-{n}.txt" for n in range(4)]
-    tab.begin([WRITE.replace("notes.txt", file) for file in files])
+    script = tab.begin([WRITE.replace("notes.txt", file) for file in files])
     for file in files:
         card(tab, file).get_by_role("button", name="Deny").click()
     tab.wait()
-    stop = tab.page.locator(".message-agent-response").last
-    expect(stop).to_contain_text("4 calls")
-    expect(stop).not_to_contain_text("same call")
+    expect(tab.page.locator(".message-agent-response").last).to_contain_text("END")
+    expect(step(tab, "Not run: you denied it")).to_have_count(4)
+    assert script.tools == [] and "same call" not in json.dumps(script.requests[-1]["messages"][1:])

@@ -40,7 +40,7 @@ def test_after_three_refusals_for_three_steps(both):
     run = both.run(playing([REFUSED] * 3, work(3)), result=results)
     assert (models(run), run.final, len(run.tools)) == ("sssLLLs", "END", 3)
     assert ["take over from another model" in json.dumps(each) for each in run.script.requests[3:]] == [1, 0, 0, 0]
-    assert "to large (openai/large), because 3 replies in a row" in run.shown("info")[0] and len(run.shown("info")) == 2
+    assert "to large (openai/large): 3 replies in a row" in run.shown("info")[0] and len(run.shown("info")) == 2
     stats = both.call(".admin.statistics:stats")
     assert {row["model"]: row["replies"] for row in stats["models"]} == {"openai/chat": 4, "openai/large": 3}
     assert (stats["counters"]["hand_overs_total"], stats["counters"]["hand_over_rescues_total"]) == (1, 1)

@@ -45,7 +45,7 @@ def offer(
         trouble = turn.for_message(Trouble)
         was_told, trouble.is_told = trouble.is_told, True
         return None if was_told else Tell(Line("Not handed over", f"Not handed over: the preset {name} {unusable}."))
-    note = f"to {name} ({other.model_name}), because {why}"
+    note = f"to {name} ({other.model_name}): {why}"
     return HandOver(name, why, Record(EventKind.HAND_OVER, "handed_over", note, case, "hand_overs"), averted)
 
 
