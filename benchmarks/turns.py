@@ -1,12 +1,14 @@
 """Whole turns in the real host, with and without the plugin."""
 
 import contextlib
+import itertools
 import statistics
 import tempfile
 
 import crowd
 from harness import scratch
 from harness.host import Host
+from harness.provider import Reply
 from judging import code
 from replies import answer, call
 
@@ -39,8 +41,11 @@ def whole_turns():
             f"{len(long_call) / 1000:.1f} KB in 16-character chunks: {fast:.2f} s of CPU against {slow:.2f} s bare,"
             f" {fast / slow:.3f} x (goal 0.25); exact: {run.tools[0][1]['content'] == content}"
         )
-        for chunk, label in ((16, "in 16-character chunks"), (0, "in one chunk")):
-            pairs = [[_cpu(host, answer("The bread is ready."), chunk) for host in (bare, guarded)] for _ in range(100)]
+        # Without the server's usage, LiteLLM counts the tokens of a stream that is read to its end.
+        for chunk, tokens in itertools.product((16, 0), (7000, 0)):
+            reply = Reply(answer("The bread is ready."), tokens=tokens)
+            label = f"in {'16-character chunks' if chunk else 'one chunk'}, {'with' if tokens else 'without'} usage"
+            pairs = [[_cpu(host, reply, chunk) for host in (bare, guarded)] for _ in range(100)]
             slow, fast = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
             exact = all(run.final == "The bread is ready." for _, (_, run) in pairs)
             print(
