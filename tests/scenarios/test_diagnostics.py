@@ -24,7 +24,8 @@ def test_counts_survive_a_reload_and_a_restart(plain_host):
     assert plain_host.call(".admin.statistics:stats") == stats
     plain_host.kill()
     plain_host.start()
-    assert plain_host.call(".admin.statistics:stats") == stats
+    # The names of chats are the host's, and this one has loaded none.
+    assert plain_host.call(".admin.statistics:stats") == stats | {"chats": {}}
 
 
 def test_secrets_never_reach_the_ledger(plain_host):
