@@ -8,7 +8,7 @@ const words = (parts) => parts.filter((part) => part.trim());
 export function diff(before, after) {
   const [a, b] = [tokens(before), tokens(after)];
   const [keptA, keptB] = commonWords(words(a), words(b)) || commonEnds(words(a), words(b));
-  return { before: folded(runs(a, keptA, seams(keptA, keptB))), after: folded(runs(b, keptB, seams(keptB, keptA))) };
+  return { before: folded(runs(a, keptA, keptB)), after: folded(runs(b, keptB, keptA)) };
 }
 
 /** Myers' search, whose cost grows with the changes and not with the length. Null if there are too many. */
@@ -52,12 +52,13 @@ function commonEnds(a, b) {
 }
 
 /** The kept words before which the other text has more. Those places must stay in sight on this side too. */
-function seams(kept, otherKept) {
+function seamsOf(kept, otherKept) {
   const [own, other] = [kept, otherKept].map((set) => Int32Array.from(set).sort());
   return new Set(own.filter((_, n) => other[n] > 0 && !otherKept.has(other[n] - 1)));
 }
 
-function runs(parts, kept, seams) {
+function runs(parts, kept, otherKept) {
+  const seams = seamsOf(kept, otherKept);
   const result = [];
   let word = 0;
   for (const text of parts) {
