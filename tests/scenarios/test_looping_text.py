@@ -19,6 +19,12 @@ def test_the_refusal_is_the_tools_result(host, mode, why):
     assert run.tools == [] and why in result and "60 times" in result and "Shorten" in result
 
 
+def test_four_refused_files_are_not_called_the_same_call(host):
+    host.configure(degeneracy={"mode": "refuse"})
+    run = host.run([WRITE.replace("a.txt", f"file-{n}.txt") for n in range(4)], chunk=64)
+    assert run.tools == [] and "4 calls in a row to `text_editor` were not run" in run.final
+
+
 @pytest.mark.parametrize("settings", [{"mode": "warn"}, {"allow_tools": ["text_editor"]}, {"enabled": False}])
 def test_a_call_that_is_let_through_is_never_cut(plain_host, settings):
     plain_host.configure(degeneracy=settings)
