@@ -91,7 +91,6 @@ WARNING = Moment(
         habits.note: ALWAYS,
         setup_check.stop_at_second: ALWAYS,
         breaker_reset.count_reply: ALWAYS,
-        long_files.count_cut: ALWAYS,
     },
 )
 DISPATCH = Moment(
@@ -107,18 +106,18 @@ TOOL = Moment(
     {
         recap.note_step: ALWAYS,
         repeat_guard.note_call: "tool_repeat_guard_enabled",
-        long_files.note_call: ALWAYS,
         text_around_call.block_denied: ALWAYS,
         depth.check: ALWAYS,
+        long_files.collect: ALWAYS,
+        long_files.check_answer: ALWAYS,
         degeneracy_check.check_call: "degeneracy.enabled",
     },
 )
-RUNNING = Moment("running", {recap.note_start: "stats_enabled"})
+RUNNING = Moment("running", {long_files.replace_again: ALWAYS, recap.note_start: "stats_enabled"})
 RESULT = Moment(
     "result",
     {
         editor_listings.note: "check_calls_enabled",
-        long_files.ask_for_next: ALWAYS,
         clarifier.say_what_ran: ALWAYS,
         repeat_guard.note_result: "tool_repeat_guard_enabled",
         breaker_reset.count_call: ALWAYS,

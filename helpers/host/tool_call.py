@@ -42,6 +42,11 @@ class ToolCall:
     def is_blocked(self) -> bool:
         return internals.why_swapped(self.agent) is not None
 
+    def use(self, args: dict[str, Any]) -> None:
+        """The host hands this very object to the tool."""
+        self.args.clear()
+        self.args.update(args)
+
     def answer_with(self, result: str, shown: str, why: Any) -> None:
         """The tool does not run. Raising instead would leave a native call unanswered."""
         from helpers.tool import Response

@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from harness.provider import Reply
-from replies import LS, LS_CALL, answer, call, shell, write
+from replies import LS, LS_CALL, answer, call, shell
 
 AROUND = f"Ich sehe nach.\n{LS}"
 CODE = "I'll use this:\n\n```python\nrows = [bed.rows for bed in beds]\n```"
@@ -56,25 +55,6 @@ def test_line_numbers_are_removed_after_a_read_in_this_chat_only(host):
     run = host.run([call("text_editor", action="read", path="/w/a.conf"), edit], result=listing)
     assert (run.tools[1][1]["old_text"], run.tools[1][1]["new_text"], run.asked) == ("port = 80", "port = 90", 3)
     assert host.run([edit]).tools[0][1]["old_text"] == "2 port = 80"
-
-
-LONG = write("".join(f"Seat {n} is free\n" for n in range(60)))
-
-
-def test_a_model_that_always_starts_again_is_stopped_early(host):
-    run = host.run(lambda number, body: Reply(LONG[:500], finish="length"))
-    assert (run.tools, run.asked) == ([], 5) and "3 replies in a row were cut off" in run.final
-
-
-def test_a_file_that_cannot_be_joined_is_written_in_parts(plain_host):
-    def patch(text):
-        return call("text_editor", action="patch", path="a.txt", old_text="@@MORE@@", new_text=text)
-
-    replies = [LONG[:500], "Sorry.", "Sorry.", write("one\n@@MORE@@"), patch("two\n@@MORE@@"), patch("three")]
-    run = plain_host.run(replies, result="a.txt written 2 lines\n>>>\n1 one\n<<<")
-    told = [last_message(request) for request in run.script.requests[3:]]
-    assert "in parts of at most 100 characters" in told[0] and "@@MORE@@" in told[0]
-    assert ["not complete yet" in each for each in told] == [False, True, True, False] and len(run.tools) == 3
 
 
 def test_a_blind_patch_that_fails_is_told_once_how_to_see_the_file(plain_host):

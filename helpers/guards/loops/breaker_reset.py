@@ -13,12 +13,15 @@ from ..decisions import Decision, Decisions, Fail, Record, ResetBreaker, Settle,
 from ..turn import Turn
 from . import repeat_guard
 
+MAX_CUTS = 3
+"""Each try starts from nothing, and costs a whole reply."""
 _ADVICE = {Cause.INTENT: "stop.text_around_call", Cause.CUT_OFF: "stop.shorter"}
 
 
 @dataclass
 class Unusable:
     count: int = 0
+    cuts: int = 0
 
 
 def note_repeat(turn: Turn, added: AddedWarning) -> Settle | None:
@@ -35,13 +38,19 @@ def count_reply(turn: Turn, added: AddedWarning) -> Decisions:
     last, failing = repeat_guard.last_attempt(turn), call_rules(turn.settings).failing.stop
     refusal = turn.last_refusal or Refusal(Cause.UNREADABLE)
     reason = explain(refusal, turn.label) if is_misformat else "it was the same as the one before"
-    decided: list[Decision] = []
+    in_a_row, decided = turn.for_model(Unusable), list[Decision]()
+    in_a_row.cuts = in_a_row.cuts * (count > 1) + 1 if is_misformat and refusal.cause == Cause.CUT_OFF else 0
     if limit and count > limit:
         # The stop was due before this reply, so something of ours has failed.
         text = f"Misformat Guard stopped this turn after {count} unusable replies in a row: {reason}."
         return Fail(Line(f"Turn stopped after {count} unusable replies", text))
     if count == limit:
         decided.append(_give_up(turn, count, reason, _ADVICE.get(refusal.cause, "stop.try_again")))
+    elif limit and in_a_row.cuts >= MAX_CUTS:
+        case = cases.limit("cut-off replies in a row", MAX_CUTS, in_a_row.cuts)
+        record = Record(EventKind.GIVE_UP, "stopped", f"{MAX_CUTS} replies in a row were cut off", case, "aborts")
+        notice = turn.agent.prompt("stop.cut_off", count=MAX_CUTS)
+        decided.append(Stop(f"{notice}\n\n{turn.agent.prompt('stop.shorter')}", record))
     elif not is_misformat and last and last.failed and failing and count + 1 >= failing:
         what = turn.agent.prompt("repeat.resent", tools=f"`{turn.label(last.tool)}`", count=count)
         note, case = "a call that had failed was sent again unchanged", repeat_guard.case(turn, resent=count)

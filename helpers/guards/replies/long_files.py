@@ -1,63 +1,120 @@
-"""A file that does not fit into one reply, and could not be continued, is written in parts.
+"""An edit that does not fit into one reply, and could not be continued, is sent in parts.
 
-The editor cannot append, and an insert by line number needs a fresh read and a final line break. A mark does not.
+We collect them, and the editor gets the whole edit at the last: a model that stops half way has then changed nothing.
 """
 
-from dataclasses import dataclass
+import asyncio
+import json
+from dataclasses import dataclass, field
+from typing import Any
 
-from ... import cases
-from ...core import partial
-from ...core.calls import listings, stock
-from ...core.verdict import Call, Cause
-from ...host.messages import AddedWarning
-from ...host.tool_call import ToolCall, ToolResult
-from ...store.entries import EventKind
-from ..decisions import Add, Record, Stop
+from ...core import cuts, partial
+from ...core.calls import stock, suspects
+from ...core.verdict import Call
+from ...host.tool_call import ToolCall
+from .. import recap
+from ..decisions import Block, Decisions, KeepBack, UseArguments
 from ..turn import Turn
 
 MARK = "@@MORE@@"
-MAX_CUTS = 3
+_TAIL = 60
 
 
 @dataclass
 class Parts:
-    cuts_in_a_row: int = 0
     most: int = 0
-    """Characters in a part. 0 until the model has been told to write parts."""
-    is_open: bool = False
+    """Characters in a part. 0 until the model has been told to send parts."""
+    edits: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The arguments so far, by path."""
+
+
+@dataclass
+class Unfinished:
+    cut_reply: str = ""
+    paths: set[str] = field(default_factory=set)
+    was_asked: bool = False
+
+
+@dataclass
+class Replaced:
+    sent: dict[str, Any] | None = None
+    by: UseArguments | None = None
 
 
 def advice(turn: Turn, raw: str) -> str | None:
     if (tool := partial.tool(raw, turn.tools)) not in stock.EDITORS:
         return None
-    parts = turn.for_model(Parts)
-    half = max(100, len(raw) // 200 * 50)
-    parts.most = min(parts.most or half, half)
+    parts, half = turn.for_chat(Parts), max(100, len(raw) // 200 * 50)
+    parts.most, turn.for_message(Unfinished).cut_reply = min(parts.most or half, half), raw
     return turn.agent.prompt("in_parts", tool=tool, mark=MARK, most=parts.most)
 
 
-def note_call(turn: Turn, call: ToolCall) -> None:
-    parts = turn.for_model(Parts)
-    parts.cuts_in_a_row = 0
-    parts.is_open = bool(parts.most) and any(MARK in str(call.args.get(key)) for key in ("content", "new_text"))
-
-
-def ask_for_next(turn: Turn, result: ToolResult) -> Add | None:
-    parts = turn.for_model(Parts)
-    if not parts.is_open or not (listing := listings.in_result(result.text)) or listing[1] == listings.MISSED:
+async def collect(turn: Turn, call: ToolCall) -> Decisions:
+    parts, unfinished = turn.for_chat(Parts), turn.for_message(Unfinished)
+    if not parts.most or call.name == stock.RESPONSE:
         return None
-    args = {"action": "patch", "path": listing[0], "old_text": MARK, "new_text": f"the next lines\n{MARK}"}
-    return Add(turn.agent.prompt("next_part", call=Call(result.tool, args).to_json(), mark=MARK, most=parts.most))
+    path, args = str(call.args.get("path")), dict(call.args)
+    if stock.editor_action(call.name, args) not in ("write", "patch"):
+        is_part = bool(unfinished.cut_reply or parts.edits) and MARK in json.dumps(args)
+        return _ask(turn, "parts.alone", "it held only a part of a file", mark=MARK) if is_part else None
+    if str(args.get("old_text")).strip() == MARK:
+        if path not in parts.edits or not isinstance(added := args.get("new_text"), str):
+            return None
+        args = json.loads(json.dumps(parts.edits[path]).replace(MARK, json.dumps(added)[1:-1], 1))
+    if MARK in json.dumps(args):
+        parts.edits[path] = args
+        unfinished.paths.add(path)
+        return _ask_for_next(turn, call, args)
+    if await _is_stump(turn, call.name, args):
+        return _ask(turn, "parts.short", "it held less of the file than the reply that was cut off", mark=MARK)
+    if args != call.args or stock.written_file(call.name, args) is not None:
+        parts.edits.pop(path, None)
+        unfinished.paths.discard(path)
+    return _replace(turn, call, args) if args != call.args else None
 
 
-def count_cut(turn: Turn, added: AddedWarning) -> Stop | None:
-    """Each try starts from nothing, and costs a whole reply."""
-    refusal, parts = turn.last_refusal, turn.for_model(Parts)
-    if refusal is None or added.text != turn.agent.misformat_warning:
+def check_answer(turn: Turn, call: ToolCall) -> Decisions:
+    unfinished, answer = turn.for_message(Unfinished), stock.answer_of(Call(call.name, call.args))
+    if not unfinished.paths or not isinstance(answer, str):
         return None
-    parts.cuts_in_a_row = parts.cuts_in_a_row + 1 if refusal.cause == Cause.CUT_OFF else 0
-    if not turn.settings.give_up_after or parts.cuts_in_a_row < MAX_CUTS:
-        return None
-    case = cases.limit("cut-off replies in a row", MAX_CUTS, parts.cuts_in_a_row)
-    record = Record(EventKind.GIVE_UP, "stopped", f"{MAX_CUTS} replies in a row were cut off", case, "aborts")
-    return Stop(f"{turn.agent.prompt('stop.cut_off', count=MAX_CUTS)}\n\n{turn.agent.prompt('stop.shorter')}", record)
+    paths = ", ".join(recap.as_code(path) for path in sorted(unfinished.paths))
+    if not unfinished.was_asked:
+        unfinished.was_asked = True
+        return _ask(turn, "parts.open", "the last part of a file is missing", paths=paths, mark=MARK)
+    unfinished.paths.clear()
+    return _replace(turn, call, {"text": f"{turn.agent.prompt('parts.left', paths=paths)}\n\n{answer}"})
+
+
+def replace_again(turn: Turn, call: ToolCall) -> UseArguments | None:
+    """Context Doctor puts the reply's own arguments back."""
+    return replaced.by if (replaced := turn.for_step(Replaced)).sent == call.args else None
+
+
+def _replace(turn: Turn, call: ToolCall, args: dict[str, Any]) -> UseArguments:
+    replaced = turn.for_step(Replaced)
+    replaced.sent, replaced.by = dict(call.args), UseArguments(args)
+    return replaced.by
+
+
+def _ask_for_next(turn: Turn, call: ToolCall, so_far: dict[str, Any]) -> KeepBack:
+    """The tail shows where to go on, and makes each new part a new result for the repeat guard."""
+    tail = next(text for _, text in suspects.texts(so_far) if MARK in text).partition(MARK)[0][-_TAIL:]
+    args = {"action": "patch", "path": call.args.get("path"), "old_text": MARK, "new_text": f"the next lines\n{MARK}"}
+    example, most = Call(call.name, args).to_json(), turn.for_chat(Parts).most
+    result = turn.agent.prompt("next_part", call=example, mark=MARK, most=most, tail=json.dumps(tail))
+    return KeepBack(result, "Kept as a part. The file is changed when the last part has come.")
+
+
+async def _is_stump(turn: Turn, tool: str, args: dict[str, Any]) -> bool:
+    """A part without its mark opens as the cut-off file did, and ends sooner. So may a shorter file: ask once."""
+    unfinished, content = turn.for_message(Unfinished), stock.written_file(tool, args)
+    if content is None or not unfinished.cut_reply:
+        return False
+    begun = await asyncio.to_thread(cuts.received_of, "content", unfinished.cut_reply, turn.tools)
+    if is_stump := len(content) < len(begun) and begun.startswith(content.partition("\n")[0]):
+        unfinished.cut_reply = ""
+    return is_stump
+
+
+def _ask(turn: Turn, prompt: str, reason: str, **values: str) -> Block:
+    return Block(turn.agent.prompt(prompt, **values), f"Not run: {reason}.", reason, None)
