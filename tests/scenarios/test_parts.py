@@ -41,6 +41,17 @@ def test_so_do_the_parts_of_a_patch(plain_host):
     assert [(args["old_text"], args["new_text"]) for _, args in run.tools] == [("zero", "one\ntwo\n")]
 
 
+@pytest.mark.parametrize("misfit", [patch("nine", old=f"eight\n{MORE}"), patch(f"nine\n{MORE}", old="one")])
+def test_a_part_must_replace_the_mark_and_may_quote_what_stands_before_it(plain_host, misfit):
+    run = plain_host.run([*TOLD, write(f"one\n{MORE}"), misfit, patch("one\ntwo", old=f"one\n{MORE}\n")])
+    assert written(run) == [("write", "a.txt", "one\ntwo")] and "not kept" in run.told("tool_result")[1]
+
+
+def test_a_patch_of_the_file_itself_runs_meanwhile(plain_host):
+    run = plain_host.run([*TOLD, write(f"one\n{MORE}"), patch("b", old="a")])
+    assert [(args["old_text"], args["new_text"]) for _, args in run.tools] == [("a", "b")]
+
+
 def test_parts_outlast_a_message_from_the_user(plain_host):
     first = plain_host.run([*TOLD, write(f"one\n{MORE}"), "Shall I go on?", "Shall I go on?"])
     assert written(plain_host.run([patch("two")], chat=first.chat)) == [("write", "a.txt", "one\ntwo")]
@@ -61,7 +72,7 @@ def test_once_reminded_it_may_finish(plain_host, rest):
 
 @pytest.mark.parametrize("begun", [[write(LINES[0] + LINES[1])], [write(LINES[0] + MORE), patch(LINES[1])]])
 def test_a_part_that_lacks_its_mark_is_asked_about_once(plain_host, begun):
-    assert plain_host.run([*TOLD, *begun]).tools == []
+    assert plain_host.run([*TOLD, *begun, write(LINES[0])]).tools == []
     assert written(plain_host.run([*TOLD, *begun, begun[-1]])) == [("write", "a.txt", LINES[0] + LINES[1])]
 
 

@@ -33,6 +33,8 @@ class Unfinished:
     cut_reply: str = ""
     paths: set[str] = field(default_factory=set)
     was_asked: bool = False
+    short: str | None = None
+    """The content of the last edit, which runs if it comes again."""
 
 
 @dataclass
@@ -44,8 +46,8 @@ class Replaced:
 def advice(turn: Turn, raw: str) -> str | None:
     if (tool := partial.tool(raw, turn.tools)) not in stock.EDITORS:
         return None
-    parts, half = turn.for_chat(Parts), max(100, len(raw) // 200 * 50)
-    parts.most, turn.for_message(Unfinished).cut_reply = min(parts.most or half, half), raw
+    parts, quarter = turn.for_chat(Parts), max(100, len(raw) // 200 * 50)
+    parts.most, turn.for_message(Unfinished).cut_reply = min(parts.most or quarter, quarter), raw
     return turn.agent.prompt("in_parts", tool=tool, mark=MARK, most=parts.most)
 
 
@@ -57,18 +59,24 @@ async def collect(turn: Turn, call: ToolCall) -> Decisions:
     if stock.editor_action(call.name, args) not in ("write", "patch"):
         is_part = bool(unfinished.cut_reply or parts.edits) and MARK in json.dumps(args)
         return _ask(turn, "parts.alone", "it held only a part of a file", mark=MARK) if is_part else None
-    if str(args.get("old_text")).strip() == MARK:
-        if path not in parts.edits or not isinstance(added := args.get("new_text"), str):
-            return None
-        args = json.loads(json.dumps(parts.edits[path]).replace(MARK, json.dumps(added)[1:-1], 1))
+    held, old = parts.edits.get(path), args.get("old_text")
+    # A write, or a patch of the same text, begins again. A patch with no mark at all is for the file itself.
+    if held and old and old != held.get("old_text") and MARK in json.dumps(args):
+        so_far, old = json.dumps(held), _in_json(str(old).rstrip())
+        if MARK not in old or so_far.count(old) != 1 or not isinstance(added := args.get("new_text"), str):
+            return _ask(turn, "parts.not_found", "its part did not fit the ones before it", mark=MARK)
+        args = json.loads(so_far.replace(old, _in_json(added)))
+    elif MARK in str(old):
+        return None
     if MARK in json.dumps(args):
         parts.edits[path] = args
         unfinished.paths.add(path)
-        return _ask_for_next(turn, call, args)
+        return _ask_for_next(turn, args)
     if await _is_stump(turn, call.name, args):
         return _ask(turn, "parts.short", "it held less of the file than the reply that was cut off", mark=MARK)
     if args != call.args or stock.written_file(call.name, args) is not None:
         parts.edits.pop(path, None)
+        unfinished.cut_reply = "" if path in unfinished.cut_reply else unfinished.cut_reply
         unfinished.paths.discard(path)
     return _replace(turn, call, args) if args != call.args else None
 
@@ -96,24 +104,25 @@ def _replace(turn: Turn, call: ToolCall, args: dict[str, Any]) -> UseArguments:
     return replaced.by
 
 
-def _ask_for_next(turn: Turn, call: ToolCall, so_far: dict[str, Any]) -> KeepBack:
-    """The tail shows where to go on, and makes each new part a new result for the repeat guard."""
-    tail = next(text for _, text in suspects.texts(so_far) if MARK in text).partition(MARK)[0][-_TAIL:]
-    args = {"action": "patch", "path": call.args.get("path"), "old_text": MARK, "new_text": f"the next lines\n{MARK}"}
-    example, most = Call(call.name, args).to_json(), turn.for_chat(Parts).most
-    result = turn.agent.prompt("next_part", call=example, mark=MARK, most=most, tail=json.dumps(tail))
+def _ask_for_next(turn: Turn, so_far: dict[str, Any]) -> KeepBack:
+    """The tail makes each new part a new result for the repeat guard. An example call would be copied into the file."""
+    tail = next(text for _, text in suspects.texts(so_far) if MARK in text).partition(MARK)[0].strip()[-_TAIL:]
+    result = turn.agent.prompt("next_part", mark=MARK, most=turn.for_chat(Parts).most, tail=tail.rpartition("\n")[2])
     return KeepBack(result, "Kept as a part. The file is changed when the last part has come.")
+
+
+def _in_json(text: str) -> str:
+    return json.dumps(text)[1:-1]
 
 
 async def _is_stump(turn: Turn, tool: str, args: dict[str, Any]) -> bool:
     """A part without its mark opens as the cut-off file did, and ends sooner. So may a shorter file: ask once."""
     unfinished, content = turn.for_message(Unfinished), stock.written_file(tool, args)
-    if content is None or not unfinished.cut_reply:
+    asked, unfinished.short = unfinished.short, content
+    if content is None or content == asked or not unfinished.cut_reply:
         return False
     begun = await asyncio.to_thread(cuts.received_of, "content", unfinished.cut_reply, turn.tools)
-    if is_stump := len(content) < len(begun) and begun.startswith(content.partition("\n")[0]):
-        unfinished.cut_reply = ""
-    return is_stump
+    return len(content) < len(begun) and begun.startswith(content.partition("\n")[0])
 
 
 def _ask(turn: Turn, prompt: str, reason: str, **values: str) -> Block:
