@@ -47,6 +47,17 @@ def test_a_part_must_replace_the_mark_and_may_quote_what_stands_before_it(plain_
     assert written(run) == [("write", "a.txt", "one\ntwo")] and "not kept" in run.told("tool_result")[1]
 
 
+@pytest.mark.parametrize("later", [f"two\n{MORE}", "three\n"])
+def test_a_later_part_sent_as_a_write_does_not_replace_the_first(plain_host, later):
+    run = plain_host.run([*TOLD, write(f"one\n{MORE}"), write(later), patch("two")])
+    assert written(run) == [("write", "a.txt", "one\ntwo")] and "replaces all the parts" in run.told("tool_result")[1]
+
+
+def test_a_model_that_insists_may_begin_anew(plain_host):
+    run = plain_host.run([*TOLD, write(f"one\n{MORE}"), write("new\n"), write("new\n"), answer("Done")])
+    assert (written(run), run.final) == ([("write", "a.txt", "new\n")], "Done")
+
+
 def test_a_patch_of_the_file_itself_runs_meanwhile(plain_host):
     run = plain_host.run([*TOLD, write(f"one\n{MORE}"), patch("b", old="a")])
     assert [(args["old_text"], args["new_text"]) for _, args in run.tools] == [("a", "b")]

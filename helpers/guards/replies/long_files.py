@@ -33,8 +33,8 @@ class Unfinished:
     cut_reply: str = ""
     paths: set[str] = field(default_factory=set)
     was_asked: bool = False
-    short: str | None = None
-    """The content of the last edit, which runs if it comes again."""
+    last_content: str | None = None
+    """It is meant if it comes again."""
 
 
 @dataclass
@@ -68,12 +68,12 @@ async def collect(turn: Turn, call: ToolCall) -> Decisions:
         args = json.loads(so_far.replace(old, _in_json(added)))
     elif MARK in str(old):
         return None
+    if doubt := await _doubt(turn, stock.written_file(call.name, args), str((held or {}).get("content", ""))):
+        return doubt
     if MARK in json.dumps(args):
         parts.edits[path] = args
         unfinished.paths.add(path)
         return _ask_for_next(turn, args)
-    if await _is_stump(turn, call.name, args):
-        return _ask(turn, "parts.short", "it held less of the file than the reply that was cut off", mark=MARK)
     if args != call.args or stock.written_file(call.name, args) is not None:
         parts.edits.pop(path, None)
         unfinished.cut_reply = "" if path in unfinished.cut_reply else unfinished.cut_reply
@@ -115,14 +115,20 @@ def _in_json(text: str) -> str:
     return json.dumps(text)[1:-1]
 
 
-async def _is_stump(turn: Turn, tool: str, args: dict[str, Any]) -> bool:
-    """A part without its mark opens as the cut-off file did, and ends sooner. So may a shorter file: ask once."""
-    unfinished, content = turn.for_message(Unfinished), stock.written_file(tool, args)
-    asked, unfinished.short = unfinished.short, content
-    if content is None or content == asked or not unfinished.cut_reply:
-        return False
+async def _doubt(turn: Turn, content: str | None, kept: str) -> Block | None:
+    """A write may be a first part without its mark, or only a later part. It may be a new file too: ask once."""
+    unfinished = turn.for_message(Unfinished)
+    asked, unfinished.last_content = unfinished.last_content, content
+    if content is None or content == asked:
+        return None
+    kept = kept.partition(MARK)[0].rstrip()
+    if not content.startswith(kept.partition("\n")[0]):
+        return _ask(turn, "parts.replaced", "it would replace the parts before it", mark=MARK)
     begun = await asyncio.to_thread(cuts.received_of, "content", unfinished.cut_reply, turn.tools)
-    return len(content) < len(begun) and begun.startswith(content.partition("\n")[0])
+    begun = max(begun, kept, key=len)
+    if MARK not in content and len(content) < len(begun) and begun.startswith(content.partition("\n")[0]):
+        return _ask(turn, "parts.short", "it held less of the file than had come before", mark=MARK)
+    return None
 
 
 def _ask(turn: Turn, prompt: str, reason: str, **values: str) -> Block:
