@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import re
 import sys
 import time
@@ -35,6 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _audit(Path(options.path), options.json) if options.command == "audit" else _check(options)
     except _BadInput as error:
         _complain(str(error))
+        return EXIT_BAD_INPUT
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_BAD_INPUT
 
 

@@ -58,3 +58,13 @@ def test_the_command_reads_standard_input():
 
 def test_a_looping_argument_is_refused_as_in_a_chat(check):
     assert check(call("text_editor", action="write", path="a", content=LOOPING_FILE))[0] == 1
+
+
+def test_a_reader_that_leaves_early_gets_no_traceback(tmp_path):
+    (tmp_path / "reply").write_text("".join(f"Row {n} is sown.\n" for n in range(20_000)))
+    with subprocess.Popen(
+        [*COMMAND, "check", tmp_path / "reply"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as run:
+        assert run.stdout.readline() == b"verdict: answered\n"
+        run.stdout.close()
+        assert run.stderr.read() == b""
