@@ -68,6 +68,11 @@ def test_a_shell_by_any_name(runtime):
     assert review(call("code_execution_tool", runtime="powershell", code="ls")).cause == Cause.BAD_ARGUMENT
 
 
+@pytest.mark.parametrize("sent", [{"runtime": "bash", "command": "ls"}, {"language": "sh", "script": "ls"}])
+def test_and_with_other_names_for_its_arguments(sent):
+    assert review(call("code_execution_tool", **sent)).args == LS_CALL[1]
+
+
 @pytest.mark.parametrize("head", ["thoughts: I need the list", "thoughts: |\n  Not pwd.\nheadline: Listing"])
 def test_yaml_with_thoughts_goes_to_a_proposer(head):
     assert review(f"{head}\n{YAML_LS}") == Refusal(Cause.UNREADABLE)

@@ -63,6 +63,7 @@ def renamed(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict
     for name in signature:
         args = _rename(args, name, (name,), signature, fixes)
     args = _rename(args, signature.rules.selector, (), signature, fixes) if signature.rules.selector else args
+    args = _reworded(args, signature, fixes)
     if signature.missing(args):
         # If synonyms complete two different sets, the tool would have to choose.
         tries = [_with_synonyms(args, names, signature) for names in signature.needs(args)]
@@ -74,6 +75,15 @@ def renamed(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict
         # The tool needs nothing, so it would run on its defaults and pass over what it was given.
         for name in signature:
             args = _rename(args, name, (), signature, fixes)
+    return args
+
+
+def _reworded(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict[str, Any]:
+    for name, argument in signature.arguments.items():
+        meant = argument.other_words and argument.other_words.get(str(args.get(name)).strip().lower())
+        if meant and any(problem.argument == name for problem in signature.problems(args)):
+            args = {**args, name: meant}
+            fixes.add(Fix.ARGUMENT_VALUE)
     return args
 
 
@@ -108,10 +118,6 @@ def retyped(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict
         if problem.fault is Fault.MISSING or name not in args or name not in signature:
             continue
         argument = signature.arguments[name]
-        if meant := argument.other_words.get(str(args[name]).strip().lower()):
-            args[name] = meant
-            fixes.add(Fix.ARGUMENT_VALUE)
-            continue
         if args[name] in (None, "") and argument.through_int:
             del args[name]
         elif (value := _converted(args[name], argument.kind, signature.rules.types_are_hints)) is not None:
