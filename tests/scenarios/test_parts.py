@@ -41,16 +41,22 @@ def test_so_do_the_parts_of_a_patch(plain_host):
     assert [(args["old_text"], args["new_text"]) for _, args in run.tools] == [("zero", "one\ntwo\n")]
 
 
-@pytest.mark.parametrize("misfit", [patch("nine", old=f"eight\n{MORE}"), patch(f"nine\n{MORE}", old="one")])
+@pytest.mark.parametrize("misfit", [patch("two", old=f"eight\n{MORE}"), patch(f"two\n{MORE}", old="one")])
 def test_a_part_must_replace_the_mark_and_may_quote_what_stands_before_it(plain_host, misfit):
     run = plain_host.run([*TOLD, write(f"one\n{MORE}"), misfit, patch("one\ntwo", old=f"one\n{MORE}\n")])
-    assert written(run) == [("write", "a.txt", "one\ntwo")] and "not kept" in run.told("tool_result")[1]
+    assert written(run) == [("write", "a.txt", "one\ntwo")] and "Not kept" in run.told("tool_result")[1]
 
 
-@pytest.mark.parametrize("later", [f"two\n{MORE}", "three\n"])
+@pytest.mark.parametrize("later", [f"two\n{MORE}", "two\n"])
 def test_a_later_part_sent_as_a_write_does_not_replace_the_first(plain_host, later):
     run = plain_host.run([*TOLD, write(f"one\n{MORE}"), write(later), patch("two")])
     assert written(run) == [("write", "a.txt", "one\ntwo")] and "replaces all the parts" in run.told("tool_result")[1]
+
+
+@pytest.mark.parametrize("misfit", [patch(f"two\n{MORE}", old="one"), write(f"two\n{MORE}")])
+def test_a_part_that_was_turned_down_cannot_be_skipped(plain_host, misfit):
+    run = plain_host.run([*TOLD, write(f"one\n{MORE}"), misfit, patch("three"), patch(f"two\n{MORE}"), patch("three")])
+    assert written(run) == [("write", "a.txt", "one\ntwo\nthree")] and "begins: two" in run.told("tool_result")[2]
 
 
 def test_a_model_that_insists_may_begin_anew(plain_host):

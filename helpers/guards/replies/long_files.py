@@ -33,6 +33,8 @@ class Unfinished:
     cut_reply: str = ""
     paths: set[str] = field(default_factory=set)
     was_asked: bool = False
+    owed: str = ""
+    """The start of a part that was turned down."""
     last_content: str | None = None
     """It is meant if it comes again."""
 
@@ -55,29 +57,31 @@ async def collect(turn: Turn, call: ToolCall) -> Decisions:
     parts, unfinished = turn.for_chat(Parts), turn.for_message(Unfinished)
     if not parts.most or call.name == stock.RESPONSE:
         return None
-    path, args = str(call.args.get("path")), dict(call.args)
-    if stock.editor_action(call.name, args) not in ("write", "patch"):
-        is_part = bool(unfinished.cut_reply or parts.edits) and MARK in json.dumps(args)
-        return _ask(turn, "parts.alone", "it held only a part of a file", mark=MARK) if is_part else None
-    held, old = parts.edits.get(path), args.get("old_text")
+    if stock.editor_action(call.name, call.args) not in ("write", "patch"):
+        is_part = bool(unfinished.cut_reply or parts.edits) and MARK in json.dumps(call.args)
+        return _ask(turn, "alone", "it held only a part of a file") if is_part else None
+    path, old = str(call.args.get("path")), call.args.get("old_text")
+    held, args = parts.edits.get(path, {}), dict(call.args)
     # A write, or a patch of the same text, begins again. A patch with no mark at all is for the file itself.
     if held and old and old != held.get("old_text") and MARK in json.dumps(args):
         so_far, old = json.dumps(held), _in_json(str(old).rstrip())
-        if MARK not in old or so_far.count(old) != 1 or not isinstance(added := args.get("new_text"), str):
-            return _ask(turn, "parts.not_found", "its part did not fit the ones before it", mark=MARK)
-        args = json.loads(so_far.replace(old, _in_json(added)))
+        fits = MARK in old and so_far.count(old) == 1 and isinstance(args.get("new_text"), str)
+        joined = so_far.replace(old, _in_json(args["new_text"])) if fits else ""
+        if not joined or _in_json(unfinished.owed) not in joined:
+            return _turn_down(turn, call, "not_kept", "its part did not fit the ones before it")
+        args = json.loads(joined)
     elif MARK in str(old):
         return None
-    if doubt := await _doubt(turn, stock.written_file(call.name, args), str((held or {}).get("content", ""))):
-        return doubt
+    if doubt := await _doubt(turn, stock.written_file(call.name, args), str(held.get("content", ""))):
+        return _turn_down(turn, call, *doubt)
     if MARK in json.dumps(args):
-        parts.edits[path] = args
+        parts.edits[path], unfinished.owed = args, ""
         unfinished.paths.add(path)
         return _ask_for_next(turn, args)
     if args != call.args or stock.written_file(call.name, args) is not None:
         parts.edits.pop(path, None)
-        unfinished.cut_reply = "" if path in unfinished.cut_reply else unfinished.cut_reply
         unfinished.paths.discard(path)
+        unfinished.cut_reply = "" if path in unfinished.cut_reply else unfinished.cut_reply
     return _replace(turn, call, args) if args != call.args else None
 
 
@@ -88,7 +92,7 @@ def check_answer(turn: Turn, call: ToolCall) -> Decisions:
     paths = ", ".join(recap.as_code(path) for path in sorted(unfinished.paths))
     if not unfinished.was_asked:
         unfinished.was_asked = True
-        return _ask(turn, "parts.open", "the last part of a file is missing", paths=paths, mark=MARK)
+        return _ask(turn, "open", "the last part of a file is missing", paths=paths)
     unfinished.paths.clear()
     return _replace(turn, call, {"text": f"{turn.agent.prompt('parts.left', paths=paths)}\n\n{answer}"})
 
@@ -115,7 +119,7 @@ def _in_json(text: str) -> str:
     return json.dumps(text)[1:-1]
 
 
-async def _doubt(turn: Turn, content: str | None, kept: str) -> Block | None:
+async def _doubt(turn: Turn, content: str | None, kept: str) -> tuple[str, str] | None:
     """A write may be a first part without its mark, or only a later part. It may be a new file too: ask once."""
     unfinished = turn.for_message(Unfinished)
     asked, unfinished.last_content = unfinished.last_content, content
@@ -123,13 +127,20 @@ async def _doubt(turn: Turn, content: str | None, kept: str) -> Block | None:
         return None
     kept = kept.partition(MARK)[0].rstrip()
     if not content.startswith(kept.partition("\n")[0]):
-        return _ask(turn, "parts.replaced", "it would replace the parts before it", mark=MARK)
+        return "replaced", "it would replace the parts before it"
     begun = await asyncio.to_thread(cuts.received_of, "content", unfinished.cut_reply, turn.tools)
     begun = max(begun, kept, key=len)
     if MARK not in content and len(content) < len(begun) and begun.startswith(content.partition("\n")[0]):
-        return _ask(turn, "parts.short", "it held less of the file than had come before", mark=MARK)
+        return "short", "it held less of the file than had come before"
     return None
 
 
+def _turn_down(turn: Turn, call: ToolCall, prompt: str, reason: str) -> Block:
+    """A weak model goes on as if the part had been kept, which would leave a gap."""
+    unfinished, part = turn.for_message(Unfinished), str(call.args.get("content") or call.args.get("new_text") or "")
+    unfinished.owed = unfinished.owed or part.replace(MARK, "").strip().partition("\n")[0][:_TAIL]
+    return _ask(turn, prompt, reason, start=unfinished.owed)
+
+
 def _ask(turn: Turn, prompt: str, reason: str, **values: str) -> Block:
-    return Block(turn.agent.prompt(prompt, **values), f"Not run: {reason}.", reason, None)
+    return Block(turn.agent.prompt(f"parts.{prompt}", mark=MARK, **values), f"Not run: {reason}.", reason, None)
