@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import shutil
 import statistics
 import tempfile
 
@@ -29,28 +30,39 @@ def _cpu(host, reply, chunk):
     return used, run
 
 
+def _medians(hosts, reply, chunk, times):
+    """The hosts take turns, so that a slow spell of the machine hits all alike."""
+    rounds = [[_cpu(host, reply, chunk) for host in hosts] for _ in range(times)]
+    bare = statistics.median(each[0][0] for each in rounds)
+    ratios = [statistics.median(each[side][0] / each[0][0] for each in rounds) for side in range(1, len(hosts))]
+    return bare, ratios, [each[1][1] for each in rounds]
+
+
 def whole_turns():
     if scratch.NO_HOST:
         print(f"skipped: {scratch.NO_HOST}")
         return
-    content = code(18_000)
+    content, text = code(18_000), "The bread is ready."
     long_call = call("text_editor", action="write", path="a.py", content=content)
-    with _host(plugin=False) as bare, _host() as guarded:
-        (slow, _), (fast, run) = _cpu(bare, long_call, 16), _cpu(guarded, long_call, 16)
+    with _host(plugin=False) as bare, _host() as guarded, _host() as idle:
+        # The host searches each plugin's folders for every prompt, so even one with no code has a price.
+        idle.kill()
+        shutil.rmtree(idle.plugin / "extensions")
+        idle.start()
+        seconds, [ratio], runs = _medians((bare, guarded), long_call, 16, 5)
         print(
-            f"{len(long_call) / 1000:.1f} KB in 16-character chunks: {fast:.2f} s of CPU against {slow:.2f} s bare,"
-            f" {fast / slow:.3f} x (goal 0.25); exact: {run.tools[0][1]['content'] == content}"
+            f"{len(long_call) / 1000:.1f} KB in 16-character chunks: {ratio:.3f} x the bare host's {seconds:.2f} s"
+            f" of CPU (goal 0.25); exact: {all(run.tools[0][1]['content'] == content for run in runs)}"
         )
         # Without the server's usage, LiteLLM counts the tokens of a stream that is read to its end.
-        for chunk, tokens in itertools.product((16, 0), (7000, 0)):
-            reply = Reply(answer("The bread is ready."), tokens=tokens)
-            label = f"in {'16-character chunks' if chunk else 'one chunk'}, {'with' if tokens else 'without'} usage"
-            pairs = [[_cpu(host, reply, chunk) for host in (bare, guarded)] for _ in range(100)]
-            slow, fast = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
-            exact = all(run.final == "The bread is ready." for _, (_, run) in pairs)
+        for chunk, tokens in itertools.product((4, 16, 0), (7000, 0)):
+            label = f"in {f'{chunk}-character chunks' if chunk else 'one chunk'}, with{'out' * (not tokens)} usage"
+            seconds, (ratio, floor), runs = _medians(
+                (bare, guarded, idle), Reply(answer(text), tokens=tokens), chunk, 100
+            )
             print(
-                f"short valid turn {label}: {fast * 1e3:.1f} ms of CPU against {slow * 1e3:.1f} ms bare,"
-                f" {fast / slow:.3f} x (goal 1.05); exact: {exact}"
+                f"short valid turn {label}: {ratio:.3f} x the bare host's {seconds * 1e3:.0f} ms of CPU (goal 1.05),"
+                f" {floor:.3f} x with no hooks; exact: {all(run.final == text for run in runs)}"
             )
 
 
