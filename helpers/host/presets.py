@@ -14,16 +14,28 @@ def names() -> list[str]:
 
 
 def name_in(agent: Any) -> str:
-    return str(internals.model_config().get_effective_preset_name(agent))
+    config = internals.model_config()
+    if _has_default(config):
+        return str(config.get_effective_preset_name(agent))
+    chosen = config.is_chat_override_allowed(agent) and agent.context.get_data("chat_model_override")
+    return str((chosen or {}).get("preset_name") or "Current config")
+
+
+def _has_default(config: Any) -> bool:
+    """Before v2.5 a chat needs no preset, and one is laid over the plain model settings."""
+    return hasattr(config, "DEFAULT_PRESET_NAME")
 
 
 def model_of(name: str) -> Any:
     import models
 
     config = internals.model_config()
-    if not (preset := config.resolve_preset(name)):
+    if not (preset := config.resolve_preset({each.casefold(): each for each in names()}.get(name.casefold(), name))):
         raise Unusable("does not exist")
-    base = config.preset_to_config(config.resolve_preset(config.DEFAULT_PRESET_NAME) or {})
+    if _has_default(config):
+        base = config.preset_to_config(config.resolve_preset(config.DEFAULT_PRESET_NAME) or {})
+    else:
+        base = config.get_config()
     slot, own = (
         config.build_config_from_preset(preset, base, strip_api_key=False)["chat_model"],
         preset.get("chat") or {},

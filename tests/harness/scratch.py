@@ -98,6 +98,10 @@ class Scratch:
         presets = [{**default, "chat": default["chat"] | (own or {})}]
         presets += [{"name": name, "chat": chat} for name, chat in others.items()]
         self.write("usr/plugins/_model_config/presets.yaml", json.dumps(presets))
+        # Before v2.5 the chat's own model is no preset.
+        if not (self.root / "plugins/_model_config/mode_presets_fallback.yaml").exists():
+            slots = {f"{slot}_model": each for slot, each in presets[0].items() if slot != "name"}
+            self.write("usr/plugins/_model_config/config.json", json.dumps(slots))
 
     def append(self, path, code):
         self.write(path, f"{(self.root / path).read_text()}\n\n{code}\n")
@@ -124,8 +128,6 @@ class Scratch:
             slots["chat"]["name"] = model or "gpt-4o"
         self._default_preset = {"name": "Default", **slots}
         self.set_presets()
-        if not (self.root / "plugins/_model_config/mode_presets_fallback.yaml").exists():
-            self.write("usr/plugins/_model_config/config.json", json.dumps({f"{k}_model": v for k, v in slots.items()}))
         self.env |= {
             "LITELLM_LOCAL_MODEL_COST_MAP": "True",
             "API_KEY_OTHER": "none",

@@ -33,7 +33,8 @@ def test_it_ends_within_five_requests_and_names_the_setting(fresh, fault):
     fresh.set_presets({"kwargs": {"a0_api_mode": "chat", **kwargs}})
     run = fresh.run(lambda number, body: reply)
     assert run.asked <= 5 and (run.tools, run.error, run.shown("error")) == ([], "", [])
-    assert words in run.final and "preset `Default`" in run.final and "stronger" not in run.final
+    preset = "Default" if fresh.has("plugins/_model_config/mode_presets_fallback.yaml") else "Current config"
+    assert words in run.final and f"preset `{preset}`" in run.final and "stronger" not in run.final
     [kept], event = stats(fresh)["setup_faults"], stats(fresh)["events"][0]
     assert kept["model"] == "openai/chat" and words.replace("`", "") in kept["message"]
     case = cases.from_text(fresh.call(".admin.statistics:case_file", str(event["id"]))["text"])

@@ -1,6 +1,9 @@
+DEFAULT_PRESET_NAME = "Default"
+
+
 def get_presets():
-    return [{"name": "Default"}]
+    return [{"name": DEFAULT_PRESET_NAME}]
 
 
 def get_effective_preset_name(agent):
-    return "Default"
+    return DEFAULT_PRESET_NAME
