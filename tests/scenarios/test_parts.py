@@ -113,5 +113,12 @@ def test_a_model_that_sends_the_same_part_for_ever_is_stopped(plain_host):
     assert run.tools == [] and run.asked < 20 and "Misformat Guard stopped" in run.final
 
 
+@pytest.mark.parametrize("begun", [[patch(LINES[0], old="zero")], [patch(LINES[0] + MORE, old="zero"), patch("")]])
+def test_a_patch_that_ends_sooner_than_the_cut_one_is_asked_about_once(plain_host, begun):
+    told = [patch("".join(LINES), old="zero")[:500], *TOLD[1:]]
+    assert plain_host.run([*told, *begun]).tools == []
+    assert [args["new_text"] for _, args in plain_host.run([*told, *begun, begun[-1]]).tools] == [LINES[0]]
+
+
 def test_the_mark_means_nothing_to_a_model_that_was_not_told_of_it(plain_host):
     assert written(plain_host.run([write(MORE)])) == [("write", "a.txt", MORE)]

@@ -72,7 +72,7 @@ async def collect(turn: Turn, call: ToolCall) -> Decisions:
         args = json.loads(joined)
     elif MARK in str(old):
         return None
-    if doubt := await _doubt(turn, stock.written_file(call.name, args), str(held.get("content", ""))):
+    if doubt := await _doubt(turn, call.name, args, held):
         return _turn_down(turn, call, *doubt)
     if MARK in json.dumps(args):
         parts.edits[path], unfinished.owed = args, ""
@@ -119,18 +119,21 @@ def _in_json(text: str) -> str:
     return json.dumps(text)[1:-1]
 
 
-async def _doubt(turn: Turn, content: str | None, kept: str) -> tuple[str, str] | None:
-    """A write may be a first part without its mark, or only a later part. It may be a new file too: ask once."""
-    unfinished = turn.for_message(Unfinished)
-    asked, unfinished.last_content = unfinished.last_content, content
-    if content is None or content == asked:
+async def _doubt(turn: Turn, tool: str, args: dict[str, Any], held: dict[str, Any]) -> tuple[str, str] | None:
+    """An edit may be a first part without its mark, or only a later part. It may be a new one too: ask once."""
+    key = "content" if stock.editor_action(tool, args) == "write" else "new_text"
+    unfinished, text = turn.for_message(Unfinished), args.get(key)
+    asked, unfinished.last_content = unfinished.last_content, text
+    if not isinstance(text, str) or text == asked:
         return None
-    kept = kept.partition(MARK)[0].rstrip()
-    if not content.startswith(kept.partition("\n")[0]):
+    kept = str(held.get(key, "")).partition(MARK)[0].rstrip()
+    if key == "content" and not text.startswith(kept.partition("\n")[0]):
         return "replaced", "it would replace the parts before it"
-    begun = await asyncio.to_thread(cuts.received_of, "content", unfinished.cut_reply, turn.tools)
-    begun = max(begun, kept, key=len)
-    if MARK not in content and len(content) < len(begun) and begun.startswith(content.partition("\n")[0]):
+    if MARK in text:
+        return None
+    cut = unfinished.cut_reply and await asyncio.to_thread(cuts.received_of, key, unfinished.cut_reply, turn.tools)
+    begun = max(cut, kept, key=len)
+    if len(text) < len(begun) and begun.startswith(text.partition("\n")[0]):
         return "short", "it held less of the file than had come before"
     return None
 
