@@ -30,7 +30,11 @@ def model_of(name: str) -> Any:
     import models
 
     config = internals.model_config()
-    if not (preset := config.resolve_preset({each.casefold(): each for each in names()}.get(name.casefold(), name))):
+    # Before v2.5 the host minds the letter case.
+    preset = config.resolve_preset(name) or next(
+        (config.resolve_preset(each) for each in names() if each.casefold() == name.casefold()), None
+    )
+    if not preset:
         raise Unusable("does not exist")
     if _has_default(config):
         base = config.preset_to_config(config.resolve_preset(config.DEFAULT_PRESET_NAME) or {})

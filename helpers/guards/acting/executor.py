@@ -49,7 +49,8 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
             event.answer_with(result, shown, None)
         case d.UseArguments(args):
             event.use(args)
-            page.set_bubble(args["text"]) if event.name == stock.RESPONSE else None
+            if event.name == stock.RESPONSE:
+                page.set_bubble(args["text"])
         case d.Warn(text, line, record) if not turn.pending.stop:
             replies.warn(turn, text, line)
             return record

@@ -38,16 +38,16 @@ def count_reply(turn: Turn, added: AddedWarning) -> Decisions:
     last, failing = repeat_guard.last_attempt(turn), call_rules(turn.settings).failing.stop
     refusal = turn.last_refusal or Refusal(Cause.UNREADABLE)
     reason = explain(refusal, turn.label) if is_misformat else "it was the same as the one before"
-    in_a_row, decided = turn.for_model(Unusable), list[Decision]()
-    in_a_row.cuts = in_a_row.cuts * (count > 1) + 1 if is_misformat and refusal.cause == Cause.CUT_OFF else 0
+    cuts = _count_cuts(turn, count, is_misformat and refusal.cause == Cause.CUT_OFF)
+    decided: list[Decision] = []
     if limit and count > limit:
         # The stop was due before this reply, so something of ours has failed.
         text = f"Misformat Guard stopped this turn after {count} unusable replies in a row: {reason}."
         return Fail(Line(f"Turn stopped after {count} unusable replies", text))
     if count == limit:
         decided.append(_give_up(turn, count, reason, _ADVICE.get(refusal.cause, "stop.try_again")))
-    elif limit and in_a_row.cuts >= MAX_CUTS:
-        case = cases.limit("cut-off replies in a row", MAX_CUTS, in_a_row.cuts)
+    elif limit and cuts >= MAX_CUTS:
+        case = cases.limit("cut-off replies in a row", MAX_CUTS, cuts)
         record = Record(EventKind.GIVE_UP, "stopped", f"{MAX_CUTS} replies in a row were cut off", case, "aborts")
         notice = turn.agent.prompt("stop.cut_off", count=MAX_CUTS)
         decided.append(Stop(f"{notice}\n\n{turn.agent.prompt('stop.shorter')}", record))
@@ -91,3 +91,11 @@ def _count(turn: Turn) -> int:
     in_a_row, in_step = turn.for_model(Unusable), turn.for_step(Unusable)
     in_a_row.count, in_step.count = in_a_row.count + 1 - in_step.count, 1
     return in_a_row.count
+
+
+def _count_cuts(turn: Turn, unusable: int, is_cut: bool) -> int:
+    """The first unusable reply in a row starts afresh."""
+    in_a_row = turn.for_model(Unusable)
+    before = in_a_row.cuts if unusable > 1 else 0
+    in_a_row.cuts = before + 1 if is_cut else 0
+    return in_a_row.cuts
