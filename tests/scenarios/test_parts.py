@@ -122,3 +122,12 @@ def test_a_patch_that_ends_sooner_than_the_cut_one_is_asked_about_once(plain_hos
 
 def test_the_mark_means_nothing_to_a_model_that_was_not_told_of_it(plain_host):
     assert written(plain_host.run([write(MORE)])) == [("write", "a.txt", MORE)]
+
+
+def test_a_reworded_prompt_still_gets_an_example_call(real_host):
+    prompt = real_host.write("usr/prompts/fw.misformat_guard.next_part.md", "Go on like this: {{call}}")
+    try:
+        run = real_host.run([*TOLD, write(f"one\n{MORE}")])
+    finally:
+        prompt.unlink()
+    assert run.told("tool_result")[0].startswith('Go on like this: {"tool_name": "text_editor"')

@@ -77,7 +77,7 @@ async def collect(turn: Turn, call: ToolCall) -> Decisions:
     if MARK in json.dumps(args):
         parts.edits[path], unfinished.owed = args, ""
         unfinished.paths.add(path)
-        return _ask_for_next(turn, args)
+        return _ask_for_next(turn, call.name, args)
     if args != call.args or stock.written_file(call.name, args) is not None:
         parts.edits.pop(path, None)
         unfinished.paths.discard(path)
@@ -108,10 +108,13 @@ def _replace(turn: Turn, call: ToolCall, args: dict[str, Any]) -> UseArguments:
     return replaced.by
 
 
-def _ask_for_next(turn: Turn, so_far: dict[str, Any]) -> KeepBack:
+def _ask_for_next(turn: Turn, tool: str, so_far: dict[str, Any]) -> KeepBack:
     """The tail makes each new part a new result for the repeat guard. An example call would be copied into the file."""
     tail = next(text for _, text in suspects.texts(so_far) if MARK in text).partition(MARK)[0].strip()[-_TAIL:]
-    result = turn.agent.prompt("next_part", mark=MARK, most=turn.for_chat(Parts).most, tail=tail.rpartition("\n")[2])
+    # Users' own copies of the prompt may have that slot.
+    example = Call(tool, {"action": "patch", "path": so_far.get("path"), "old_text": MARK, "new_text": f"...\n{MARK}"})
+    most, tail = turn.for_chat(Parts).most, tail.rpartition("\n")[2]
+    result = turn.agent.prompt("next_part", mark=MARK, most=most, tail=tail, call=example.to_json())
     return KeepBack(result, "Kept as a part. The file is changed when the last part has come.")
 
 
