@@ -19,6 +19,8 @@ _SWAPPED = f"_{paths.NAME}_swapped"
 
 
 class Reach(Described):
+    """Where a function below gives no reason of its own, it fetches what no hook is given."""
+
     SPLITTER = "think_splitter", "keeping think tags inside arguments"
     WHOLE_STREAM = "whole_stream", "reading a stream to its end"
     BREAKER_COUNT = "breaker_count", "resetting the count of misformats"
@@ -133,11 +135,13 @@ def last_response(loop: Any) -> str:
 
 
 def forget_last_response(loop: Any) -> None:
+    """The host would not run a repeated poll."""
     _held[Reach.LAST_RESPONSE] = hasattr(loop, "last_response")
     loop.last_response = ""
 
 
 def replay_history(agent: Any) -> None:
+    """The provider's stored copy of the chat would keep the broken text."""
     with _reaching(Reach.REPLAY):
         agent._clear_responses_pending_state()
 
@@ -181,7 +185,7 @@ def attach_bubble(loop: Any, item: Any) -> None:
 
 
 def swap_tool(agent: Any, response: Any, shown: str, why: Any) -> None:
-    """The current tool gives this response in place of running, and its card says what is `shown`."""
+    """A hook cannot refuse a tool. So it gives this response in place of running, and its card says `shown`."""
     _held[Reach.TOOL_SWAP] = False
     tool = agent.loop_data.current_tool
 
