@@ -23,6 +23,7 @@ class Reach(Described):
 
     SPLITTER = "think_splitter", "keeping think tags inside arguments"
     WHOLE_STREAM = "whole_stream", "reading a stream to its end"
+    PROMPT_COUNT = "prompt_count", "sparing LiteLLM a count of the prompt"
     BREAKER_COUNT = "breaker_count", "resetting the count of misformats"
     BREAKER_LIMIT = "breaker_limit", "raising the limit on misformats"
     LAST_RESPONSE = "last_response", "letting a poll be repeated"
@@ -95,6 +96,14 @@ def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], A
 
     if ask:
         vars(model)["unified_turn"] = unified_turn
+
+
+def spare_prompt_count(logged: dict[str, Any]) -> None:
+    """Given no usage, LiteLLM ends a stream by counting its own copy of the prompt, twice. Loggers get another copy."""
+    _held[Reach.PROMPT_COUNT] = isinstance(counted := logged.get("messages"), list)
+    if isinstance(counted, list):
+        logged["messages"] = counted.copy()
+        counted.clear()
 
 
 class _BreakerCount(dict[str, int]):

@@ -14,6 +14,8 @@ from .errors import CONTROL_FLOW
 TAIL_SECONDS = 2.0
 _REPORT_SECONDS = 0.5
 _BAD_REQUEST = (400, 422)
+_EMPTY_PROMPT = 3
+"""Tokens that LiteLLM counts for no messages at all."""
 
 _takes_usage_option: dict[str, bool] = {}
 
@@ -27,13 +29,14 @@ class WholeStream:
         self.has_begun = self.is_cut_short = False
         self._timeout: asyncio.Timeout | None = None
         self._report: Any = None
+        self._logged: list[dict[str, Any]] = []
 
     @property
     def tokens_may_be_estimate(self) -> bool:
         """Where the server sends no usage, LiteLLM puts in its own count, unmarked."""
         from litellm import token_counter
 
-        if self._report is None:
+        if self._report is None or (self.call and self._logged):
             return False
         text = self._report.choices[0].message.content or ""
         own = token_counter(model=self._report.model, text=text, count_response_tokens=True)
@@ -61,6 +64,9 @@ class WholeStream:
         if self._timeout:
             self.call = call
             self._timeout.reschedule(asyncio.get_running_loop().time() + TAIL_SECONDS)
+            # The bare host leaves here, and so pays for no count.
+            if self._logged:
+                internals.spare_prompt_count(self._logged[-1])
         return self._timeout is not None
 
     def _as_early_stop(self, request: Request, result: Any) -> Any:
@@ -78,11 +84,14 @@ class WholeStream:
         async def report(given: dict[str, Any], response: Any, start: Any, end: Any) -> None:
             with contextlib.suppress(AttributeError, IndexError):
                 self.finish_reason = response.choices[0].finish_reason or ""
-                self.tokens, self._report = int(response.usage.total_tokens), response
-                self.prompt_tokens = int(response.usage.prompt_tokens)
+                if response.usage.prompt_tokens > _EMPTY_PROMPT:
+                    self.tokens, self._report = int(response.usage.total_tokens), response
+                    self.prompt_tokens = int(response.usage.prompt_tokens)
             loop.call_soon_threadsafe(reported.set)
 
-        request.add(success_callback=[*(request.option("success_callback") or ()), report])
+        request.add(
+            success_callback=[*(request.option("success_callback") or ()), report], logger_fn=self._logged.append
+        )
         result = await self._asking_for_usage(request, ask)
         if not result.response_id and not self.is_cut_short:
             with contextlib.suppress(TimeoutError):

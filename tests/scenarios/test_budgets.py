@@ -1,6 +1,7 @@
 """Limits on what one message may cost, across all its subordinates."""
 
 import json
+import re
 
 import pytest
 from harness.host import SECRET
@@ -44,6 +45,16 @@ def test_the_providers_count_where_the_host_passes_it_on(responses_host):
     responses_host.configure(budget={"max_tokens": 250})
     run = responses_host.run([Reply(f"```json\n{shell(str(n))}\n```", tokens=100) for n in range(9)], result=names)
     assert run.asked == 3 and "minutes, 300 tokens." in run.final
+
+
+def test_the_providers_count_in_chat_mode_is_told_from_an_estimate(own_host):
+    host = own_host()
+    host.configure(budget={"max_requests": 2})
+    counted = host.run([Reply(shell(f"ls {n}"), tokens=7000) for n in range(2)], result=names)
+    assert "minutes, 14,000 tokens." in counted.final
+    for uncounted in (works, lambda number, body: f"```json\n{works(number, body)}\n```"):
+        estimate = re.search(r"([\d,]+) tokens \(estimated\)", host.run(uncounted, result=names).final)
+        assert int(estimate[1].replace(",", "")) > 5000
 
 
 def test_continuations_count(plain_host):

@@ -163,6 +163,29 @@ def test_an_answer_that_loops_up_to_the_limit_is_no_cut(plain_host):
     assert "repeating itself" in run.shown("warning")[0] and "check the file" not in said(run.script.requests[1])
 
 
+LOGGER = """
+import json
+from pathlib import Path
+from helpers.extension import Extension
+
+async def log(given, response, start, end):
+    Path("logged.json").write_text(json.dumps([given["messages"], response.usage.prompt_tokens]))
+
+class Log(Extension):
+    def execute(self, call_data, **kwargs):
+        call_data["model"].kwargs["success_callback"] = [log]
+"""
+
+
+def test_a_whole_call_costs_no_count_of_the_prompt_and_a_logger_still_gets_the_prompt(own_host):
+    host = own_host()
+    host.write("usr/extensions/python/chat_model_call_before/_10_log.py", LOGGER)
+    run = host.run([])
+    messages, counted = json.loads((host.root / "logged.json").read_text())
+    assert "do the task" in json.dumps(messages) and len(messages) == len(run.script.requests[0]["messages"])
+    assert counted < 10
+
+
 def test_a_server_that_rejects_the_usage_option_is_asked_without(own_host):
     run = own_host().run(lambda number, body: Reply(status=400) if "stream_options" in body else [LS, END][number > 1])
     assert (run.tools, run.asked, run.final) == ([LS_CALL], 3, "END")

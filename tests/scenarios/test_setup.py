@@ -52,6 +52,14 @@ def test_it_is_kept_until_it_is_mended(fresh):
     assert stats(fresh)["setup_faults"] == []
 
 
+def test_a_small_window_is_mended_once_a_longer_prompt_fits_though_the_server_counts_nothing(fresh):
+    fresh.run(lambda number, body: TOO_LONG, message="count the loaves " * 100)
+    fresh.run([])
+    assert len(stats(fresh)["setup_faults"]) == 1
+    fresh.run([], message="count the loaves " * 200)
+    assert stats(fresh)["setup_faults"] == []
+
+
 def test_a_tiny_limit_that_a_continuation_overcomes_is_one_warning(fresh):
     whole = shell("rm -rf /tmp/build/cache")
     run = fresh.run([Reply(CUT, finish="length"), whole, Reply(CUT, finish="length"), shell("rm -rf /tmp/build/logs")])
