@@ -30,40 +30,52 @@ def _cpu(host, reply, chunk):
     return used, run
 
 
-def _medians(hosts, reply, chunk, times):
-    """The hosts take turns, so that a slow spell of the machine hits all alike."""
-    rounds = [[_cpu(host, reply, chunk) for host in hosts] for _ in range(times)]
-    bare = statistics.median(each[0][0] for each in rounds)
-    ratios = [statistics.median(each[side][0] / each[0][0] for each in rounds) for side in range(1, len(hosts))]
-    return bare, ratios, [each[1][1] for each in rounds]
+def _rounds(hosts, reply, chunk, times):
+    """The hosts take turns, so that a slow spell of the machine hits all alike. The first is the bare one."""
+    for _ in range(times):
+        seconds, runs = zip(*(_cpu(host, reply, chunk) for host in hosts), strict=True)
+        yield seconds[0], [each / seconds[0] for each in seconds[1:]], runs[1]
+
+
+def _long_turn():
+    content = code(18_000)
+    reply = call("text_editor", action="write", path="a.py", content=content)
+    with _host(plugin=False) as bare, _host() as guarded:
+        seconds, ratios, runs = zip(*_rounds((bare, guarded), reply, 16, 5), strict=True)
+    print(
+        f"{len(reply) / 1000:.1f} KB in 16-character chunks: {statistics.median(ratios)[0]:.3f} x the bare host's"
+        f" {statistics.median(seconds):.2f} s of CPU (goal 0.25);"
+        f" exact: {all(run.tools[0][1]['content'] == content for run in runs)}"
+    )
+
+
+def _short_turns():
+    text, rounds = "The bread is ready.", {form: [] for form in itertools.product((4, 16, 0), (7000, 0))}
+    # Two processes of the same host can differ by 2% for as long as they live.
+    for _ in range(5):
+        with _host(plugin=False) as bare, _host() as guarded, _host() as idle:
+            # The host searches each plugin's folders for every prompt, so even one with no code has a price.
+            idle.kill()
+            shutil.rmtree(idle.plugin / "extensions")
+            idle.start()
+            for (chunk, tokens), found in rounds.items():
+                found += _rounds((bare, guarded, idle), Reply(answer(text), tokens=tokens), chunk, 30)
+    for (chunk, tokens), found in rounds.items():
+        seconds, ratios, runs = zip(*found, strict=True)
+        ratio, floor = map(statistics.median, zip(*ratios, strict=True))
+        form = f"{f'{chunk}-character chunks' if chunk else 'one chunk'}, with{'out' * (not tokens)} usage"
+        print(
+            f"short valid turn in {form}: {ratio:.3f} x the bare host's {statistics.median(seconds) * 1e3:.0f} ms"
+            f" of CPU (goal 1.05), {floor:.3f} x with no hooks; exact: {all(run.final == text for run in runs)}"
+        )
 
 
 def whole_turns():
     if scratch.NO_HOST:
         print(f"skipped: {scratch.NO_HOST}")
         return
-    content, text = code(18_000), "The bread is ready."
-    long_call = call("text_editor", action="write", path="a.py", content=content)
-    with _host(plugin=False) as bare, _host() as guarded, _host() as idle:
-        # The host searches each plugin's folders for every prompt, so even one with no code has a price.
-        idle.kill()
-        shutil.rmtree(idle.plugin / "extensions")
-        idle.start()
-        seconds, [ratio], runs = _medians((bare, guarded), long_call, 16, 5)
-        print(
-            f"{len(long_call) / 1000:.1f} KB in 16-character chunks: {ratio:.3f} x the bare host's {seconds:.2f} s"
-            f" of CPU (goal 0.25); exact: {all(run.tools[0][1]['content'] == content for run in runs)}"
-        )
-        # Without the server's usage, LiteLLM counts the tokens of a stream that is read to its end.
-        for chunk, tokens in itertools.product((4, 16, 0), (7000, 0)):
-            label = f"in {f'{chunk}-character chunks' if chunk else 'one chunk'}, with{'out' * (not tokens)} usage"
-            seconds, (ratio, floor), runs = _medians(
-                (bare, guarded, idle), Reply(answer(text), tokens=tokens), chunk, 100
-            )
-            print(
-                f"short valid turn {label}: {ratio:.3f} x the bare host's {seconds * 1e3:.0f} ms of CPU (goal 1.05),"
-                f" {floor:.3f} x with no hooks; exact: {all(run.final == text for run in runs)}"
-            )
+    _long_turn()
+    _short_turns()
 
 
 def stress():
