@@ -1,6 +1,7 @@
 """Which model to trust: the ranking, the advice and the check of a preset, in Chromium."""
 
 import json
+import threading
 
 from harness.host import until
 from harness.provider import Reply, Script
@@ -73,13 +74,21 @@ def test_a_check_states_its_cost_reports_each_reply_and_runs_no_tool(tab):
 
 
 def test_a_check_can_be_cancelled(tab):
-    script = start_check(tab, [LS, Reply(LS, delay=4)])
+    cancelled = threading.Event()
+
+    def stalls_at_the_second(number, body):
+        if number:
+            cancelled.wait(60)
+        return LS
+
+    script = start_check(tab, stalls_at_the_second)
     expect(tab.page.locator(".mg-summary")).to_contain_text("request 2 of 7")
     until(lambda: len(script.requests) == 2)
     tab.screenshots("checking")
     tab.page.get_by_role("button", name="Cancel", exact=True).click()
     expect(tab.page.locator(".mg-summary")).to_contain_text("cancelled after 1 of 7 requests")
-    tab.page.wait_for_timeout(5000)
+    cancelled.set()
+    tab.page.wait_for_timeout(2000)
     assert len(script.requests) == 2
 
 
