@@ -90,7 +90,8 @@ class WholeStream:
             loop.call_soon_threadsafe(reported.set)
 
         request.add(
-            success_callback=[*(request.option("success_callback") or ()), report], logger_fn=self._logged.append
+            success_callback=[*(request.option("success_callback") or ()), report],
+            logger_fn=request.option("logger_fn") or self._logged.append,
         )
         result = await self._asking_for_usage(request, ask)
         if not result.response_id and not self.is_cut_short:

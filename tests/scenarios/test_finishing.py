@@ -186,6 +186,23 @@ def test_a_whole_call_costs_no_count_of_the_prompt_and_a_logger_still_gets_the_p
     assert counted < 10
 
 
+REQUEST_LOGGER = """
+from pathlib import Path
+from helpers.extension import Extension
+
+class Log(Extension):
+    def execute(self, call_data, **kwargs):
+        call_data["model"].kwargs["logger_fn"] = lambda given: Path("logged.txt").write_text(str(given["messages"]))
+"""
+
+
+@pytest.mark.parametrize("options", [{"plugin": False}, {}], ids=["bare", "guarded"])
+def test_another_plugins_logger_of_requests_is_kept(own_host, options):
+    host = own_host(**options)
+    host.write("usr/extensions/python/chat_model_call_before/_10_log.py", REQUEST_LOGGER)
+    assert host.run([LS]).tools == [LS_CALL] and "do the task" in (host.root / "logged.txt").read_text()
+
+
 def test_a_server_that_rejects_the_usage_option_is_asked_without(own_host):
     run = own_host().run(lambda number, body: Reply(status=400) if "stream_options" in body else [LS, END][number > 1])
     assert (run.tools, run.asked, run.final) == ([LS_CALL], 3, "END")
