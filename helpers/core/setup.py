@@ -87,8 +87,10 @@ def of_error(error: str, status: object, estimated: int) -> Finding | None:
     return Finding(Flaw.SMALL_WINDOW, estimated) if status in (400, 413) and _TOO_LONG.search(error) else None
 
 
-def is_past(finding: Finding, written: int, counted: int) -> bool:
-    """A request has got further than the flaw allowed, so the server has been mended."""
-    if finding.flaw in (Flaw.PROMPT_DROPPED, Flaw.SMALL_WINDOW):
-        return counted > finding.level * (1.2 if finding.flaw == Flaw.PROMPT_DROPPED else 1)
+def is_past(finding: Finding, written: int, counted: int, estimated: int = 0) -> bool:
+    """A request has got further than the flaw allowed, by the count that found it, so the server has been mended."""
+    if finding.flaw == Flaw.SMALL_WINDOW:
+        return (estimated or counted) > finding.level
+    if finding.flaw == Flaw.PROMPT_DROPPED:
+        return counted > finding.level * 1.2
     return finding.flaw != Flaw.STOP_SEQUENCE and written > 2 * finding.level

@@ -131,8 +131,6 @@ def _mended(turn: Turn, model: str, written: int, counted: int) -> KeepFlaw | No
     if not (known := flaws.known().get(model)):
         return None
     finding = Finding(Flaw(known["flaw"]), known["level"])
-    if finding.flaw == Flaw.SMALL_WINDOW:
-        # Its level is the host's count, and the server may give none.
-        counted = turn.agent.prompt_tokens
     is_changed = turn.agent.chat_model.setup.setting(finding.flaw)[1] != known["value"]
-    return KeepFlaw(model, None) if is_changed or setup.is_past(finding, written, counted) else None
+    is_past = setup.is_past(finding, written, counted, turn.agent.prompt_tokens)
+    return KeepFlaw(model, None) if is_changed or is_past else None
