@@ -42,8 +42,9 @@ def _long_turn():
     reply = call("text_editor", action="write", path="a.py", content=content)
     with _host(plugin=False) as bare, _host() as guarded:
         seconds, ratios, runs = zip(*_rounds((bare, guarded), reply, 16, 5), strict=True)
+    [ratio] = map(statistics.median, zip(*ratios, strict=True))
     print(
-        f"{len(reply) / 1000:.1f} KB in 16-character chunks: {statistics.median(ratios)[0]:.3f} x the bare host's"
+        f"{len(reply) / 1000:.1f} KB in 16-character chunks: {ratio:.3f} x the bare host's"
         f" {statistics.median(seconds):.2f} s of CPU (goal 0.25);"
         f" exact: {all(run.tools[0][1]['content'] == content for run in runs)}"
     )
