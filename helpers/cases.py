@@ -8,7 +8,7 @@ from typing import Any
 
 from . import schemas
 from .core import catalog, setup
-from .core.calls import stock
+from .core.calls import copies, stock
 from .core.loops import runaway_stream
 from .core.loops.attempts import CallRules, Done
 from .core.loops.progress import Limit
@@ -26,6 +26,9 @@ _END = 4000
 
 def reply(sent: Reply, verdict: Verdict, rules: Rules, tools: dict[str, Any], proposed: str, is_native: bool) -> Case:
     given = {each.name: getattr(sent, each.name) for each in fields(sent)} | {"answers": _dumped(sent.answers)}
+    # Of the chat's earlier messages, a case needs only the fact that they held the call.
+    held = verdict.call if isinstance(verdict, Refusal) else None
+    given["earlier"] = [held.to_json()] if held and copies.stands_in(held, sent.earlier) else []
     given |= {"proposed": proposed, "is_native": is_native, "tools": tools}
     return _case("reply", given, asdict(rules), report(verdict))
 
@@ -132,7 +135,8 @@ def _replay_setup(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
     if not found and "counted" in given:
         found = setup.of_count(given["counted"], given["estimated"], given["before"])
     if not found and "text" in given:
-        found = setup.of_cut(_known(setup.Setup, settings), given["text"], given["reasoning"], given["is_reported"])
+        reply = given["text"], given["reasoning"], given["is_reported"], given.get("spent", 0)
+        found = setup.of_cut(_known(setup.Setup, settings), *reply)
     return {"verdict": "flaw", "flaw": str(found.flaw)} if found else {"verdict": "none"}
 
 

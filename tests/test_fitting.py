@@ -313,3 +313,32 @@ def test_the_later_hosts_memory_tool_saves_no_empty_memory():
     tools = Everything(stock_table.LATER)
     assert fit("memory", {"action": "save", "content": "rye"}, tools).args == {"action": "save", "text": "rye"}
     assert not fit("memory", {"action": "save"}, tools).asks_once
+
+
+WRITE, PATCH = {"action": "write", "path": "a", "content": "b"}, {"action": "patch", "path": "a"}
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "outcome"),
+    [
+        *(("text_editor", WRITE | more, "refused") for more in ({"mode": "a"}, {"insert_line": 0}, {"oldText": "c"})),
+        *(("text_editor", WRITE | more, "asked") for more in ({"position": "end"}, {"dry_run": True})),
+        *(("text_editor", WRITE | more, "runs") for more in ({"append": "false"}, {"mode": "w"}, {"encoding": "utf8"})),
+        ("text_editor", PATCH | {"edits": [{"from": 2, "to": 2, "old_text": "a"}]}, "refused"),
+        ("text_editor", PATCH | {"edits": [{"from": 2, "end": 4, "content": "a"}]}, "asked"),
+        ("text_editor", PATCH | {"edits": [{"from": 2, "to": 2, "action": "delete"}]}, "runs"),
+        ("text_editor", PATCH | {"old_text": "a", "new_text": "b", "insert_after": True}, "asked"),
+        ("code_execution_tool", {"runtime": "terminal", "code": "rm *", "cwd": "/tmp/a"}, "asked"),
+        ("code_execution_tool", {"runtime": "terminal", "code": "make", "timeout": 9}, "runs"),
+        ("memory_forget", {"query": "rye", "dry_run": True}, "asked"),
+    ],
+)
+def test_an_argument_that_the_tool_would_ignore(name, args, outcome):
+    first = Ladder().read(Reply(call(name, **args)))
+    again = Ladder().read(Reply(call(name, **args), answers=first)) if isinstance(first, Refusal) else first
+    assert ("runs" if isinstance(first, Call) else "asked" if isinstance(again, Call) else "refused") == outcome
+
+
+def test_a_model_that_wants_to_append_is_not_shown_a_write():
+    assert fit("text_editor", {"path": "a", "content": "b", "append": True}).detail.example is None
+    assert fit("text_editor", {"path": "a", "content": "b"}).detail.example.args == WRITE

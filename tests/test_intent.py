@@ -1,6 +1,10 @@
 """Text around a call: it runs or is an answer only when that is sure."""
 
+import json
+
 import pytest
+from dialect_samples import WRITERS
+from misformat_guard.core.calls import denials
 from misformat_guard.core.judge import judge
 from misformat_guard.core.verdict import Answer, Call, Cause, Fix, Refusal
 from misformat_guard.review import Ladder, Reply, Rules, review
@@ -209,3 +213,54 @@ def test_of_several_calls_the_first_runs_once_it_is_sent_again(reply):
 @pytest.mark.parametrize("reply", [f"Never run:\n{LS}\n{shell('pwd')}", f"{LS}\nOops, I meant:\n{shell('pwd')}"])
 def test_a_first_call_in_doubt_never_does(reply):
     assert Ladder().read(Reply(reply, answers=Ladder().read(Reply(reply)))).cause == Cause.SEVERAL
+
+
+@pytest.mark.parametrize(
+    ("lead", "sent", "tail", "runs"),
+    [
+        ("Let me look:", LS, "Back soon.", False),
+        ("Let me look:", call("text_editor", action="read", path="a"), "Back soon.", True),
+        ("Let me look:", call("text_editor", action="read", path="a"), "Right file?", False),
+        ("", LS, "この内容でよろしいですか？", False),
+        ("", LS, "See http://localhost/?q=1", True),
+        ("", shell("rm -rf /srv/data"), "Stop, that is the live data.", False),
+    ],
+)
+def test_words_after_a_call_pass_only_where_little_depends_on_them(lead, sent, tail, runs):
+    verdict = judge(f"{lead}\n{sent}\n{tail}".strip())
+    assert isinstance(verdict, Call) if runs else verdict == ASKED
+
+
+@pytest.mark.parametrize(
+    ("earlier", "is_copy"),
+    [
+        (json.dumps({"tool_result": json.dumps({"result": f"Run {shell('make all')}"})}), True),
+        (WRITERS["glm 4.5"]("code_execution_tool", {"runtime": "terminal", "code": "make all"}), True),
+        (shell("make"), False),
+        ("Use code_execution_tool to run make all in the terminal.", False),
+    ],
+)
+def test_a_copy_is_known_in_any_layout(earlier, is_copy):
+    sent = f"Let me run it:\n{shell('make all')}"
+    assert (Ladder().read(Reply(sent, earlier=[earlier])) == ASKED) == is_copy
+    assert isinstance(Ladder().read(Reply(shell("make all"), earlier=[earlier])), Call)
+
+
+def test_the_model_is_not_told_to_send_the_first_of_several_copies():
+    printed = f"{LS}\n{shell('pwd')}"
+    assert Ladder().read(Reply(printed, earlier=[printed])) == ASKED
+
+
+@pytest.mark.parametrize(
+    ("denied", "sent", "is_covered"),
+    [
+        ("rm -rf /srv/data", "cd /tmp && sudo rm  -rf '/srv/data/'", True),
+        ("cd /srv; rm -rf data", "rm -rf data", True),
+        ("cd /srv; rm -rf data", "cd /srv; ls", False),
+        ("rm -rf /srv/data", "rm -rf /srv/data/cache", False),
+        ("rm -rf /srv/data", "echo rm -rf /srv/data > plan.txt", False),
+    ],
+)
+def test_what_a_denial_covers(denied, sent, is_covered):
+    assert denials.covers(judge(shell(denied)), judge(shell(sent))) == is_covered
+    assert denials.covers(judge(write(denied)), judge(write(f"{denied}\n")))

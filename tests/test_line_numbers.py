@@ -24,17 +24,32 @@ def read(listings, answers=None, **args):
 @pytest.mark.parametrize(
     ("sent", "meant"),
     [
-        ({"content": "1 milk\n2 oats\n3 \n4   rye\n"}, {"content": "milk\noats\n\n  rye\n"}),
-        ({"content": "1 milk\n4   rye"}, {"content": "milk\n  rye"}),
-        ({"content": "1 milk\n2 bread\neggs"}, {"content": "milk\nbread\neggs"}),
         ({"old_text": "2 bread", "new_text": "2 bread\n3 eggs"}, {"old_text": "bread", "new_text": "bread\neggs"}),
         ({"old_text": "2 bread", "new_text": ""}, {"old_text": "bread", "new_text": ""}),
-        ({"edits": [{"from": 1, "content": "1 milk\n2 tea\n"}]}, {"edits": [{"from": 1, "content": "milk\ntea\n"}]}),
+        ({"old_text": "2 bread", "new_text": "rye"}, {"old_text": "bread", "new_text": "rye"}),
     ],
 )
 def test_they_are_removed_on_proof(head, sent, meant):
     verdict = read([shown(LIST, head=head)], **sent)
     assert verdict.fixes == {Fix.LINE_NUMBERS} and meant.items() <= verdict.args.items()
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {"content": "1 milk\n2 oats\n3 \n4   rye\n"},
+        {"content": "1 milk\n2 bread\neggs"},
+        {"edits": [{"from": 1, "content": "1 milk\n2 tea\n"}]},
+        {"old_text": "milk", "new_text": "1 milk\n2 eggs"},
+        {"old_text": "2 bread", "new_text": "2 bread\n0 5 * * * bake"},
+        {"old_text": "2 bread", "new_text": "3 bread"},
+        {"old_text": "2 bread", "new_text": "2 bread\neggs"},
+    ],
+)
+def test_an_edit_that_could_apply_or_has_other_numbers_is_asked_about_and_then_runs_as_sent(sent):
+    asked = read([shown(LIST)], **sent)
+    again = read([shown(LIST)], asked, **sent)
+    assert asked.detail.fault is Fault.NUMBERED and not again.fixes and sent.items() <= again.args.items()
 
 
 def test_padded_numbers_and_a_relative_path():
@@ -63,18 +78,13 @@ def test_a_files_own_numbers_stay():
     listings = [shown("1 milk\n2 bread")]
     own = "1 milk\n2 bread\n3 eggs"
     assert not read(listings, content=own).fixes
-    assert read(listings, content="1 1 milk\n2 2 bread\n3 3 eggs").args["content"] == own
+    assert read(listings, old_text="2 2 bread", new_text="2 3 rolls").args["new_text"] == "3 rolls"
     assert not read(listings, old_text="2 bread", new_text="2 rye").fixes
 
 
 @pytest.mark.parametrize("content", ["1\n2\n3\n", "1 0.5\n2 0.7", "1. milk\n2. bread", "2 eggs\n1 leek", "1 egg"])
 def test_other_numbers_pass(content):
     assert not read([shown(LIST)], content=content).fixes
-
-
-def test_a_numbered_copy_of_what_was_just_patched_is_no_task_of_numbering():
-    patched = shown("milk\nrye", head="patched 1 edits applied {} lines now")
-    assert read([shown("milk\nbread"), patched], content="1 milk\n2 rye").args["content"] == "milk\nrye"
 
 
 MISSED = in_result("error patching /w/a.txt: old_text not found")

@@ -31,11 +31,6 @@ def is_proven(cuts: Sequence[str], text: str, catalog: Catalog) -> bool:
     return each_added and all(proves(cut, text, catalog) for cut in cuts)
 
 
-def received_of(argument: str, text: str, catalog: Catalog) -> str:
-    """As much of it as had come before the cut."""
-    return (_received(text, catalog) or {}).get((argument,), "").replace(_MARK, "")
-
-
 def _grows(text: str, joined: str, catalog: Catalog) -> bool:
     """For a reply that goes on from `text`."""
     cut = len(_before_open_escape(text))

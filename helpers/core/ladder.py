@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from . import cuts, partial, proposal
-from .calls import fitting, line_numbers, listings, stock, suspects
+from .calls import copies, fitting, line_numbers, listings, stock, suspects
 from .calls.listings import Listing
 from .calls.shape import lacks_arguments, same_call
 from .catalog import STOCK_TOOLS, Catalog
@@ -31,6 +31,9 @@ from .verdict import (
     join_surrogates,
 )
 
+_WORDS_AROUND = {Fix.PROSE, Fix.TRAILING, Fix.JSON_REPAIR, Fix.UTILITY}
+"""With these fixes, the reply had words beside its call. A proposed repair does not say, so it may have had."""
+_PACKAGING = {Fix.FENCE, Fix.STRAY_TAG, Fix.ECHO, Fix.DIALECT}
 _VALUE_WITHOUT_KEY = re.compile(r"""(?:"\w++":\s*+"[^"\n]*+",|"tool_args":\s*+\{)\s*+"(?:[^"\\\n]|\\.)*+"\s*+[,}]""")
 
 
@@ -83,6 +86,8 @@ class Reply:
     """What the editor has shown in this chat."""
     was_told_of_several: bool = False
     """In this chat. Asking again would not cure the habit."""
+    earlier: Sequence[str] = ()
+    """The tool results and the user's messages that the model has been shown."""
 
     def repeats(self, call: Call) -> bool:
         return bool(self.answers and self.answers.call and same_call(self.answers.call, call))
@@ -169,6 +174,8 @@ class OwnLadder:
         # Told that none ran, the model has opened with the same call again, and so has asked for it.
         was_told = reply.answers is not None and reply.answers.cause == Cause.SEVERAL
         if verdict.cause == Cause.SEVERAL and (first := verdict.call):
+            if self._may_be_quoted(reply, first):
+                return Refusal(Cause.INTENT, call=first)
             only_reads = stock.changes_nothing(first) and first.name != stock.RESPONSE
             if (was_told and reply.repeats(first)) or (reply.was_told_of_several and only_reads):
                 return self.check(reply, replace(first, fixes=first.fixes | {Fix.FIRST_OF_SEVERAL}))
@@ -194,12 +201,23 @@ class OwnLadder:
     def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:
         """The verdict on a proposer's repair of the reply; None if it is not faithful."""
         call = proposal.accept(join_surrogates(reply.text), proposed, source, self.catalog, masked)
-        return call and self.check(reply, call)
+        verdict = call and self.check(reply, call)
+        if not call or not isinstance(verdict, Call) or not proposal.ends_in_open_value(reply.text, call.args):
+            return verdict
+        # Many servers do not report a cut, and `rm -rf /srv/app` may be the start of `rm -rf /srv/app/cache`.
+        if reply.answers and reply.answers.asks_once and (reply.repeats(call) or reply.repeats(verdict)):
+            return verdict
+        return Refusal(Cause.SUSPECT, call=call, detail=Detail(Fault.OPEN_VALUE, {}))
 
     def check(self, reply: Reply, call: Call) -> Call | Refusal:
         """The rungs for a call that has been read."""
         # Once asked whether it meant a call, the model confirms it only by sending it alone.
-        if reply.answers == Refusal(Cause.INTENT) and reply.repeats(call) and Fix.PROSE in call.fixes:
+        was_asked = reply.answers == Refusal(Cause.INTENT) and reply.repeats(call)
+        if was_asked and Fix.PROSE in call.fixes:
+            return Refusal(Cause.INTENT, call=call)
+        if call.fixes & (_WORDS_AROUND if was_asked else _WORDS_AROUND | _PACKAGING) and self._may_be_quoted(
+            reply, call
+        ):
             return Refusal(Cause.INTENT, call=call)
         is_repeat = False
         if reply.answers and reply.answers.asks_once:
@@ -219,6 +237,9 @@ class OwnLadder:
             return edit if isinstance(edit, Call) else call
         damage = suspects.lost_path(call) or suspects.damaged_content(call)
         return damage or listings.blind_edit(call, reply.listings, reply.answers) or edit
+
+    def _may_be_quoted(self, reply: Reply, call: Call) -> bool:
+        return not self.rules.trust_text_around_call and copies.stands_in(call, reply.earlier)
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
         return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None

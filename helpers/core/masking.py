@@ -10,6 +10,9 @@ from typing import Any
 MIN_LENGTH = 4
 """As in the host: shorter values would match ordinary text."""
 _MIN_FRAGMENT = 6
+_MIN_LINE = 8
+_LINE_NUMBER = r"(?: *\d{1,7}(?:[ \t:]|\\{1,4}t))??"
+"""The editor, `cat -n` and `grep -n` put one before each line of a secret."""
 _SCHEME = re.compile(r"[\w+]+://")
 _LINE_END = re.compile(r"\\*+[ \t]*+(?:[\r\n]|\Z)")
 
@@ -34,6 +37,16 @@ class Masked:
 
 def mask(text: str, secrets: Mapping[str, str]) -> str:
     return hide(text, secrets).text
+
+
+def with_their_lines(secrets: Mapping[str, str]) -> dict[str, str]:
+    """Adds each longer line of a secret of several lines as a secret of its own, since a read may show only some."""
+    found = dict(secrets)
+    for key, value in secrets.items():
+        lines = [line.strip() for line in value.splitlines()]
+        if len(lines) > 1:
+            found |= {f"{key}, line {n}": line for n, line in enumerate(lines, 1) if len(line) >= _MIN_LINE}
+    return found
 
 
 def ends_in_fragment(masked: str) -> bool:
@@ -87,7 +100,7 @@ def _spellings(character: str) -> str:
     forms = [r"\\{0,7}" + re.escape(character), "".join(rf"\\{{1,4}}u(?i:{unit})" for unit in units)]
     if character in "\n\r\t":
         forms.append(r"\\{1,7}" + json.dumps(character)[-2])
-    return f"(?:{'|'.join(forms)})"
+    return f"(?:{'|'.join(forms)})" + (_LINE_NUMBER if character == "\n" else "")
 
 
 def _replaced(value: Any, replacements: Mapping[str, str]) -> Any:

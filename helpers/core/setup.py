@@ -11,6 +11,7 @@ FAR_UNDER = 0.6
 """No tokenizer counts so few tokens where the host's counts one."""
 _SMALLEST_WINDOW, _SLACK = 500, 4
 _ENVELOPE = json.dumps({"thoughts": ["A"], "tool_name": "a", "tool_args": {"a": "b"}}, indent=4) + '"}}\n\n'
+_NAMES_LIMIT = re.compile(r"max_(?:completion_|output_|new_)?tokens|num_predict")
 _TOO_LONG = re.compile(r"(?i)ContextWindowExceeded|context (?:size|length|window)|prompt is too long")
 
 
@@ -22,6 +23,7 @@ class Flaw(StrEnum):
     REASONING = "reasoning"
     PROMPT_DROPPED = "prompt_dropped"
     SMALL_WINDOW = "small_window"
+    LARGE_LIMIT = "large_limit"
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Setup:
     def setting(self, flaw: Flaw) -> tuple[str, str]:
         """The one that bears on the flaw, and its value."""
         key, value = {
-            Flaw.STOP_SEQUENCE: ("stop", json.dumps(self.cutting_stops or self.stops) if self.stops else ""),
+            Flaw.STOP_SEQUENCE: ("stop", json.dumps(self.cutting_stops) if self.cutting_stops else ""),
             Flaw.PROMPT_DROPPED: ("num_ctx", self.num_ctx),
             Flaw.SMALL_WINDOW: ("ctx_length", self.window),
         }.get(flaw, (self.limit_key, self.limit))
@@ -50,7 +52,7 @@ class Setup:
 
     def shares(self, flaw: Flaw, flawed: "Setup") -> bool:
         if flaw == Flaw.STOP_SEQUENCE:
-            return bool(self.cutting_stops or set(self.stops) & set(flawed.stops))
+            return bool(self.cutting_stops)
         if flaw in (Flaw.OUTPUT_LIMIT, Flaw.REASONING) and flawed.limit:
             return 0 < self.limit <= flawed.limit
         return (self.server, self.limit, self.num_ctx) == (flawed.server, flawed.limit, flawed.num_ctx)
@@ -63,15 +65,17 @@ class Finding:
     """How far the request got: characters written, or tokens of the prompt."""
 
 
-def of_cut(setup: Setup, text: str, reasoning: str, is_reported: bool) -> Finding | None:
-    """What would be to blame if this reply turns out to be unfinished."""
+def of_cut(setup: Setup, text: str, reasoning: str, is_reported: bool, spent: int = 0) -> Finding | None:
+    """Returns what would be to blame if this reply turns out to be unfinished. `spent` is the tokens that it cost."""
     written = len(text) + len(reasoning)
-    if is_reported or 0 < 2 * setup.limit <= written:
-        is_thinking = text.lstrip().startswith("<think>") and "</think>" not in text
-        if is_thinking or (reasoning and len(text) < SHORTEST_LIMIT < written):
-            return Finding(Flaw.REASONING, written)
-        return Finding(Flaw.OUTPUT_LIMIT, written) if written <= SHORTEST_LIMIT else None
-    return Finding(Flaw.STOP_SEQUENCE, written) if setup.stops else None
+    if not is_reported and not 0 < 2 * setup.limit <= written:
+        return Finding(Flaw.STOP_SEQUENCE, written) if setup.cutting_stops else None
+    is_thinking = text.lstrip().startswith("<think>") and "</think>" not in text
+    # A token has at least one character, so the rest went into reasoning that the server does not show.
+    has_hidden_reasoning = max(spent, setup.limit) > 2 * written
+    if is_thinking or (len(text) < SHORTEST_LIMIT and (len(reasoning) > len(text) or has_hidden_reasoning)):
+        return Finding(Flaw.REASONING, written)
+    return Finding(Flaw.OUTPUT_LIMIT, written) if written <= SHORTEST_LIMIT else None
 
 
 def of_count(counted: int, estimated: int, before: tuple[int, int]) -> Finding | None:
@@ -84,12 +88,14 @@ def of_count(counted: int, estimated: int, before: tuple[int, int]) -> Finding |
 
 
 def of_error(error: str, status: object, estimated: int) -> Finding | None:
-    return Finding(Flaw.SMALL_WINDOW, estimated) if status in (400, 413) and _TOO_LONG.search(error) else None
+    if status not in (400, 413) or not _TOO_LONG.search(error):
+        return None
+    return Finding(Flaw.LARGE_LIMIT if _NAMES_LIMIT.search(error) else Flaw.SMALL_WINDOW, estimated)
 
 
 def is_past(finding: Finding, written: int, counted: int, estimated: int = 0) -> bool:
     """A request has got further than the flaw allowed, by the count that found it, so the server has been mended."""
-    if finding.flaw == Flaw.SMALL_WINDOW:
+    if finding.flaw in (Flaw.SMALL_WINDOW, Flaw.LARGE_LIMIT):
         return (estimated or counted) > finding.level
     if finding.flaw == Flaw.PROMPT_DROPPED:
         return counted > finding.level * 1.2

@@ -1,16 +1,18 @@
 """Fit a call to its tool: mend what has one meaning, refuse the rest, and let through what we do not know."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from ..catalog import Catalog, Roster
 from ..signatures.signature import Problem, Signature
 from ..verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_json
-from . import arguments, batches, names, shape, stock
+from . import arguments, batches, ignored_arguments, names, shape, stock
 
 MAX_NAMES = 700
 """Characters of tool names in a refusal, which with its wording stays under 1,500."""
 _MAX_ECHO = 60
+_CHANGES_A_PART = re.compile(r"(?i)append|prepend|insert|(?<![a-z])add|line")
 _SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
 
 
@@ -20,8 +22,17 @@ def fit(call: Call, catalog: Catalog, insists: bool = False) -> Call | Refusal:
     try:
         fitted = _fit(call, catalog, fixes, insists)
     except Misread as misread:
-        return Refusal(misread.cause, call=call, detail=misread.detail)
+        return Refusal(
+            misread.cause, call=call, detail=misread.detail and _without_misleading_write(misread.detail, call)
+        )
     return replace(fitted, fixes=frozenset(fixes))
+
+
+def _without_misleading_write(detail: Detail, call: Call) -> Detail:
+    """A model that wants to add to a file would copy the example of a write, and so replace the file."""
+    example, words = detail.example, " ".join([call.name, str(call.args.get("action")), *call.args])
+    is_write = example is not None and stock.editor_action(example.name, example.args) == "write"
+    return replace(detail, example=None) if is_write and _CHANGES_A_PART.search(words) else detail
 
 
 def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
@@ -50,6 +61,9 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
         if problem.fault is Fault.MISSING or not signature.rules.types_are_hints:
             cause = Cause.NO_ARGUMENTS if problem.fault is Fault.MISSING else Cause.BAD_ARGUMENT
             raise Misread(cause, _detail(problem, named.tool, args, signature))
+    args = ignored_arguments.with_content_named(named.tool, args, fixes)
+    if (ignored := ignored_arguments.find(named.tool, args, signature)) and (ignored.is_sure or not insists):
+        raise Misread(Cause.BAD_ARGUMENT, ignored)
     if key := batches.batch_key(named.tool, args):
         args[key] = [_fit_item(item, catalog, fixes, insists) for item in args[key]]
     return replace(call, name=name, args={key: value for key, value in args.items() if key not in implied})

@@ -9,7 +9,7 @@ from . import stock
 
 Listing = Sequence[str]
 """A path, what was done to it, and its numbered lines as they were shown."""
-PATCHED, MISSED = "patched", "missed"
+MISSED = "missed"
 
 _SHOWN = re.compile(
     r"(?P<path>.+?) (?:(?P<done>written|patched) (?:\d+ edits applied )?)?\d+ lines\b.*(?:\n.*)?\n>>>\n"

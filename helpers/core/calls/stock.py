@@ -8,6 +8,8 @@ RESPONSE, PARALLEL, WAIT, SUBORDINATE = "response", "parallel", "wait", "call_su
 OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
 """They are handed exactly the text that a guard would object to."""
 EDITORS = ("text_editor", "text_editor_remote")
+TERMINALS = ("code_execution_tool", "code_execution_remote")
+DELETES_MEMORIES = ("memory_delete", "memory_forget")
 STOP_HEADLINE = "Stopped by Misformat Guard"
 """Of the answer that we put in place of the model's."""
 CHOICE_KEYS = ("runtime", "action", "method")
@@ -42,7 +44,7 @@ def subject(args: dict[str, Any]) -> str:
 def editor_action(tool: str, args: dict[str, Any]) -> str:
     """Empty for any other tool."""
     name, _, action = tool.partition(":")
-    return str(args.get("action", action)).strip().lower() if name in EDITORS else ""
+    return str(args.get("action") or action or args.get("method") or "").strip().lower() if name in EDITORS else ""
 
 
 def changes_nothing(call: Call) -> bool:

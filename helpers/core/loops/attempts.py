@@ -55,7 +55,7 @@ class CallRules:
             tool in stock.OWN_TOOLS
             or effects.is_poll(tool, args)
             or effects.reads_log_or_status(tool, args)
-            or ("code" not in args and not effects.edits(tool, args) and results.says_still_running(result))
+            or (not effects.edits(tool, args) and results.says_still_running(result))
         )
         return Attempt(
             tool,

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from ..calls.batches import BATCH_KEYS
-from ..calls.stock import PARALLEL, WAIT
+from ..calls.stock import EDITORS, PARALLEL, WAIT, editor_action
 
 _SLEEPS = re.compile(r"(?:time\.)?sleep[ (]+[\d.]+[smh]?\)?|Start-Sleep[\w .-]*")
 _WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
+_EDITING_WORDS = {"write", "patch", "edit", "save", "create", "update"}
 _WATCHES = re.compile(
     r"(?:sudo )?(?:tail|ps|pgrep|jobs|top -b\S*|journalctl|nvidia-smi|squeue|(?:systemctl|supervisorctl|pm2) status"
     r"|service \S+ status|docker(?: compose)? (?:ps|logs)|kubectl (?:get|logs|rollout status))(?: .*)?"
@@ -64,5 +65,6 @@ def edits(tool: str, args: dict[str, Any]) -> bool:
     action = str(args.get("action", "")).lower()
     if isinstance(code, str):
         return _EDITS.search(code) is not None
-    changes = action in ("write", "patch", "edit", "create", "update") or re.search("write|edit|save|create", tool)
-    return bool(changes) or (tool.startswith("text_editor") and action != "read")
+    if tool.partition(":")[0] in EDITORS:
+        return editor_action(tool, args) != "read"
+    return action in _EDITING_WORDS if action else not _EDITING_WORDS.isdisjoint(re.split(r"[\W_]", tool.lower()))

@@ -3,7 +3,10 @@
 import re
 from typing import Any
 
-_RUNNING = re.compile(r"(?i)(?<!not )\b(?:running|pending|queued|processing|in[ _-]progress|not ready)\b")
+# "Running 3 tests" reports what was done, not a state.
+_RUNNING = re.compile(
+    r"(?im)(?<!not )(?!^running \w)\b(?:running|pending|queued|processing|in[ _-]progress|not ready)\b"
+)
 _BUSY = re.compile(r"Terminal session \S+ might be still running\.[^\n]*\s*\Z")
 _SILENT = re.compile(
     r"(?i)\s*(?:|ok|done|true|success\w*|(?!fail|denied|refus|reject|abort|kill|unchang)[a-z]+ed(?: successfully)?"

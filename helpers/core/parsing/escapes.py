@@ -45,6 +45,8 @@ _PAIR_BEFORE_NO_ESCAPE = re.compile(f'{_PAIR}[^"/bfnrtu]')
 _MANGLED_CODE_POINT = re.compile(r"\\u(?:u[0-9a-fA-F]{4}|\d[0-9a-fA-F]{1,2}(?![0-9a-fA-F]))")
 _UMLAUT = re.compile(r'\\"\{?[aouAOU]')
 _RETURN_IN_WORD = re.compile(r"\\r[a-z]")
+_TAB_OR_RETURN = re.compile(r"\\[tr]")
+_INDENT = re.compile(r"\\n(?: *+\\t)++")
 _CONTROL_CODE = re.compile(r"\\u00[01]")
 _IN_PATTERN_OR_REMARK = re.compile(
     r"""\\[nrt](?:
@@ -67,9 +69,8 @@ class _String:
         known = set(quote + "'" * python)
         self.lone = set(_NO_JSON_ESCAPE.findall(_PYTHON_CODE.sub("", text) if python else text)) - known
         """The characters that follow a backslash which escapes nothing."""
-        self.is_valid = (quote == '"' or (python and quote == "'")) and not (
-            self.lone or bare_quotes or _CONTROL.search(raw)
-        )
+        self.left_something_unescaped = bool(self.lone or bare_quotes or _CONTROL.search(raw))
+        self.is_valid = (quote == '"' or (python and quote == "'")) and not self.left_something_unescaped
         if not self.is_valid:
             self.lone |= set(_NO_CONTROL_CHARACTER.findall(text))
 
@@ -177,6 +178,14 @@ def _carriage_return_in_word(string: _String) -> bool:
     return not string.escapes_backslashes and bool(_RETURN_IN_WORD.search(string.text))
 
 
+def _tab_or_return(string: _String) -> bool:
+    r"""`del build\tmp`: a model that left one thing unescaped may have left this backslash so too.
+
+    Tabs that indent a line are spared: as text, `\n\t` would be a folder named n.
+    """
+    return string.left_something_unescaped and _TAB_OR_RETURN.search(_INDENT.sub("", string.text)) is not None
+
+
 def _both_kinds_of_line_break(string: _String) -> bool:
     """Among real line breaks, a few escaped ones are content; and a backslash before one may only continue the line."""
     if not string.raw_breaks or "\\n" not in string.text:
@@ -221,6 +230,7 @@ DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _command_or_path,
     _carriage_return_in_word,
     _both_kinds_of_line_break,
+    _tab_or_return,
     _both_kinds_of_tab,
     _backspace_among_control_codes,
     _escaped_slash,

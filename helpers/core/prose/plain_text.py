@@ -14,6 +14,12 @@ def unfinished(text: str) -> Fault | None:
     return Fault.BROKE_OFF if open_end.in_last_line(text) else None
 
 
+def surely_announces(text: str) -> bool:
+    """Tells an announcement from a short sentence in a language that we do not know, which may be an answer."""
+    is_known = _promises_more(text.strip()) or bool(languages.of(" ".join(closing.of(text.strip()).sentences)))
+    return is_known and unfinished(text) == Fault.ANNOUNCED
+
+
 def _promises_more(text: str) -> bool:
     """A colon or a heading, in any language."""
     return text.rstrip("*_").endswith((":", "：")) or text.rpartition("\n")[2].startswith(("## ", "### ", "#### "))

@@ -82,6 +82,7 @@ _TAKES_BACK = _cue(r"""
        |no\ (?:lo\ |la\ )?(?:ejecut|hag|us|corr)|(?:на)?пример)
   | ^\W*no\W*(?:[,.!]|$) | 不要|不能|请勿|别|示例|例子|ないで|しません|例です|마세요|예시
 """)
+_QUESTION_MARK = re.compile(r"\?(?![\w=&])|[¿？؟\u037e]")
 _PROGRAM = re.compile(
     r"""(?:^|\n)[ \t]*+(?:(?:const|let|var) )?[a-z_]\w*+(?:[\w.]* ?= ?|\.[\w.]+\()["']?\Z|\bcurl .* -d ?'?\Z"""
 )
@@ -104,10 +105,19 @@ def takes_back(tail: str) -> bool:
     return _TAKES_BACK.search(tail[:MAX_LEAD]) is not None
 
 
+def asks(words: str) -> bool:
+    """Tells whether the words hold a question. The ? of a web address is none."""
+    return _QUESTION_MARK.search(words) is not None
+
+
+def destroys(command: str) -> bool:
+    return _DESTROYS.search(command) is not None
+
+
 def is_at_odds(lead: str, command: str) -> bool:
     """A command that destroys, after the announcement of something else, may be what the model is looking at."""
     announced = _ANNOUNCES.search(_PACKAGING.sub("", lead).strip())
-    return bool(announced and not _SAYS_SO.search(announced[0]) and _DESTROYS.search(command))
+    return bool(announced and not _SAYS_SO.search(announced[0]) and destroys(command))
 
 
 def ends_in_announcement(lead: str) -> bool:

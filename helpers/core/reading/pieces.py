@@ -43,7 +43,7 @@ def join_prefilled(text: str, piece: str) -> str | None:
     """Some servers send the prefill back too, and some add or drop a space where it ends."""
     head = prefill(text)
     held, written = text[len(head) :].lstrip(), piece.lstrip().removeprefix(head).lstrip()
-    return _grown(text, text + written[len(held) :]) if written.startswith(held) else join(text, piece)
+    return _grown(text, text + written[len(held) :]) if written.startswith(held) else None
 
 
 def join(text: str, piece: str) -> str | None:

@@ -8,7 +8,7 @@ from ..calls import shape, stock, suspects
 from ..catalog import STOCK_TOOLS, Catalog
 from ..parsing import strict
 from ..parsing.json_reader import read_literal
-from ..verdict import MAX_BYTES, Answer, Call, Cause, Fix, Misread, Refusal, Verdict, join_surrogates
+from ..verdict import MAX_BYTES, Answer, Call, Cause, Detail, Fault, Fix, Misread, Refusal, Verdict, join_surrogates
 from . import intent, unknown_forms
 from .intent import Intent
 from .scan import Frame, Scan, Sighting, scan
@@ -27,6 +27,11 @@ _END_MARKERS = re.compile(
 )
 _WRAPPED = re.compile(
     r"\A(?:<(answer|response)>|(?:<\|\w++\|>(?:assistant)?)++)\s*+(?P<text>.*?)(?:</\1>\s*+)?\Z", re.S
+)
+_VALUE_CLOSER = r"""</(?:[^<>\n]{0,12}parameter|arg_value|param)>|<\|"\|>"""
+_CLOSES_A_CALL = re.compile(
+    rf"""(?:(?P<braces>"\s*+\}}\s*+\}})|(?<![ `])(?:{_VALUE_CLOSER}|{dialects.CLOSERS}))
+        (?:[\s}}]|{_VALUE_CLOSER}|{dialects.CLOSERS}|{dialects.TRAILERS})*+\Z""".replace("\n        ", "")
 )
 _BARELY_BEGUN = re.compile(
     r"""(?:\A|\n|:\ )[ \t]*+(?:
@@ -108,7 +113,7 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     first = meant[0].found
     # An example before the call is text around it like any other.
     in_doubt = not trust_text and (start > 0 or Intent.UNCLEAR in intents)
-    is_taken_back = any(map(intent.takes_back, tails))
+    is_taken_back = any(intent.takes_back(tail) or intent.asks(tail) for tail in tails)
     leads = start == 0 and not is_taken_back and _intent(meant[0], "", found.speech) in (Intent.ALONE, Intent.ANNOUNCED)
     if isinstance(first, Refusal):
         if len(meant) > 1 or first.cause is Cause.SEVERAL:
@@ -123,7 +128,7 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
         return Refusal(Cause.AMBIGUOUS, markup=bool(first.dialect))
     if _BARELY_BEGUN.search(found.tail[-200:]) and not found.tail.strip().startswith(("</", "`", "~")):
         return several
-    if leads and in_doubt and _may_be_signed_off(meant[0], tails[0]):
+    if leads and in_doubt and _may_be_signed_off(meant[0], tails[0]) and _may_ignore_words_after(first, meant[0].lead):
         fixes = first.fixes | found.fixes - ({Fix.FENCE} if meant[0].frame is Frame.PROSE else set())
         is_announced = _intent(meant[0], "", found.speech) is Intent.ANNOUNCED
         return replace(first, fixes=fixes | {Fix.TRAILING} | ({Fix.PROSE} if is_announced else set()))
@@ -150,6 +155,15 @@ def _may_be_signed_off(sighting: Sighting, tail: str) -> bool:
     return is_whole and is_put_forward and not is_in_sentence and tail[:1] not in "\"'\\"
 
 
+def _may_ignore_words_after(call: Call, lead: str) -> bool:
+    """Words after a call may hold it back in any wording, so they pass only where little depends on it.
+
+    That is so if the call changes nothing, or if it destroys nothing and opens the reply: the bare host runs those.
+    """
+    opens_reply = intent.of_call(lead, "") is Intent.ALONE
+    return stock.changes_nothing(call) or (opens_reply and not intent.destroys(suspects.commands(call)))
+
+
 def _intent(sighting: Sighting, tail: str, speech: str) -> Intent:
     found = intent.of_call(sighting.lead, tail)
     if found is Intent.UNCLEAR and not tail.strip() and isinstance(sighting.found, Call):
@@ -172,6 +186,8 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
             return Refusal(Cause.CUT_OFF if Fix.FENCE in found.fixes else Cause.EMPTY)
         if dialects.only_markup(text):
             return Refusal(Cause.UNREADABLE, markup=True)
+        if _is_end_of_call(text):
+            return Refusal(Cause.UNREADABLE, markup=True, detail=Detail(Fault.CALL_TAIL, {}))
         if cause := _unfinished(text):
             return Refusal(cause)
     if (start := unknown_forms.find(found.exposed, catalog)) is not None:
@@ -181,6 +197,18 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
     if _OPENS_AS_HOST.match(text):
         return Refusal(Cause.ECHO)
     return Answer(text if found.sightings else _without_markers(text, Fix.THINK in found.fixes))
+
+
+def _is_end_of_call(text: str) -> bool:
+    """Tells whether the text ends by closing a call that it never opened. A sentence before one stray tag is none."""
+    if not (found := _CLOSES_A_CALL.search(text[-200:])):
+        return False
+    before = text.removesuffix(found[0]).rstrip()
+    if found["braces"]:
+        return text.count("}") > text.count("{")
+    opens_them = any(f"<{tag}" in before for tag in re.findall(r"</(\w+)", found[0]))
+    closes_a_value = re.search(_VALUE_CLOSER, found[0]) is not None
+    return not opens_them and (closes_a_value or not before.endswith((".", "!", "?", "。")))
 
 
 def _without_markers(text: str, follows_reasoning: bool) -> str:

@@ -1,0 +1,34 @@
+"""Tell whether a call is a copy of one that the model has read, in a file, a page or a message."""
+
+import re
+from collections.abc import Iterable
+
+from ..verdict import Call
+from . import suspects
+
+_CODE_POINT = re.compile(r"\\+u([0-9a-fA-F]{4})")
+_ESCAPED_SPACE = re.compile(r"\\+[nrt]")
+_WORD = re.compile(r"[^\W\d_]+")
+_START = 200
+
+
+def stands_in(call: Call, texts: Iterable[str]) -> bool:
+    """Tells whether one of the texts holds the tool's name with all of the call's arguments.
+
+    Only words are compared, since the text may have another layout, line numbers or a further layer of escapes.
+    """
+    name = call.name.partition(":")[0]
+    return any(_holds(_words(text), call) for text in texts if name in text)
+
+
+def _holds(words: str, call: Call) -> bool:
+    if not all(_words(value) in words for _, value in suspects.texts(call.args)):
+        return False
+    # Markup may put a few words between an argument's name and its value.
+    pairs = ((_words(key).rstrip(), _words(value)[:_START]) for key, value in call.args.items() if type(value) is str)
+    return all(re.search(rf"{re.escape(key)}(?: \w+){{0,4}}{re.escape(value)}", words) for key, value in pairs)
+
+
+def _words(text: str) -> str:
+    decoded = _ESCAPED_SPACE.sub(" ", _CODE_POINT.sub(lambda found: chr(int(found[1], 16)), text))
+    return " ".join(["", *_WORD.findall(decoded), ""])

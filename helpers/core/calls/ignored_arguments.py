@@ -1,0 +1,96 @@
+"""Arguments that a tool would pass over, although they show that the model wants something else done.
+
+The editor's write ignores `append: true` and overwrites the file. The terminal ignores `cwd` and runs elsewhere.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..signatures.signature import Signature
+from ..verdict import Detail, Fault, Fix
+from . import stock
+from .names import squashed
+
+_NEW_TEXT = re.compile(r"contents?|text|body|code|lines|value|replace(ment|with)?|new(text|content|str|string|lines?)?")
+_OLD_TEXT = re.compile(r"old(text|content|str|string)?|search|find")
+_PART_OF_FILE = re.compile(rf"{_OLD_TEXT.pattern}|append|prepend|edits|patchtext|from|to|(insert|start|end)?line.*")
+_TRIAL = re.compile(r"dryrun|preview|simulate")
+_ELSEWHERE = re.compile(rf"{_TRIAL.pattern}|cwd|(work(ing)?)?dir(ectory)?|folder|host|container|env")
+_HARMLESS = re.compile(
+    r"action|method|path|destination|overwrite|force|(create|make|mk)(parent)?(dirs?|directories|parents|ifmissing)?"
+    r"|encoding|lang(uage)?|format|(file|mime)?type|open.*|description|desc|comment|reason|why|purpose|summary|title"
+    r"|explanation|notes?|thoughts?|headline|instructions?|timeout|session|runtime|reset|id"
+)
+_HARMLESS_IN_PATCH = re.compile(r"(old|new|patch)text|edits|replaceall|count|line(from|to)")
+_WHOLE_FILE_MODE = re.compile(r"(?i)w[bt+]?|write|overwrite|create|replace|text|0?o?[0-7]{3}")
+
+
+def with_content_named(tool: str, args: dict[str, Any], fixes: set[Fix]) -> dict[str, Any]:
+    """Renames the new text of each line edit to `content`. Without that key, the editor deletes the lines."""
+    if stock.editor_action(tool, args) != "patch" or not isinstance(args.get("edits"), list):
+        return args
+    edits = [_with_content(edit) if isinstance(edit, dict) else edit for edit in args["edits"]]
+    if edits != args["edits"]:
+        fixes.add(Fix.ARGUMENT_NAME)
+    return {**args, "edits": edits}
+
+
+def find(tool: str, args: dict[str, Any], signature: Signature) -> Detail | None:
+    """Returns the gravest such argument. The finding is sure if running the call would lose data."""
+    if not signature.rules.actions and tool not in stock.DELETES_MEMORIES:
+        return None
+    action = stock.editor_action(tool, args)
+    if action in ("write", "patch"):
+        found = list(_in_write(args) if action == "write" else _in_patch(args))
+    elif tool in stock.TERMINALS and args.get("code"):
+        found = [(key, False) for key in _given(args) if _ELSEWHERE.fullmatch(squashed(key))]
+    else:
+        found = [(key, False) for key in _given(args) if tool in stock.DELETES_MEMORIES and _TRIAL.match(squashed(key))]
+    if not found:
+        return None
+    key, is_sure = max(found, key=lambda each: each[1])
+    fault = Fault.IGNORED_IN_WRITE if action == "write" else Fault.IGNORED_IN_PATCH if action else Fault.IGNORED
+    return Detail(fault, {"tool": tool, "argument": key}, is_sure=is_sure)
+
+
+def _with_content(edit: dict[str, Any]) -> dict[str, Any]:
+    texts = [key for key, value in edit.items() if isinstance(value, str) and _NEW_TEXT.fullmatch(squashed(key))]
+    if "content" in edit or len(texts) != 1:
+        return edit
+    return {"content" if key == texts[0] else key: value for key, value in edit.items()}
+
+
+def _in_write(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    for key, value in _given(args).items():
+        name = squashed(key)
+        if name.endswith("mode"):
+            if not _WHOLE_FILE_MODE.fullmatch(str(value)):
+                yield key, str(value).lower().startswith("a")
+        elif value != args.get("content") and not _HARMLESS.fullmatch(name):
+            yield key, _PART_OF_FILE.fullmatch(name) is not None
+
+
+def _in_patch(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    edits = [edit for edit in args.get("edits") or () if isinstance(edit, dict)]
+    deletes = any(not edit.get("content") for edit in edits)
+    for key, value in _given(args).items():
+        name = squashed(key)
+        if not (_HARMLESS.fullmatch(name) or _HARMLESS_IN_PATCH.fullmatch(name) or value == args.get("new_text")):
+            yield key, deletes and _NEW_TEXT.fullmatch(name) is not None
+    for edit in edits:
+        for key, value in _given(edit).items():
+            name, says_what_happens = squashed(key), value == ("replace" if edit.get("content") else "delete")
+            is_remark = _HARMLESS.fullmatch(name) and name not in ("action", "method", "type", "path")
+            if key not in ("from", "to", "content") and not is_remark and not (says_what_happens and "to" in edit):
+                yield key, not edit.get("content") and bool(_NEW_TEXT.fullmatch(name) or _OLD_TEXT.fullmatch(name))
+
+
+def _given(args: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out the empty values with which some models fill every argument. To insert at line 0 is not empty."""
+    return {
+        key: value
+        for key, value in args.items()
+        if (value and str(value).lower() not in ("false", "none", "null"))
+        or (type(value) is int and "insert" in key.lower())
+    }
