@@ -26,8 +26,8 @@ def get_plugin_config(default: Any = None, **kwargs: Any) -> dict[str, Any]:
     return settings.merged(settings.defaults(), default if isinstance(default, dict) else {})
 
 
-def save_plugin_config(default: Any = None, project_name: str = "", agent_profile: str = "", **kwargs: Any) -> Any:
+def save_plugin_config(default: Any = None, project_name: str = "", agent_profile: str = "", **kwargs: Any) -> None:
+    """Returning None keeps the host from writing the file itself, which on a full disk would leave it empty."""
     from usr.plugins.misformat_guard.helpers.admin import configuration
 
-    configuration.before_save(default, project_name, agent_profile)
-    return default
+    configuration.save(default, project_name, agent_profile)

@@ -9,7 +9,7 @@ from helpers import paths
 from helpers.admin import vendoring
 
 FOLDERS = ("api", "commands", "docs", "extensions", "helpers", "prompts", "tools", "webui")
-FILES = ("plugin.yaml", "default_config.yaml", "hooks.py", "README.md", "LICENSE")
+FILES = ("plugin.yaml", "default_config.yaml", "hooks.py", "README.md", "CHANGELOG.md", "LICENSE")
 VENDOR_FILES = ("vendor/README.md", "vendor/requirements.txt")
 
 

@@ -49,6 +49,7 @@ def load(name):
 LS = shell("ls")
 LS_CALL = ("code_execution_tool", {"runtime": "terminal", "code": "ls"})
 YAML_LS = "tool_name: code_execution_tool\ntool_args:\n  runtime: terminal\n  code: ls"
+FENCED_YAML_LS = f"```yaml\n{YAML_LS}\n```"
 CUT = shell("rm -rf /tmp/build/cache").partition("/build")[0]
 REFUSED = '{"thoughts": ["Hm."]}'
 LOOPING_FILE = "I will check the file again\n" * 60

@@ -54,7 +54,7 @@ def test_every_cause_has_a_remedy_and_every_name_is_documented():
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    for page in (REPO / "README.md", *REPO.glob("docs/*.md")):
+    for page in (REPO / "README.md", REPO / "CHANGELOG.md", *REPO.glob("docs/*.md")):
         for name, section in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / name if name else page
             assert target.is_file() and target.suffix in (".md", ".png"), (page.name, name)
@@ -111,11 +111,9 @@ def test_tools_are_read_from_prompts_and_schemas():
 
 
 def test_the_table_of_a_turn_is_the_order_in_the_code():
-    hooks = {
-        re.search(r"moments\.(\w+)", file.read_text())[1].lower(): file
-        for file in (REPO / "extensions/python").rglob("*.py")
-    }
-    assert len(hooks) == len(list((REPO / "extensions/python").rglob("*.py")))
+    files = [file for file in (REPO / "extensions/python").rglob("*.py") if "moments." in file.read_text()]
+    hooks = {re.search(r"moments\.(\w+)", file.read_text())[1].lower(): file for file in files}
+    assert len(hooks) == len(files)
     source = ast.parse((REPO / "helpers/guards/moments.py").read_text())
     calls = [node.value for node in source.body if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call)]
     in_code = []

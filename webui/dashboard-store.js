@@ -77,7 +77,7 @@ const model = {
   },
 
   async reset() {
-    const message = "This deletes all counts and recent events. Settings and incidents stay.";
+    const message = "This deletes all counts, recent events and incidents. Your settings stay.";
     if (!(await showConfirmDialog({ title: "Reset statistics", message, confirmText: "Reset", type: "warning" }))) return;
     try {
       await route("reset");

@@ -1,10 +1,12 @@
 """Read and save settings, for the config route and the form."""
 
+import json
+import shutil
 import time
 from datetime import UTC, datetime
 from typing import Any
 
-from .. import settings
+from .. import paths, settings
 from ..host import config, presets
 from ..host.secrets import masked_value
 from ..settings import form
@@ -16,7 +18,7 @@ def global_config(changes: Any) -> dict[str, Any]:
         return {"ok": False, "error": "The body must be a JSON object."}
     loaded, saved = config.settings_for(), {}
     if changes:
-        if loaded.problems and not loaded.stored:
+        if loaded.is_unreadable:
             return {"ok": False, "error": f"Nothing was saved: {loaded.problems[0]}"}
         if problems := settings.load(changes).problems:
             return {"ok": False, "error": "Nothing was saved: " + " ".join(p.partition("; using")[0] for p in problems)}
@@ -57,10 +59,16 @@ def _presets(chosen: str) -> dict[str, str]:
     return {"": "Nobody", **names} | ({chosen: f"{chosen} (not found)"} if chosen and chosen not in names else {})
 
 
-def before_save(new: dict[str, Any], project: str, profile: str) -> None:
-    """Raises ValueError for a bad value that is not in the file already. Keeps a file that could not be read."""
-    stored = config.settings_for(project=project, profile=profile)
-    if bad := [each for each in settings.load(new).rejected if each not in stored.rejected]:
+def save(new: dict[str, Any], project: str, profile: str) -> None:
+    """Stores the settings that differ from the defaults, so that the others follow later releases.
+
+    Raises ValueError for a bad value that is not in the file already. Keeps a copy of a file that could not be read.
+    """
+    stored, loaded = config.settings_for(project=project, profile=profile), settings.load(new)
+    if bad := [each for each in loaded.rejected if each not in stored.rejected]:
         raise ValueError(" ".join(f"{each.key} {each.complaint}." for each in bad))
-    if stored.is_unreadable and (file := config.file_of(project, profile)).is_file():
-        file.rename(file.with_name(f"{file.name}.unreadable-{time.time_ns()}"))
+    file = config.file_of(project, profile)
+    if stored.is_unreadable and file.is_file():
+        shutil.copy(file, file.with_name(f"{file.name}.unreadable-{time.time_ns()}"))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    paths.write_whole(file, json.dumps(loaded.without_defaults(), indent=2))

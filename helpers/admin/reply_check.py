@@ -22,7 +22,10 @@ class Next(Described):
     ANSWER = "answer", "It would be shown as the answer."
     ASK_AGAIN = "ask_again", "Nothing would run, and the model would be asked again."
     CONFIRM = "confirm", "The model would be asked to send the call alone. If it added text again, you would be asked."
-    CONTINUE = "continue", "The model would be asked for the rest, and the joined reply judged."
+    CONTINUE = (
+        "continue",
+        "The model would be asked for the rest. For a call, the server must take a prefill.",
+    )
     UTILITY = "utility", "The utility model would be asked to mend it. Failing that, the model would be asked again."
     ASK_USER = "ask_user", "You would be asked whether it may run, since it looks like a loop."
     HOST = "host", "Repair is off here, so Agent Zero decides alone."

@@ -4,18 +4,21 @@ from typing import Any
 
 from .. import cases
 from ..core.verdict import Cause, Fix
+from ..guards import new_secrets
 from ..host import config
 from ..host.chat import Chat
 from ..host.secrets import Screen
-from ..store import flaws, summary
+from ..store import flaws, incidents, summary
 from ..store.ledger import LEDGER
 from . import advice
 
 
 def stats() -> dict[str, Any]:
     phrases = {str(reason): reason.phrase for reason in (*Fix, *Cause)}
-    # A text may have become a secret since it was written down.
-    found, screen, known = LEDGER.snapshot(), Screen(), flaws.known().copy()
+    screen = Screen()
+    new_secrets.mask_stored_texts(screen)
+    found, known = LEDGER.snapshot(), flaws.known().copy()
+    # On a full disk, the files could not be masked again.
     found["events"] = screen.fields(found["events"], "model", "tool", "before", "after", "note")
     faults = [{"model": model, "flaw": each["flaw"], "message": each["message"]} for model, each in known.items()]
     found["setup_faults"] = screen.fields(faults, "model", "message")
@@ -41,6 +44,7 @@ def case_file(event: str) -> dict[str, Any]:
 def reset() -> dict[str, Any]:
     if not LEDGER.reset():
         return {"ok": False, "error": LEDGER.problem}
+    incidents.clear()
     for model in list(flaws.known()):
         flaws.keep(model, None)
     return {"ok": True, "counters": LEDGER.snapshot()["counters"]}

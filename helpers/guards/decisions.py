@@ -134,19 +134,6 @@ class Block(Ending):
 
 
 @dataclass(frozen=True)
-class KeepBack(Ending):
-    """The tool does not run yet, and the model has done nothing wrong."""
-
-    result: str
-    shown: str
-
-
-@dataclass(frozen=True)
-class UseArguments(Decision):
-    args: dict[str, Any]
-
-
-@dataclass(frozen=True)
 class Warn(Decision):
     text: str
     line: Line

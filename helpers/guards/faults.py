@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..host import config, plugin
-from ..host.chat import Chat
 from ..host.errors import CONTROL_FLOW
+from ..host.secrets import Screen
 from ..store import health
 from ..store.entries import Entry
 from ..store.ledger import LEDGER
@@ -24,7 +24,7 @@ def contained(agent: Any, place: str) -> Iterator[None]:
         message = f"{type(error).__name__} in {frame.name}, line {frame.lineno}"
         # The error's text is added only if it can be masked, and the fault may lie just there.
         with contextlib.suppress(Exception):
-            message += f": {Chat.of(agent).masked(str(error))[:200]}"
+            message += f": {Screen().text(str(error))[:200]}"
         health.failed(place, message)
         with contextlib.suppress(Exception):
             plugin.say(f"{place} failed and was skipped. {message}")

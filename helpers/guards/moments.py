@@ -4,9 +4,19 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from . import recap
+from . import new_secrets, recap
 from .decisions import Decisions
-from .loops import breaker_reset, budget, degeneracy_check, depth, long_session, plain_answers, repeat_guard, stops
+from .loops import (
+    breaker_reset,
+    budget,
+    degeneracy_check,
+    depth,
+    long_session,
+    plain_answers,
+    repeat_guard,
+    retry_limit,
+    stops,
+)
 from .replies import (
     bad_settings,
     beautifier,
@@ -15,7 +25,6 @@ from .replies import (
     editor_listings,
     habits,
     hand_over,
-    long_files,
     native_calls,
     process_tools_fallback,
     quote_rules,
@@ -43,8 +52,10 @@ STEP = Moment(
     "step",
     {
         bad_settings.tell: ALWAYS,
+        new_secrets.check: ALWAYS,
         repeat_guard.warn: "tool_repeat_guard_enabled",
         budget.look_ahead: ALWAYS,
+        breaker_reset.note_hand_over: "hand_over.preset",
         hand_over.hand_back: ALWAYS,
         hand_over.after_refusals: "hand_over.preset",
     },
@@ -108,12 +119,10 @@ TOOL = Moment(
         repeat_guard.note_call: "tool_repeat_guard_enabled",
         text_around_call.block_denied: ALWAYS,
         depth.check: ALWAYS,
-        long_files.collect: ALWAYS,
-        long_files.check_answer: ALWAYS,
         degeneracy_check.check_call: "degeneracy.enabled",
     },
 )
-RUNNING = Moment("running", {long_files.replace_again: ALWAYS, recap.note_start: "stats_enabled"})
+RUNNING = Moment("running", {recap.note_start: "stats_enabled"})
 RESULT = Moment(
     "result",
     {
@@ -124,8 +133,14 @@ RESULT = Moment(
     },
 )
 FAILURE = Moment(
-    "failure", {repeat_guard.note_failure: "tool_repeat_guard_enabled", breaker_reset.note_failure: ALWAYS}
+    "failure",
+    {
+        retry_limit.note_hosts_errors: ALWAYS,
+        repeat_guard.note_failure: "tool_repeat_guard_enabled",
+        breaker_reset.note_failure: ALWAYS,
+    },
 )
+HANDLED = Moment("handled", {retry_limit.count: ALWAYS, setup_check.name_fatal_error: ALWAYS})
 STOP = Moment(
     "stop",
     {hand_over.instead_of_stop: "hand_over.preset", depth.close_level: ALWAYS, repeat_guard.tell_superior: ALWAYS},

@@ -21,11 +21,11 @@ async def run(moment: Moment, agent: Any, event: Any = None) -> None:
             return
         turn = Turn(agent)
         passed = turn.step.passed
+        if not turn.settings.enabled or turn.settings.watch_only:
+            watcher.hide_own_tools(turn, event)
         if not turn.settings.enabled or (moment.follows and (moment.follows not in passed or moment.name in passed)):
             return
         health.saw(moment.name)
-        if turn.settings.watch_only:
-            watcher.hide_own_tools(turn, event)
         if not await _ask_guards(moment, turn, event):
             passed.add(moment.name)
 

@@ -43,6 +43,7 @@ class Retry:
     number: int
     partial_answer: str
     """The longest answer that was refused on the way."""
+    answer_broke_off: bool = False
     messages: list[Any] = field(default_factory=list)
     """What the refusal put into history."""
 

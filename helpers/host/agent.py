@@ -1,5 +1,6 @@
 """An agent in the middle of its loop."""
 
+import json
 import re
 from functools import cached_property
 from typing import Any
@@ -42,6 +43,10 @@ class Agent:
         return bool(self._loop.iteration >= 0)
 
     @property
+    def step_number(self) -> int:
+        return int(self._loop.iteration)
+
+    @property
     def is_interrupted(self) -> bool:
         return bool(self.raw.intervention)
 
@@ -69,6 +74,16 @@ class Agent:
     @property
     def last_reply(self) -> str:
         return internals.last_response(self._loop)
+
+    @property
+    def texts_shown(self) -> list[str]:
+        """The tool results and the user's messages in history. The warnings are left out: ours quote calls."""
+        contents = (message["content"] for message in self.raw.history.output() if not message["ai"])
+        return [
+            content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
+            for content in contents
+            if not (isinstance(content, dict) and "system_warning" in content)
+        ]
 
     @property
     def chat_model(self) -> Request:

@@ -97,6 +97,9 @@ class Request:
         """From LiteLLM's table, whose look-up function may ask the provider. It knows no local server."""
         from litellm import model_cost
 
+        # This route flattens all messages into one prompt, and closes the assistant's turn.
+        if self.model_name.startswith("ollama/"):
+            return False
         names = (self.model_name, self.model_name.partition("/")[2])
         return self.is_local or any(model_cost.get(name, {}).get("supports_assistant_prefill") for name in names)
 

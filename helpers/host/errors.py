@@ -9,6 +9,9 @@ CONTROL_FLOW = (HandledException, InterventionException)
 class Retry(InterventionException):
     """Makes the host drop the iteration silently and ask the model again, even if our hooks are gone."""
 
+    # The class itself is another one after a reload of our modules.
+    is_misformat_guards = True
+
 
 def describe(error: BaseException) -> str:
     """LiteLLM's errors begin with their own name, some of them twice."""

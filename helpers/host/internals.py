@@ -1,6 +1,7 @@
 """Every reach past the host's public hooks. Any host release may break one, so each notes whether it took hold."""
 
 import contextlib
+import functools
 import inspect
 import json
 import sys
@@ -8,12 +9,15 @@ from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from helpers import files
 from helpers import settings as host_settings
 
 from .. import paths
+from ..core.calls import suspects
 from ..core.verdict import Described
 
 _BREAKER_LIMIT = "max_consecutive_unusable_responses"
+_ERROR_COUNT = "_plugin.error_retry.critical_exception_counter"
 _SPLITTER_DEPTH = 10
 _SWAPPED = f"_{paths.NAME}_swapped"
 
@@ -26,6 +30,7 @@ class Reach(Described):
     PROMPT_COUNT = "prompt_count", "sparing LiteLLM a count of the prompt"
     BREAKER_COUNT = "breaker_count", "resetting the count of misformats"
     BREAKER_LIMIT = "breaker_limit", "raising the limit on misformats"
+    ERROR_COUNT = "error_count", "keeping the count of failed requests across a retry of ours"
     LAST_RESPONSE = "last_response", "letting a poll be repeated"
     REPLAY = "responses_replay", "replaying repaired history to a Responses provider"
     STORED_REPLY = "stored_reply", "correcting or removing a reply in history"
@@ -136,6 +141,17 @@ def set_breaker_limit(limit: int) -> None:
         paths.write_whole(file, json.dumps({**stored, _BREAKER_LIMIT: limit}, indent=4))
         host_settings.reload_settings()
     _held[Reach.BREAKER_LIMIT] = breaker_limit() == limit
+
+
+def error_count(agent: Any) -> int:
+    """The host's `_error_retry` counts failed requests, and starts again after any exception that it need not retry."""
+    _held[Reach.ERROR_COUNT] = _ERROR_COUNT in agent.data
+    return int(agent.data.get(_ERROR_COUNT) or 0)
+
+
+def set_error_count(agent: Any, count: int) -> None:
+    if _ERROR_COUNT in agent.data:
+        agent.data[_ERROR_COUNT] = count
 
 
 def last_response(loop: Any) -> str:
@@ -270,6 +286,17 @@ def model_config() -> Any:
         return model_config
 
 
+def preset_texts() -> list[tuple[str, str]]:
+    """Lists every text in the presets with its key. The host parses their file afresh each time that it is asked."""
+    file = Path(files.get_abs_path("usr/plugins/_model_config/presets.yaml"))
+    return _preset_texts(file.read_bytes() if file.is_file() else b"")
+
+
+@functools.lru_cache(maxsize=1)
+def _preset_texts(saved: bytes) -> list[tuple[str, str]]:
+    return list(suspects.texts(model_config().get_presets()))
+
+
 def running_task_recurs(context: Any) -> bool | None:
     """None unless the scheduler is running a task in this chat."""
     with _reaching(Reach.CALLER):
@@ -280,9 +307,12 @@ def running_task_recurs(context: Any) -> bool | None:
         return None
 
 
-def is_api_chat(context: Any) -> bool:
-    """Only the external API gives a chat a lifetime."""
-    return context.get_data("lifetime_hours") is not None
+def is_called_by_api() -> bool:
+    """Tells whether the external API is sending the message at hand. The message looks just like one from the page."""
+    frame = inspect.currentframe()
+    while frame and Path(frame.f_code.co_filename).name != "api_message.py":
+        frame = frame.f_back
+    return frame is not None
 
 
 def push_to_pages() -> None:

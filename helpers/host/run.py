@@ -9,7 +9,10 @@ from helpers.errors import HandledException
 
 from .. import paths
 from . import internals
+from .chat import Chat
 from .payload import Payload
+
+_API_WAITS = "api_waits"
 
 
 class Caller(Enum):
@@ -47,7 +50,8 @@ class RunEnd(Payload):
         context = self._data["args"][0].context
         if (recurs := internals.running_task_recurs(context)) is not None:
             return Caller.SCHEDULE if recurs else Caller.PROGRAM
-        return Caller.PROGRAM if context.type.value == "background" or internals.is_api_chat(context) else Caller.PERSON
+        is_programs = context.type.value == "background" or Chat(context).memory.get(_API_WAITS)
+        return Caller.PROGRAM if is_programs else Caller.PERSON
 
     def fail(self, reason: str) -> None:
         # The external API puts the text into its JSON unescaped.
@@ -57,6 +61,12 @@ class RunEnd(Payload):
             self._data["result"] = f"ERROR: {line}"
         else:
             self._data["exception"] = HandledException(line)
+
+
+def note_sender(data: dict[str, Any]) -> None:
+    """Notes, at the host's `communicate`, whether the external API will wait for the end of this run."""
+    chat = Chat(data["args"][0])
+    chat.memory[_API_WAITS] = internals.is_called_by_api() or (chat.is_running and chat.memory.get(_API_WAITS, False))
 
 
 def notify(text: str) -> None:

@@ -1,5 +1,7 @@
 """The secrets that the host knows."""
 
+import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,7 +13,11 @@ from helpers import projects
 
 from ..core import masking
 from ..core.verdict import encodable
+from . import internals
 
+_KEY_NAME = re.compile(r"(?i)api[_-]?(?:key|token)|authorization")
+_MIN_KEY = 8
+"""Local servers are given words such as "ollama" for a key."""
 _NO_PROJECT = SimpleNamespace(get_data=lambda *key: None)
 """Given no chat, the host takes the current one, whose project may hide a global secret under the same key."""
 
@@ -23,6 +29,13 @@ def load(context: Any = None) -> Mapping[str, str]:
 def masked(text: str, context: Any = None) -> str:
     """For a chat's own history, where a placeholder must be one that the chat can use."""
     return encodable(masking.mask(text, load(context)))
+
+
+def _api_keys(known: Mapping[str, str]) -> list[str]:
+    """Lists the providers' keys that are in no store of secrets: a provider may quote one in its error."""
+    given = [value for name, value in (*os.environ.items(), *internals.preset_texts()) if _KEY_NAME.search(name)]
+    keys = {key.strip().removeprefix("Bearer ") for value in given for key in value.split(",")}
+    return sorted(key for key in keys - set(known.values()) if len(key) >= _MIN_KEY)
 
 
 class Screen:
@@ -37,6 +50,12 @@ class Screen:
             for key, value in store.load_secrets().items():
                 is_taken = self._secrets.get(key, value) != value
                 self._secrets[f"{name.rpartition('/')[2]}/{key}" if is_taken else key] = value
+        keys = {f"API_KEY_{number}": key for number, key in enumerate(_api_keys(self._secrets), 1)}
+        self._secrets = masking.with_their_lines(keys | self._secrets)
+
+    @property
+    def known(self) -> frozenset[str]:
+        return frozenset(self._secrets.values())
 
     def text(self, text: str) -> str:
         return encodable(masking.mask(text, self._secrets)) if text else text

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from helpers.errors import HandledException
+
 from . import internals
 from .errors import CONTROL_FLOW
 from .payload import Payload
@@ -42,11 +44,6 @@ class ToolCall:
     def is_blocked(self) -> bool:
         return internals.why_swapped(self.agent) is not None
 
-    def use(self, args: dict[str, Any]) -> None:
-        """The host hands this very object to the tool."""
-        self.args.clear()
-        self.args.update(args)
-
     def answer_with(self, result: str, shown: str, why: Any) -> None:
         """The tool does not run. Raising instead would leave a native call unanswered."""
         from helpers.tool import Response
@@ -57,6 +54,8 @@ class ToolCall:
 class ToolResult:
     def __init__(self, agent: Any, tool: str, response: Any) -> None:
         self._agent, self.tool, self._response = agent, tool, response
+        self.text = str(response.message)
+        """As the tool gave it, without the notes that our guards add."""
 
     @property
     def block(self) -> Any:
@@ -64,15 +63,11 @@ class ToolResult:
         return internals.why_swapped(self._agent)
 
     @property
-    def text(self) -> str:
-        return str(self._response.message)
-
-    @property
     def ends_turn(self) -> bool:
         return bool(self._response.break_loop)
 
     def add(self, note: str) -> None:
-        self._response.message = f"{note}\n\n{self.text}"
+        self._response.message = f"{note}\n\n{self._response.message}"
 
     def remove(self, text: str) -> None:
         self._response.message = self.text.replace(text, "")
@@ -88,3 +83,19 @@ class Failure(Payload):
         """None for an exception that only steers the loop."""
         error = self._argument("exception")
         return None if isinstance(error, CONTROL_FLOW) else f"{type(error).__name__}: {error}"
+
+    @property
+    def is_our_retry(self) -> bool:
+        return getattr(self._argument("exception"), "is_misformat_guards", False)
+
+    @property
+    def is_fatal(self) -> bool:
+        """At the function's end: the host's own handlers have not recovered from the error."""
+        return self._data["exception"] is not None and self.fault is not None
+
+    def retry(self) -> None:
+        """At the function's end: the loop goes on."""
+        self._data["exception"] = None
+
+    def end_turn_with_error(self, line: str) -> None:
+        self._data["exception"] = HandledException(line)

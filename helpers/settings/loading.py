@@ -25,6 +25,22 @@ class Loaded:
         """Every setting, and whatever else was stored: saving this loses no key."""
         return merged(self.stored, self.settings.model_dump())
 
+    def without_defaults(self) -> dict[str, Any]:
+        """Returns what was stored, less the settings that equal their defaults. Bad values and other keys stay."""
+        rejected = {each.key for each in self.rejected}
+
+        def differing(stored: dict[str, Any], used: dict[str, Any], default: dict[str, Any], prefix: str) -> Any:
+            kept = {}
+            for key, value in stored.items():
+                if isinstance(value, dict) and isinstance(default.get(key), dict):
+                    if group := differing(value, used[key], default[key], f"{key}."):
+                        kept[key] = group
+                elif key not in default or used[key] != default[key] or prefix + key in rejected:
+                    kept[key] = value
+            return kept
+
+        return dict(differing(self.stored, self.settings.model_dump(), _defaults(), ""))
+
 
 @cache
 def _defaults() -> dict[str, Any]:
@@ -37,7 +53,9 @@ def defaults() -> dict[str, Any]:
 
 def from_file(data: bytes) -> Loaded:
     try:
-        return load(json.loads(paths.decode(data).strip() or "{}"))
+        if not (text := paths.decode(data).strip()):
+            return Loaded(load({}).settings, ("config.json is empty; using the defaults.",), {})
+        return load(json.loads(text))
     except (ValueError, RecursionError) as error:
         return unreadable(str(error))
 

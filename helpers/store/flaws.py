@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -20,6 +21,12 @@ def known() -> dict[str, dict[str, Any]]:
         return dict(json.loads(_FILE.read_text("utf-8"))["models"])
     except (OSError, ValueError, LookupError, TypeError):
         return {}
+
+
+def mask_again(mask: Callable[[str], str]) -> None:
+    for model, flaw in list(known().items()):
+        if (message := mask(flaw["message"])) != flaw["message"]:
+            keep(model, flaw | {"message": message})
 
 
 def keep(model: str, flaw: dict[str, Any] | None) -> None:

@@ -1,8 +1,10 @@
 """One JSON file for each loop that the degeneracy guard met."""
 
+import contextlib
 import json
 import time
 import uuid
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 from .. import paths
 from ..core.loops.periodic_text import Loop
 from ..core.verdict import dump_json
-from . import health
+from . import entries, health
 
 FORMAT_VERSION = 1
 TAIL = 800
@@ -27,7 +29,7 @@ def save(tool: str, place: str, loop: Loop, masked_text: str, result: str, keep:
         "criterion": loop.criterion,
         "measurements": loop.measurements(),
         "result": result,
-        "tail": masked_text[-TAIL:],
+        "tail": entries.tail(masked_text, TAIL),
     }
     try:
         if keep:
@@ -52,6 +54,17 @@ def newest(folder: Path = FOLDER) -> dict[str, Any] | None:
         except (OSError, ValueError, TypeError):
             continue
     return None
+
+
+def mask_again(mask: Callable[[str], str], folder: Path = FOLDER) -> None:
+    for file in files(folder):
+        with contextlib.suppress(FileNotFoundError, ValueError, LookupError, TypeError):
+            old = json.loads(file.read_text("utf-8"))
+            new = old | {key: mask(old[key]) for key in ("tool", "place", "tail")}
+            if new != old:
+                # In a text that loops, the first word may be the end of another copy of the secret.
+                new["tail"] = entries.tail(new["tail"], len(new["tail"]) - 1)
+                paths.write_whole(file, dump_json(new, 2))
 
 
 def clear(folder: Path = FOLDER) -> int:

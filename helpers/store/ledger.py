@@ -49,7 +49,14 @@ class Ledger:
     def reset(self) -> bool:
         with self._file_lock:
             self._queue.clear()
-            return bool(self._use(tables.clear)) or not self._path.exists()
+            is_cleared = bool(self._use(tables.clear)) or not self._path.exists()
+            for corrupt in self._path.parent.glob(f"{self._path.name}.corrupt-*"):
+                corrupt.unlink(missing_ok=True)
+            return is_cleared
+
+    def mask_again(self, mask: Callable[[str], str], mask_case: Callable[[str], str]) -> bool:
+        self.flush()
+        return bool(self._use(lambda db: tables.mask_again(db, mask, mask_case))) or not self._path.exists()
 
     def _write_until_idle(self) -> None:
         while True:

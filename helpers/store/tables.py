@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from collections.abc import Callable
 
 from .entries import Entry, EventKind, Fate, TurnEnd
 
@@ -118,7 +119,27 @@ def evidence(db: sqlite3.Connection, event: str) -> str:
 
 
 def clear(db: sqlite3.Connection) -> bool:
-    db.execute("PRAGMA secure_delete = ON")
     for table in ("counts", "hours", "events"):
         db.execute(f"DELETE FROM {table}")
+    return _wipe_deleted(db)
+
+
+def mask_again(db: sqlite3.Connection, mask: Callable[[str], str], mask_case: Callable[[str], str]) -> bool:
+    """Masks every stored text. The slow part comes before the first write, which locks the file."""
+    columns = ("model", "tool", "before", "after", "note")
+    rows = db.execute(f"SELECT {', '.join(columns)}, evidence, id FROM events").fetchall()
+    masked = [(*map(mask, row[:-2]), mask_case(row[-2]), row[-1]) for row in rows]
+    changed = [new for old, new in zip(rows, masked, strict=True) if new != old]
+    db.executemany(f"UPDATE events SET {' = ?, '.join(columns)} = ?, evidence = ? WHERE id = ?", changed)
+    for kind, model, name, count in db.execute("SELECT * FROM counts").fetchall():
+        if mask(model) != model:
+            db.execute("DELETE FROM counts WHERE (kind, model, name) = (?, ?, ?)", (kind, model, name))
+            db.execute(_COUNT, (kind, mask(model), name, count))
+    return _wipe_deleted(db)
+
+
+def _wipe_deleted(db: sqlite3.Connection) -> bool:
+    """SQLite leaves the text of deleted and changed rows in the file until it is rebuilt."""
+    db.commit()
+    db.execute("VACUUM")
     return True

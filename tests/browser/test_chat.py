@@ -24,17 +24,6 @@ def test_a_chip_marks_a_repair_and_half_an_answer_leaves_the_page(tab):
         tab.page.reload()
 
 
-def test_an_answer_that_leaves_a_file_unfinished_says_so(tab):
-    tab.route("config", {"continue_cut_off": 0})
-    cut = write("".join(f"Seat {n} is free\n" for n in range(60)))[:500]
-    script = tab.run([cut, write("Seat 0 is free\n@@MORE@@"), answer("The file is done."), answer("The file is done.")])
-    done = tab.page.locator(".message-agent-response", has_text="The file is done.")
-    expect(done).to_have_count(1)
-    expect(done).to_contain_text("Those parts were not written")
-    tab.screenshots("parts")
-    assert script.tools == []
-
-
 def test_the_slash_command_shows_text_as_text(tab):
     tab.route("config", {"degeneracy": {"mode": "refuse"}})
     script = tab.run(

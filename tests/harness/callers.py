@@ -31,10 +31,10 @@ def scheduler(recurs):
     return asyncio.run(run())
 
 
-def external_api():
+def external_api(chat=""):
     from api.api_message import ApiMessage
 
-    answer = asyncio.run(ApiMessage(None, None).process({"message": "do the task"}, None))
+    answer = asyncio.run(ApiMessage(None, None).process({"message": "do the task", "context_id": chat}, None))
     return [200, answer] if isinstance(answer, dict) else [answer.status_code, json.loads(answer.get_data())]
 
 
@@ -49,6 +49,16 @@ def a2a():
     worker = AgentZeroWorker(None, SimpleNamespace(update_task=update_task))
     asyncio.run(worker.run_task({"id": "1", "message": {"parts": [{"kind": "text", "text": "do the task"}]}}))
     return states[-1]
+
+
+def model_check(preset):
+    from usr.plugins.misformat_guard.helpers.admin.model_check import check_model
+
+    status = asyncio.run(check_model("start", preset))
+    while status["running"]:
+        time.sleep(0.05)
+        status = asyncio.run(check_model("status", preset))
+    return status
 
 
 def notifications():

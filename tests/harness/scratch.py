@@ -22,7 +22,7 @@ NO_HOST = (
 )
 
 PLUGIN_PARTS = """api commands docs extensions helpers prompts tools webui hooks.py plugin.yaml default_config.yaml
-README.md LICENSE"""
+README.md CHANGELOG.md LICENSE"""
 # These reach for the network, a desktop or libraries that play no part in the message loop.
 _OFF = """_browser _desktop _office _document_query _time_travel _kokoro_tts _whisper_stt _oauth _email_integration
 _telegram_integration _whatsapp_integration _a0_connector _editor _promptinclude _orchestrator _whats_new _discovery
@@ -69,6 +69,9 @@ class Scratch:
         )
         self.env = {
             **os.environ,
+            # Each start would compile LiteLLM from source, and the install itself must not be written to.
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": str(REPO / ".venv/bytecode"),
             "TEST_PROVIDER": provider.url,
             "TEST_REAL_TOOLS": " ".join((*REAL_TOOLS, *real_tools)),
             "TEST_LATE_HOST": "1" if late else "",

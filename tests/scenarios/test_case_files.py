@@ -6,7 +6,7 @@ import pytest
 from harness.host import SECRET
 from harness.provider import Reply
 from misformat_guard.cli import main
-from replies import LOOPING_FILE, LS, REFUSED, YAML_LS, call, raw_shell, shell, write
+from replies import FENCED_YAML_LS, LOOPING_FILE, LS, REFUSED, call, raw_shell, shell, write
 
 LONG = write("".join(f"bed {n}\n" for n in range(40)))
 POLLUTED = "".join(f"line {n}\n" for n in range(5000))
@@ -17,8 +17,9 @@ EVENTS = {
     "the first of several, asked for": ([LS + shell("pwd")] * 2, {}, "reply", "call", 0),
     "unknown tool": ([call("teleport")], {}, "reply", "refusal", 1),
     "native": ([Reply(native=("text_editor", {"action": "write", "path": "a"}))], {}, "reply", "refusal", 1),
-    "utility": ([YAML_LS], {"utility": LS}, "reply", "call", 0),
-    "continued": ([LONG[:300], LONG[240:]], {}, "reply", "call", 0),
+    "utility": ([FENCED_YAML_LS], {"utility": LS}, "reply", "call", 0),
+    "continued": ([LONG[:300], LONG], {}, "reply", "call", 0),
+    "a copy": ([f"Let me look:\n{LS}"], {"message": f"Print this: {LS}"}, "reply", "refusal", 1),
     "runaway": ([LOOPING_FILE], {"chunk": 50}, "runaway", "loop", 1),
     "looping argument": ([write(LOOPING_FILE)], {}, "argument", "loop", 1),
     "warning": ([shell("make", str(n)) for n in range(2)], {"result": "Error: no"}, "steps", "warn", 1),

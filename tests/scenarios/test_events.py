@@ -41,7 +41,7 @@ def test_a_blocked_call_is_shown_as_blocked_however_it_was_read(fresh):
 def test_stops_budgets_questions_and_continuations_are_events(fresh):
     chats = [fresh.run([shell("make", f"Try {n}") for n in range(9)], result="Error: no").chat] * 2
     whole = write("".join(f"line {n} of the menu\n" for n in range(20)))
-    chats.append(fresh.run([Reply(whole[:320], finish="length"), whole[200:]]).chat)
+    chats.append(fresh.run([Reply(whole[:320], finish="length"), whole]).chat)
     chats.append(fresh.run([LOOPING]).chat)
     fresh.configure(budget={"max_requests": 1})
     chats.append(fresh.run([LS]).chat)
@@ -57,7 +57,7 @@ def test_stops_budgets_questions_and_continuations_are_events(fresh):
 def test_faults_cost_requests_and_a_repair_costs_none(fresh):
     fresh.run([LS + "}"])
     assert stats(fresh)["costs"] == {"extra_requests": 0, "extra_tokens": 0}
-    run = fresh.run([REFUSED, CUT, "No.", "No.", LS])
+    run = fresh.run([REFUSED, CUT, "No.", LS])
     [model] = stats(fresh)["models"]
     assert model["extra_requests"] == run.asked - 2 + len(run.script.utility_requests) >= 3
     assert model["extra_tokens"] > 100

@@ -30,11 +30,9 @@ def limited(whole, limit, sent):
     """An honest model with an output limit. It is done once it has written the whole."""
 
     def reply(number, body):
-        (_, before), (role, last) = [("", ""), *texts(body)][-2:]
+        role, last = texts(body)[-1]
         if role == "assistant":
             start = len(last)
-        elif "Go on with it" in last:
-            start = len(before) - len(last.partition("else:\n\n")[2])
         else:
             start = 0
             if sent and whole.endswith(sent[-1]):
@@ -62,7 +60,7 @@ def test_by_prefill_where_the_model_takes_it(own_host):
     run = host.run(limited(whole, 1500, sent))
     assert run.tools[0][1]["content"] == FILE and texts(run.script.requests[1])[-1][0] == "assistant"
     run = host.run([whole[:900], "Something else.", whole[800:]])
-    assert run.tools[0][1]["content"] == FILE and "Go on with it" in said(run.script.requests[2])
+    assert run.tools == [] and "Go on with it" not in said(run.script.requests[2])
 
 
 @pytest.mark.parametrize(
@@ -71,7 +69,7 @@ def test_by_prefill_where_the_model_takes_it(own_host):
 def test_a_failed_continuation_is_one_refusal(plain_host, piece):
     plain_host.configure(give_up_after=1)
     run = plain_host.run([CUT, piece, piece])
-    assert (run.tools, run.asked) == ([], 3) and "after 1 unusable" in run.final
+    assert (run.tools, run.asked) == ([], 2) and "after 1 unusable" in run.final
 
 
 def test_a_fresh_reply_is_taken_if_it_holds_all_that_had_come(host):
@@ -92,7 +90,7 @@ def test_a_continuation_is_asked_for_with_secrets_masked(host):
     cut = whole.index("targets")
 
     def model(number, body):
-        return [whole[:cut], "No.", said(body).rpartition("else:\n\n")[2] + whole[cut:], END][number]
+        return [whole[:cut], whole.partition(texts(body)[-1][1][-8:])[2] if number == 1 else "", END][number]
 
     run = host.run(model)
     assert run.tools[0][1]["code"] == json.loads(whole)["tool_args"]["code"]

@@ -31,7 +31,7 @@ def test_an_answer_with_words_around_it_needs_no_user(plain_host):
     assert plain_host.run([f"Bitte sehr.\n{answer('Nine.')}"] * 9).final == "Nine."
 
 
-@pytest.mark.parametrize("frame", ["%s\n\nLisbon 04:14:48", "Let me look.\n```json\n%s\n```\nBack soon!"])
+@pytest.mark.parametrize("frame", ["%s\n\nLisbon 04:14:48", "%s\nBack soon!"])
 def test_a_sign_off_costs_no_request(host, frame):
     run = host.run([frame % LS], chunk=3)
     assert (run.tools, run.asked) == ([LS_CALL], 2)

@@ -79,11 +79,11 @@ def test_incidents_are_masked_and_bounded(plain_host):
     incidents = [json.loads(file.read_text()) for file in sorted(plain_host.plugin.glob("stats/incidents/*"))]
     assert [incident["measurements"]["copies"] for incident in incidents] == [40, 50]
     last = incidents[-1]
-    assert (last["format_version"], last["tool"], last["criterion"], len(last["tail"])) == (
+    assert (last["format_version"], last["tool"], last["criterion"], 780 < len(last["tail"]) <= 800) == (
         1,
         "text_editor",
         "identical_run",
-        800,
+        True,
     )
     assert "hunter" not in last["tail"] and "§§secret(TOKEN)" in last["tail"]
 

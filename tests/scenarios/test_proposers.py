@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness.host import SECRET, until
 from harness.provider import Reply
-from replies import CUT, LS, LS_CALL, YAML_LS, call, shell
+from replies import CUT, FENCED_YAML_LS, LS, LS_CALL, YAML_LS, call, shell
 
 BARE_VALUE = LS.replace('"terminal"', "terminal")
 
@@ -25,7 +25,7 @@ def test_json_repair_mends_what_our_readers_leave(host, standard):
 
 
 def test_the_utility_model_reads_an_unknown_form(host):
-    run = host.run([YAML_LS], utility=LS)
+    run = host.run([FENCED_YAML_LS], utility=LS)
     assert (run.tools, run.asked, len(run.script.utility_requests)) == ([LS_CALL], 2, 1)
 
 
@@ -81,6 +81,8 @@ def test_a_repair_never_puts_a_secret_into_a_call(plain_host):
     def copy_the_query(body):
         return call("search_engine", query=re.search(r"query: ([^\"]*)", json.dumps(body, ensure_ascii=False))[1])
 
-    run = plain_host.run([f"tool_name: search_engine\ntool_args:\n  query: find {SECRET[:8]}"], utility=copy_the_query)
+    run = plain_host.run(
+        [f"tool_name: search_engine\ntool_args:\n  query: find {SECRET[:8]}"] * 2, utility=copy_the_query
+    )
     assert "hunter" not in json.dumps(run.script.utility_requests)
     assert run.tools == [("search_engine", {"query": f"find {SECRET[:8]}"})]

@@ -36,7 +36,7 @@ def everything(host, run):
 
 
 def assert_alike(hosts, play, **settings):
-    hosts[1].configure(watch_only=True, **settings)
+    hosts[1].configure(**{"watch_only": True, **settings})
     bare, watched = (everything(host, play(host)) for host in hosts)
     assert watched == bare
 
@@ -55,6 +55,11 @@ def test_every_case(standin_pair):
 def test_faults_on_the_real_host(real_pair, fault):
     settings = {"budget": {"max_requests": 2}, "degeneracy": {"max_rounds": 1}, "indent": "bad"}
     assert_alike(real_pair, lambda host: host.run(FAULTS[fault], result="Error: no", chunk=40), **settings)
+
+
+@pytest.mark.parametrize("fault", ["quotes", "unknown tool"])
+def test_switched_off_it_equals_the_bare_host_too(real_pair, fault):
+    assert_alike(real_pair, lambda host: host.run(FAULTS[fault]), enabled=False, watch_only=False)
 
 
 def test_our_tools_are_not_offered_to_a_responses_provider(responses_host):

@@ -45,12 +45,6 @@ async def carry_out(turn: Turn, event: Any, decision: d.Decision) -> d.Decisions
             return then(ruling)
         case d.Block():
             _block(turn, event, decision)
-        case d.KeepBack(result, shown):
-            event.answer_with(result, shown, None)
-        case d.UseArguments(args):
-            event.use(args)
-            if event.name == stock.RESPONSE:
-                page.set_bubble(args["text"])
         case d.Warn(text, line, record) if not turn.pending.stop:
             replies.warn(turn, text, line)
             return record

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from ...core import partial
 from ...core.calls import stock
-from ...core.verdict import Call, Cause
+from ...core.prose import rest_of_answer
+from ...core.verdict import Call, Cause, Fault
 from ...host.history import History
 from ...host.lines import Line
 from ...host.model_call import ModelCall
@@ -81,7 +82,7 @@ def ask_again(turn: Turn, event: ModelCall | Dispatch, asked: AskAgain) -> None:
     """The host's breaker may raise from here."""
     page, history, before = Page(turn.agent.raw), History(turn.agent.raw), turn.pending.retry
     refusal, raw, turn.for_message(Sent).text = asked.refusal, asked.judged.raw, ""
-    retry = turn.pending.retry = Retry(asked, before.number + 1 if before else 1, _longest_answer(turn, asked))
+    retry = turn.pending.retry = Retry(asked, before.number + 1 if before else 1, *_longest_answer(turn, asked))
     # Whatever else fails, the warning must be given: it is what brings the retries to an end.
     with contained(turn.agent.raw, "replies.ask_again"):
         history.remove(before.messages if before else [])
@@ -129,7 +130,15 @@ def _allow_if_new(turn: Turn, text: str) -> None:
     sent.text = text
 
 
-def _longest_answer(turn: Turn, asked: AskAgain) -> str:
-    cause, raw = asked.refusal.cause, asked.judged.raw
-    text = raw if cause == Cause.UNFINISHED else partial.answer(raw, turn.tools) if cause == Cause.CUT_OFF else ""
-    return max(turn.pending.retry.partial_answer if turn.pending.retry else "", text or "", key=len)
+def _longest_answer(turn: Turn, asked: AskAgain) -> tuple[str, bool]:
+    refusal, raw, before = asked.refusal, asked.judged.raw, turn.pending.retry
+    text = raw if refusal.cause == Cause.UNFINISHED else ""
+    broke_off = asked.judged.reply.cut_off or (refusal.detail is not None and refusal.detail.fault == Fault.BROKE_OFF)
+    if refusal.cause == Cause.CUT_OFF:
+        texts = [partial.answer(each, turn.tools) or "" for each in (*asked.judged.reply.cuts, raw)]
+        text, broke_off = max(texts, key=len), True
+    if before and before.answer_broke_off and (both := text and rest_of_answer.after(before.partial_answer, text)):
+        return both, True
+    if before and len(before.partial_answer) >= len(text):
+        return before.partial_answer, before.answer_broke_off
+    return text, broke_off and bool(text)

@@ -22,6 +22,8 @@ _ADVICE = {Cause.INTENT: "stop.text_around_call", Cause.CUT_OFF: "stop.shorter"}
 class Unusable:
     count: int = 0
     cuts: int = 0
+    given_up_at: int = 0
+    """The count at which another preset took over in place of a stop. It has `give_up_after` tries of its own."""
 
 
 def note_repeat(turn: Turn, added: AddedWarning) -> Settle | None:
@@ -34,7 +36,8 @@ def count_reply(turn: Turn, added: AddedWarning) -> Decisions:
     is_misformat = added.text == turn.agent.misformat_warning
     if not is_misformat and added.text != turn.agent.repeat_warning:
         return None
-    count, limit = _count(turn), turn.settings.give_up_after
+    count = _count(turn)
+    limit = _limit(turn)
     last, failing = repeat_guard.last_attempt(turn), call_rules(turn.settings).failing.stop
     refusal = turn.last_refusal or Refusal(Cause.UNREADABLE)
     reason = explain(refusal, turn.label) if is_misformat else "it was the same as the one before"
@@ -66,15 +69,15 @@ def count_reply(turn: Turn, added: AddedWarning) -> Decisions:
 def count_call(turn: Turn, result: ToolResult) -> Stop | None:
     """A call that we kept from its tool is unusable too. The repeat guard may be off, and it ignores answers."""
     if not result.block:
-        turn.for_model(Unusable).count = 0
-    elif 0 < turn.settings.give_up_after <= (count := _count(turn)):
+        _start_again(turn)
+    elif (count := _count(turn)) >= _limit(turn) > 0:
         return _give_up(turn, count, result.block.reason)
     return None
 
 
 def note_failure(turn: Turn, failure: Failure) -> None:
     if failure.fault and turn.step.accepted:
-        turn.for_model(Unusable).count = 0
+        _start_again(turn)
 
 
 def _give_up(turn: Turn, count: int, reason: str, advice: str = "stop.try_again") -> Stop:
@@ -86,9 +89,26 @@ def _give_up(turn: Turn, count: int, reason: str, advice: str = "stop.try_again"
     return Stop(f"{notice}\n\n{turn.agent.prompt(advice)}", record)
 
 
+def note_hand_over(turn: Turn, event: None) -> None:
+    in_a_row, hand_over = turn.for_message(Unusable), turn.pending.hand_over
+    if hand_over and hand_over.averted and in_a_row.count >= _limit(turn):
+        in_a_row.given_up_at = in_a_row.count
+
+
+def _limit(turn: Turn) -> int:
+    """0 is never."""
+    most = turn.settings.give_up_after
+    return most and turn.for_message(Unusable).given_up_at + most
+
+
+def _start_again(turn: Turn) -> None:
+    in_a_row = turn.for_message(Unusable)
+    in_a_row.count = in_a_row.given_up_at = 0
+
+
 def _count(turn: Turn) -> int:
     """Once for each step."""
-    in_a_row, in_step = turn.for_model(Unusable), turn.for_step(Unusable)
+    in_a_row, in_step = turn.for_message(Unusable), turn.for_step(Unusable)
     in_a_row.count, in_step.count = in_a_row.count + 1 - in_step.count, 1
     return in_a_row.count
 

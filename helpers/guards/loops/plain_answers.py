@@ -10,7 +10,6 @@ from ...host import parser
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch
 from ..decisions import AllowRepeat, EndTurn
-from ..replies.long_files import Unfinished
 from ..turn import Turn
 
 
@@ -26,8 +25,7 @@ def let_second_through(turn: Turn, call: ModelCall) -> AllowRepeat | None:
 def end_at_second(turn: Turn, dispatch: Dispatch) -> EndTurn | None:
     answers, answer = turn.for_message(Answers), _made_answer(turn)
     is_second, answers.last_was_made = answers.last_was_made, bool(answer)
-    # An answer with a file left unfinished must reach its tool, to be marked.
-    return EndTurn(answer) if answer and is_second and not turn.for_message(Unfinished).paths else None
+    return EndTurn(answer) if answer and is_second else None
 
 
 def _made_answer(turn: Turn) -> str | None:

@@ -13,6 +13,7 @@ from ...store.entries import TurnEnd
 from .. import recap
 from ..decisions import CountTurn, Decisions, EndTurn, FailRun, Notify, SayInstead
 from ..faults import contained
+from ..replies import answers
 from ..turn import Turn
 from . import breaker_reset
 
@@ -47,11 +48,13 @@ def count_turn(turn: Turn, end: RunEnd) -> CountTurn | None:
 
 def report(turn: Turn, end: RunEnd) -> Decisions:
     """To a program, any text that is returned is a success."""
-    if not (stop := turn.step.stop) or not end.has_answer or turn.superiors:
+    stop, announced = turn.step.stop, turn.for_step(answers.Announced).text
+    if not (stop or announced) or not end.has_answer or turn.superiors:
         return None
-    reason, is_persons = turn.screen.text(stop.record.note), end.caller is Caller.PERSON
-    if is_persons and turn.chat.open_pages:
+    is_persons = end.caller is Caller.PERSON
+    if is_persons and (turn.chat.open_pages or not stop):
         return None
+    reason = turn.screen.text(stop.record.note if stop else f"the model announced a step and made no call: {announced}")
     notify = Notify(f"A turn was stopped in the chat {turn.screen.title(turn.chat.name)}: {reason}")
     if is_persons or not turn.settings.stop_is_failure:
         return notify

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from ...core.parsing import strict
 from ...core.verdict import Cause
 from ...host.chat_model import Request
 from ...host.model_call import ModelCall
@@ -37,4 +38,6 @@ async def judge(turn: Turn, call: ModelCall) -> Decisions:
 async def read(turn: Turn, reply: Reply) -> Judged:
     reply = replace(reply, was_told_of_several=habits.has_made(turn, Cause.SEVERAL))
     reply = replace(reply, answers=turn.last_refusal, listings=editor_listings.named_in(turn, reply.text))
+    if strict.parsed(reply.text) is None:
+        reply = replace(reply, earlier=turn.agent.texts_shown)
     return Judged(reply, await asyncio.to_thread(turn.ladder.read, reply))

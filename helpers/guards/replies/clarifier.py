@@ -9,7 +9,6 @@ from ...host.messages import NewMessage
 from ...host.tool_call import ToolResult
 from ..decisions import Add, Rewrite
 from ..turn import Turn
-from . import long_files
 
 _MAX_SHOWN = 400
 
@@ -37,8 +36,6 @@ def note(turn: Turn, refusal: Refusal, is_native: bool, raw: str) -> str:
 
 
 def advice(turn: Turn, refusal: Refusal, is_native: bool, raw: str) -> str:
-    if refusal.cause == Cause.CUT_OFF and (in_parts := long_files.advice(turn, raw)):
-        return in_parts
     if detail := refusal.detail:
         text = turn.agent.prompt(f"fault.{detail.fault}", **detail.labelled(turn.label))
         if example := detail.example:
@@ -49,7 +46,7 @@ def advice(turn: Turn, refusal: Refusal, is_native: bool, raw: str) -> str:
         return turn.chat.masked(text)
     if is_native:
         return turn.agent.prompt("native_arguments", reason=refusal.cause.phrase)
-    text = turn.agent.prompt(f"cause.{refusal.cause}")
+    text = turn.agent.prompt(f"cause.{refusal.cause}", length=len(raw))
     if refusal.cause == Cause.SEVERAL:
         if refusal.call and len(first := replace(refusal.call, notes={}).to_json()) <= _MAX_SHOWN:
             text += f" {turn.chat.masked(turn.agent.prompt('first_call', call=first))}"

@@ -5,11 +5,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from ...core import masking, partial
-from ...core.ladder import is_cut_off
+from ...core.calls import stock
+from ...core.ladder import Reply, is_cut_off
 from ...core.parsing import strict
+from ...core.prose import rest_of_answer
 from ...core.reading import pieces
 from ...core.setup import Flaw
-from ...core.verdict import Call, Cause, Refusal, Verdict
+from ...core.verdict import Answer, Call, Cause, Refusal, Verdict
 from ..decisions import Accept, AskAgain, Continue, Judged, Piece
 from ..turn import Turn
 from . import refusal, setup_check
@@ -47,7 +49,8 @@ async def _in_pieces(turn: Turn, judged: Judged, ask: Ask) -> Judged:
         # Each piece would end as this one did.
         limit = 0
     by_prefill = limit > 1 and turn.agent.chat_model.may_take_prefill
-    tool = partial.tool(judged.reply.text, turn.tools) or "the tool"
+    # A model that is told to go on may skip text or close a value early. In a call, that would be written or run.
+    is_answer = partial.tool(judged.reply.text, turn.tools) == stock.RESPONSE
     for number in range(2, limit + 1):
         # The model is shown its text as history would show it. It cannot go on inside a secret that it does not see.
         shown, found = turn.chat.masked(judged.reply.text), None
@@ -56,8 +59,8 @@ async def _in_pieces(turn: Turn, judged: Judged, ask: Ask) -> Judged:
             break
         if by_prefill and (head := pieces.prefill(shown)):
             found = await _join(turn, judged, ask, Piece(number, shown, head))
-        if not found and not turn.exhausted:
-            by_prefill, note = False, turn.agent.prompt("continue", anchor=anchor, tool=tool)
+        if not found and is_answer and not turn.exhausted:
+            by_prefill, note = False, turn.agent.prompt("continue", anchor=anchor, tool=stock.RESPONSE)
             found = await _join(turn, judged, ask, Piece(number, shown, shown, note))
         judged = found or judged
         if not found or not is_cut_off(found.verdict):
@@ -74,4 +77,11 @@ async def _join(turn: Turn, judged: Judged, ask: Ask, piece: Piece) -> Judged | 
     longer = replace(reply, text=text, cuts=(*reply.cuts, reply.text))
     verdict = await asyncio.to_thread(turn.ladder.read, longer)
     is_call = isinstance(verdict, Call) or (isinstance(verdict, Refusal) and verdict.call)
-    return Judged(longer, verdict) if joined or is_call else None
+    if joined or is_call:
+        return Judged(longer, verdict)
+    if not (begun := partial.answer(reply.text, turn.tools)):
+        return None
+    if not isinstance(plain := await asyncio.to_thread(turn.ladder.read, Reply(written)), Answer):
+        return None
+    both = rest_of_answer.after(begun, plain.text)
+    return Judged(longer, Answer(f"{turn.agent.prompt('maybe_incomplete')}\n\n{both}") if both else plain)

@@ -60,6 +60,9 @@ def hand_back(turn: Turn, event: None) -> HandBack | None:
     current, steps = turn.pending.hand_over, max(1, turn.settings.hand_over.steps)
     if not current or turn.pending.hand_overs > 1 or turn.for_model(Stint).requests < steps or turn.pending.stop:
         return None
+    # While its replies are being refused it has taken no step, and handing back would only start the count again.
+    if turn.pending.retry:
+        return None
     return HandBack(Line("Handed back to the chat's own model", f"The preset {current.preset} has taken its steps."))
 
 

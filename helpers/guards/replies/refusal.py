@@ -1,6 +1,6 @@
 """What follows from a verdict, and what the model is shown of a reply that is refused."""
 
-from ...core.verdict import Cause, Refusal, dump_json, encodable
+from ...core.verdict import Cause, Fault, Refusal, dump_json, encodable
 from ...host.model_call import ModelCall
 from ..decisions import Accept, Add, AskAgain, Judged
 from ..turn import Turn
@@ -20,7 +20,8 @@ def decide(turn: Turn, judged: Judged, in_history: bool = False) -> Accept | Ask
     if in_history or verdict.cause == Cause.PLAIN_TEXT or turn.settings.retry_style == "warn" or tries >= FRESH_TRIES:
         return AskAgain(judged, verdict, draft, "")
     # A question about a reply needs the reply. Any other draft is only copied, faults and all.
-    draft = turn.chat.masked(draft) if verdict.asks_once or verdict.cause == Cause.INTENT else ""
+    is_question = verdict.asks_once or verdict.cause == Cause.INTENT
+    draft = turn.chat.masked(draft) if is_question and not _may_be_cut(verdict) else ""
     return AskAgain(judged, verdict, draft, clarifier.note(turn, verdict, judged.is_native, judged.raw))
 
 
@@ -32,10 +33,14 @@ def add_note(turn: Turn, call: ModelCall) -> Add | None:
 def _draft(turn: Turn, raw: str, refusal: Refusal) -> str:
     """A model copies what it sees."""
     settings = turn.settings
-    if refusal.cause in _KEPT_FROM_MODEL or not raw.strip():
+    if refusal.cause in _KEPT_FROM_MODEL or _may_be_cut(refusal) or not raw.strip():
         return "{}"
     if refusal.markup and settings.beautify_enabled and settings.suppress_xml:
         return "{}"
     if refusal.cause == Cause.PLAIN_TEXT:
         return dump_json({"thoughts": [raw]}, settings.indent, settings.minify)
     return encodable(raw)
+
+
+def _may_be_cut(refusal: Refusal) -> bool:
+    return refusal.detail is not None and refusal.detail.fault == Fault.OPEN_VALUE

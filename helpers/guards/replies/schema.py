@@ -32,7 +32,7 @@ class Rejections:
 
 
 def hold(turn: Turn, request: Request) -> HoldTo | None:
-    refusal, wanted, held = turn.last_refusal, turn.settings.constrain_output, turn.for_message(Held)
+    refusal, wanted, held = turn.last_refusal, turn.settings.constrain_output, turn.for_model(Held)
     held.model = held.model if held.failed else ""
     if wanted == "never" or held.failed or (refusal is None and wanted != "always"):
         return None
@@ -45,6 +45,8 @@ def hold(turn: Turn, request: Request) -> HoldTo | None:
     if not is_wanted or request.model_name in _refuses_schemas or request.has_output_format:
         return None
     attempt = refusal.call if refusal and refusal.cause in (Cause.NO_ARGUMENTS, Cause.BAD_ARGUMENT) else None
+    # Without an example, the action that the model named may not be the one that it wants.
+    attempt = attempt if refusal and refusal.detail and refusal.detail.example else None
     # A model that fails again when it is held may be trying to do something else.
     attempt = attempt if turn.pending.retry and turn.pending.retry.number == 1 else None
     held.model = request.model_name
@@ -55,13 +57,17 @@ def hold(turn: Turn, request: Request) -> HoldTo | None:
 
 def drop_rejected(turn: Turn, call: ModelCall) -> Resend | None:
     """No status tells a rejected schema from other trouble, so only a success without it does."""
-    held, result = turn.for_message(Held), call.text_result
+    held, result = turn.for_model(Held), call.text_result
     failed = call.broke or (result is not None and not (result.text + result.reasoning).strip())
     if held.model and failed and not held.failed:
         held.failed, held.may_be_rejected = True, call.error_status not in _PASSING_TROUBLE
         return Resend(Line("Asking again, without an output schema", "The request with one failed."))
-    if held.failed and held.may_be_rejected and not failed and not call.was_interrupted:
-        _refuses_schemas.add(held.model)
-        turn.for_chat(Rejections).models.add(held.model)
-    held.model, held.failed = "", False
+    if failed:
+        # It failed without the schema too. None is sent until the server works again.
+        held.may_be_rejected = False
+    elif not call.was_interrupted:
+        if held.failed and held.may_be_rejected:
+            _refuses_schemas.add(held.model)
+            turn.for_chat(Rejections).models.add(held.model)
+        held.model, held.failed = "", False
     return None

@@ -13,6 +13,7 @@ from ...host.lines import Line
 from ...host.messages import AddedWarning
 from ...host.model_call import ModelCall
 from ...host.secrets import Screen
+from ...host.tool_call import Failure
 from ...review import Reply
 from ...store import flaws
 from ...store.entries import EventKind
@@ -45,8 +46,6 @@ def look(turn: Turn, call: ModelCall) -> Decisions:
     stream, estimated, seen = turn.step.stream, turn.agent.prompt_tokens, turn.for_chat(Seen)
     suspicion = turn.for_step(Suspicion)
     suspicion.facts = {"error": call.error, "status": call.error_status, "estimated": estimated}
-    if finding := setup.of_error(call.error, call.error_status, estimated):
-        return *_stop(turn, finding, call.error), Resend()
     if not call.model:
         return None
     counted = call.reported_prompt_tokens or (stream.whole.prompt_tokens if stream else 0)
@@ -55,8 +54,11 @@ def look(turn: Turn, call: ModelCall) -> Decisions:
     if result := call.text_result:
         reply = stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
         if not (stream and stream.whole.call):
-            suspicion.facts |= {"text": reply.text, "reasoning": result.reasoning, "is_reported": reply.cut_off}
-            suspicion.finding = setup.of_cut(turn.agent.chat_model.setup, reply.text, result.reasoning, reply.cut_off)
+            spent = (call.reported_tokens or (stream.whole.tokens if stream else 0)) - counted
+            cut: dict[str, Any]
+            cut = {"text": reply.text, "reasoning": result.reasoning, "is_reported": reply.cut_off, "spent": spent}
+            suspicion.facts |= cut
+            suspicion.finding = setup.of_cut(turn.agent.chat_model.setup, **cut)
     earlier = before[1:] if before[0] == call.model else (0, 0)
     suspicion.facts |= {"counted": counted, "before": earlier}
     if finding := setup.of_count(counted, estimated, earlier):
@@ -66,6 +68,18 @@ def look(turn: Turn, call: ModelCall) -> Decisions:
             return kept, offered, Resend()
         return *_warn_once(turn, finding), *filter(None, [offered])
     return _mended(turn, call.model, len(reply.text) + len(reply.reasoning), counted)
+
+
+def name_fatal_error(turn: Turn, failure: Failure) -> Decisions:
+    """The host has retried and cleared images in vain, and is about to end the turn with a traceback."""
+    facts = turn.for_step(Suspicion).facts
+    if (
+        not failure.is_fatal
+        or not facts
+        or not (finding := setup.of_error(facts["error"], facts["status"], facts["estimated"]))
+    ):
+        return None
+    return *_stop(turn, finding, facts["error"]), Resend()
 
 
 def warn_of_limit(turn: Turn, call: ModelCall) -> Decisions:

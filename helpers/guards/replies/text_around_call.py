@@ -3,8 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from ...core.calls import stock
-from ...core.calls.shape import same_call
+from ...core.calls import copies, denials, stock
 from ...core.reading import intent
 from ...core.reading.reply import words_around
 from ...core.verdict import Call, Cause, Refusal
@@ -32,7 +31,9 @@ async def settle(turn: Turn, judged: Judged) -> Decisions:
     was_asked = reply.answers is not None and reply.answers.cause == Cause.INTENT
     words, trusted = turn.screen.text(words_around(reply.text, turn.tools)), turn.chat.load("trusted_words") or {}
     # The user has trusted a habit. Other words that speak against the call are still heeded.
-    is_trusted = trusted.get("log") == turn.chat.log_id and (words == trusted["words"] or not intent.takes_back(words))
+    holds_back = intent.takes_back(words) or intent.asks(words)
+    is_trusted = trusted.get("log") == turn.chat.log_id and (words == trusted["words"] or not holds_back)
+    is_trusted = is_trusted and not copies.stands_in(doubt.call, reply.earlier)
     if not was_asked and not is_trusted:
         rulings.went_unanswered = False
         return None
@@ -63,14 +64,14 @@ async def settle(turn: Turn, judged: Judged) -> Decisions:
             )
         if ruling is Ruling.DENIED:
             # It goes on to be blocked, so that the model is told in its result, and cannot send it alone.
-            rulings.denied.append(call)
+            turn.top.for_message(Rulings).denied.append(call)
         return record, refusal.decide(turn, meant if ruling.runs or ruling is Ruling.DENIED else judged)
 
     return AskUser(matter, answered)
 
 
 def block_denied(turn: Turn, call: ToolCall) -> Block | None:
-    if not any(same_call(each, Call(call.name, call.args)) for each in turn.for_message(Rulings).denied):
+    if not any(denials.covers(each, Call(call.name, call.args)) for each in turn.top.for_message(Rulings).denied):
         return None
     result = f"Not run. {turn.agent.prompt('degenerate.denied')} {turn.agent.prompt('degenerate.heed_user')}"
     return Block(result, f"{Ruling.DENIED.phrase}.", "you denied it", None, by_user=True)

@@ -1,0 +1,11 @@
+from typing import Any
+
+from helpers.extension import Extension
+from usr.plugins.misformat_guard.helpers.guards.faults import contained
+from usr.plugins.misformat_guard.helpers.host import run
+
+
+class AtSender(Extension):
+    def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+        with contained(None, "sender"):
+            run.note_sender(data)
