@@ -6,8 +6,9 @@ import random
 
 import damage
 import loop_samples
+from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import Call, Refusal
-from misformat_guard.review import Ladder, Reply, explain, review
+from misformat_guard.review import Reviewer, explain, review
 from replies import write
 
 
@@ -43,7 +44,7 @@ def writes():
     texts = {
         path: path.read_text("utf-8", "replace") for path in random.Random(2026).sample(files, min(5000, len(files)))
     }
-    verdicts = {path: Ladder().read(Reply(write(text))) for path, text in texts.items()}
+    verdicts = {path: Reviewer().read(Reply(write(text))) for path, text in texts.items()}
     asked = {path: verdict for path, verdict in verdicts.items() if isinstance(verdict, Refusal)}
     untouched = sum(verdicts[path].args["content"] == texts[path] for path in verdicts.keys() - asked.keys())
     print(f"{len(texts)} real files sent as a valid write: {untouched} untouched, {len(asked)} asked about")

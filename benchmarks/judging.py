@@ -8,8 +8,8 @@ import tracemalloc
 import damage
 import json_repair
 from dialect_samples import WRITERS
+from misformat_guard.core import degeneracy, runaway
 from misformat_guard.core.judge import judge
-from misformat_guard.core.loops import looping_arguments, runaway_stream
 from misformat_guard.core.verdict import Call
 from misformat_guard.review import review
 from replies import shell, write
@@ -59,7 +59,7 @@ def _against_json_repair(name, case):
 
 
 def _watch(text):
-    watch = runaway_stream.Watch(cut_calls=False)
+    watch = runaway.Watch(cut_calls=False)
     return any(watch.feed(text[start : start + 16]) for start in range(0, len(text), 16))
 
 
@@ -81,7 +81,7 @@ def _workloads():
         yield f"dialect: {dialect}", native
     for unit in ("the same line again\n", "a b\nc d\ne f\n", "wait no the other ", "0,0,0,0\n", "x", " ", "\n"):
         for place, action in (
-            ("argument", looping_arguments.in_argument),
+            ("argument", degeneracy.in_argument),
             ("stream", lambda text: _watch(shell(text))),
         ):
             yield f"repetition in {place}: {unit!r}", _repeated(unit, action)

@@ -7,15 +7,15 @@ from dataclasses import asdict, astuple, fields, replace
 from typing import Any
 
 from . import schemas
-from .core import catalog, setup
+from .core import catalog, runaway, setup
+from .core.attempts import CallRules, FinishedCall
 from .core.calls import copies, stock
-from .core.loops import runaway_stream
-from .core.loops.attempts import CallRules, Done
 from .core.loops.progress import Limit
-from .core.loops.repeated_calls import Tracker, result_digest
+from .core.repeats import Tracker, result_digest
+from .core.reviewer import Reply, Rules
 from .core.signatures import stock_table
 from .core.verdict import Call, Cause, Detail, Fault, Fix, Refusal, Verdict, dump_json
-from .review import Ladder, Reply, Rules, report
+from .review import Reviewer, report
 
 Case = dict[str, Any]
 MARK, FORMAT_VERSION = "misformat_guard_case", 1
@@ -33,7 +33,7 @@ def reply(sent: Reply, verdict: Verdict, rules: Rules, tools: dict[str, Any], pr
     return _case("reply", given, asdict(rules), report(verdict))
 
 
-def runaway(text: str, spares_answer: bool, rules: Rules) -> Case:
+def runaway_reply(text: str, spares_answer: bool, rules: Rules) -> Case:
     return _case("runaway", {"text": text, "spares_answer": spares_answer}, asdict(rules), {"verdict": "loop"})
 
 
@@ -41,7 +41,7 @@ def argument(tool: str, args: dict[str, Any], rules: Rules) -> Case:
     return _case("argument", {"tool": tool, "args": copy.deepcopy(args)}, asdict(rules), {"verdict": "loop"})
 
 
-def steps(done: Iterable[Done], rules: CallRules, resent: int) -> Case:
+def steps(done: Iterable[FinishedCall], rules: CallRules, resent: int) -> Case:
     """`resent` counts the copies of the last call that the host held back."""
     rows = [astuple(each if each.tool == stock.PARALLEL else _shortened(each)) for each in done]
     while len(rows) > 1 and len(dump_json(rows)) > MAX_CHARACTERS * 0.9:
@@ -55,8 +55,8 @@ def limit(name: str, most: float, reached: float, last_reply: str = "") -> Case:
     return _case("limit", given, {}, {"verdict": "stop"})
 
 
-def of_setup(flaw: setup.Flaw, preset: setup.Setup, facts: dict[str, Any]) -> Case:
-    return _case("setup", dict(facts), asdict(preset), {"verdict": "flaw", "flaw": str(flaw)})
+def of_setup(fault: setup.SetupFault, preset: setup.Setup, facts: dict[str, Any]) -> Case:
+    return _case("setup", dict(facts), asdict(preset), {"verdict": "flaw", "flaw": str(fault)})
 
 
 def to_text(case: Case, mask: Callable[[Any], Any]) -> str:
@@ -89,34 +89,34 @@ def differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     return [key for key, value in wanted.items() if json.dumps(found.get(key)) != json.dumps(value)]
 
 
-class _Tools(dict[str, catalog.Arguments], catalog.Roster):
+class _Tools(dict[str, catalog.Arguments], catalog.CompleteCatalog):
     pass
 
 
 def _replay_reply(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    ladder = Ladder(_known(Rules, settings), _Tools({n: _tool(n, each) for n, each in given["tools"].items()}))
+    reviewer = Reviewer(_known(Rules, settings), _Tools({n: _tool(n, each) for n, each in given["tools"].items()}))
     sent = _known(Reply, given | {"answers": _loaded(given.get("answers"))})
     if given.get("is_native"):
         envelope = json.loads(sent.text)
-        return report(ladder.check(sent, Call(envelope["tool_name"], envelope["tool_args"])))
-    taken = ladder.take(sent, given["proposed"], Fix.UTILITY) if given.get("proposed") else None
-    return report(taken or ladder.read(sent))
+        return report(reviewer.check(sent, Call(envelope["tool_name"], envelope["tool_args"])))
+    taken = reviewer.take(sent, given["proposed"], Fix.UTILITY) if given.get("proposed") else None
+    return report(taken or reviewer.read(sent))
 
 
 def _replay_runaway(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    watch = Ladder(_known(Rules, settings)).watch(given["spares_answer"])
-    loop = watch and runaway_stream.find(given["text"], watch)
+    watch = Reviewer(_known(Rules, settings)).watch(given["spares_answer"])
+    loop = watch and runaway.find(given["text"], watch)
     return {"verdict": "loop", "reason": f"it {loop.describe()}"} if loop else {"verdict": "none"}
 
 
 def _replay_argument(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    found = Ladder(_known(Rules, settings)).looping_argument(given["tool"], given["args"])
+    found = Reviewer(_known(Rules, settings)).looping_argument(given["tool"], given["args"])
     return {"verdict": "loop", "reason": f"{found.argument} {found.loop.describe()}"} if found else {"verdict": "none"}
 
 
 def _replay_steps(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     rules, tracker = _known(CallRules, settings | {"failing": Limit(**settings["failing"])}), Tracker()
-    repeat = [rules.track(tracker, Done(*row)) for row in given["steps"]][-1]
+    repeat = [rules.track(tracker, FinishedCall(*row)) for row in given["steps"]][-1]
     if given["resent"]:
         stops = tracker.last and tracker.last.failed and 0 < rules.failing.stop <= given["resent"] + 1
         return {"verdict": "stop", "rule": "resent", "count": given["resent"]} if stops else {"verdict": "none"}
@@ -137,7 +137,7 @@ def _replay_setup(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
     if not found and "text" in given:
         reply = given["text"], given["reasoning"], given["is_reported"], given.get("spent", 0)
         found = setup.of_cut(_known(setup.Setup, settings), *reply)
-    return {"verdict": "flaw", "flaw": str(found.flaw)} if found else {"verdict": "none"}
+    return {"verdict": "flaw", "flaw": str(found.fault)} if found else {"verdict": "none"}
 
 
 _REPLAYS = {
@@ -182,7 +182,7 @@ def _loaded(dumped: list[Any] | None) -> Refusal | None:
     return Refusal(Cause(cause), markup, call and Call(*call), detail and Detail(Fault(detail[0]), {}, None, detail[1]))
 
 
-def _shortened(done: Done) -> Done:
+def _shortened(done: FinishedCall) -> FinishedCall:
     args = {key: _ends(value) if isinstance(value, str) else value for key, value in done.args.items()}
     return replace(done, args=args, result=_ends(done.result))
 

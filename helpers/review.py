@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from . import json_repair_library
+from .core.attempts import CallRules
 from .core.catalog import STOCK_TOOLS, Catalog
-from .core.ladder import OwnLadder, Reply, Rules
-from .core.loops.attempts import CallRules
 from .core.loops.progress import Limit
+from .core.reviewer import BasicReviewer, Rules
 from .core.verdict import (
     Answer,
     Call,
@@ -23,10 +23,7 @@ if TYPE_CHECKING:
     from .settings import Settings
 
 
-__all__ = ["Ladder", "Reply", "Rules", "call_rules", "explain", "report", "review"]
-
-
-class Ladder(OwnLadder):
+class Reviewer(BasicReviewer):
     def proposals(self, text: str) -> Iterable[str]:
         return json_repair_library.proposals(text, self.rules.standard_mode)
 
@@ -54,7 +51,7 @@ def review(
 ) -> Verdict:
     """What a chat with otherwise default settings would make of the text."""
     rules = Rules(use_dialects=use_dialects, use_json_repair=use_json_repair, standard_mode=standard_mode)
-    return Ladder(rules, catalog).climb(text)
+    return Reviewer(rules, catalog).review(text)
 
 
 def report(verdict: Verdict) -> dict[str, Any]:

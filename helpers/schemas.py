@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from .core.catalog import from_schema
-from .core.signatures.signature import Argument, Demands, Problem, Signature
+from .core.signatures.signature import Argument, Problem, Requirements, Signature
 from .core.verdict import Fault
 
 _MAX_MESSAGE = 200
@@ -15,7 +15,7 @@ def signature(schema: Any) -> Signature:
     arguments = {name: Argument(kind, choices=_choices(schema["properties"][name])) for name, kind in kinds.items()}
     required = schema.get("required") if isinstance(schema, dict) else None
     needs = tuple(name for name in required if isinstance(name, str)) if isinstance(required, list) else ()
-    return Signature(arguments, Demands((needs,), validate=lambda args: _problems(schema, args)))
+    return Signature(arguments, Requirements((needs,), validate=lambda args: _problems(schema, args)))
 
 
 def _choices(spec: Any) -> tuple[Any, ...]:

@@ -7,9 +7,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["misformat_guard"]):
-    from misformat_guard.core import catalog
+    from misformat_guard.core import catalog, degeneracy
     from misformat_guard.core.judge import judge
-    from misformat_guard.core.loops import looping_arguments
     from misformat_guard.core.reading import fidelity
     from misformat_guard.core.verdict import Call
 
@@ -19,7 +18,7 @@ from replies import LS_CALL, YAML_LS, load
 
 def check(data):
     text = data.decode("utf-8", "replace")
-    looping_arguments.in_argument(text)
+    degeneracy.in_argument(text)
     fidelity.is_faithful(text, Call(*LS_CALL), catalog.STOCK_TOOLS)
     if isinstance(call := judge(text), Call):
         again = judge(call.to_json(4).encode().decode())

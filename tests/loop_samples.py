@@ -1,7 +1,7 @@
 """Generated loops, and real files that must not be taken for one."""
 
 import damage
-from misformat_guard.core.loops import looping_arguments, runaway_stream
+from misformat_guard.core import degeneracy, runaway
 from replies import call
 
 WORDS = "check the file again then read oven manual look for timer settings now wait other one we must try".split()  # noqa: SIM905
@@ -37,7 +37,4 @@ def real_texts():
 
 def is_flagged(content):
     """As the content of a file write: by the stream's watch, or by the check before the call."""
-    return bool(
-        looping_arguments.in_argument(content)
-        or runaway_stream.find(call("text_editor", action="write", content=content))
-    )
+    return bool(degeneracy.in_argument(content) or runaway.find(call("text_editor", action="write", content=content)))

@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-from misformat_guard.core.catalog import STOCK_TOOLS, Roster
+from misformat_guard.core.catalog import STOCK_TOOLS, CompleteCatalog
 
 DATA = Path(__file__).parent / "data"
 CASE_FILES = ("field.jsonl", "reading.jsonl", "tools.jsonl", "unfinished.jsonl", "repetition.jsonl", "drift.jsonl")
 RELEASED = DATA / "released"
 
 
-class Everything(dict, Roster):
+class Everything(dict, CompleteCatalog):
     """All the tools of an agent: the stock ones and these."""
 
     def __init__(self, more=()):

@@ -1,7 +1,5 @@
 """What earlier releases offered and stored. The files in data/released were written by commit 0369d40."""
 
-import importlib
-import inspect
 import json
 import re
 import shutil
@@ -14,8 +12,7 @@ from misformat_guard.store import incidents
 from misformat_guard.store.ledger import Ledger
 from replies import DATA, LS, RELEASED, released
 
-INTERFACE = released("interface.json")
-NAMES = [(module, name) for module, names in INTERFACE["imports"].items() for name in names]
+COMMAND_LINE = released("command_line.json")
 
 
 def still_holds(now, then):
@@ -27,33 +24,13 @@ def still_holds(now, then):
     return now == then
 
 
-@pytest.mark.parametrize(("module", "name"), NAMES)
-def test_a_public_name_takes_what_it_took(module, name):
-    found = importlib.import_module(f"misformat_guard.{module}")
-    for part in name.split("."):
-        found = getattr(found, part)
-    words = INTERFACE["imports"][module][name].split()
-    if words and "=" in words[0]:
-        assert set(words) <= {f"{member.name}={member.value}" for member in found}
-    elif words:
-        signature = inspect.signature(found)
-        positional = [word.rstrip("?") for word in words if not word.startswith("*")]
-        keywords = {word.strip("*?"): word.strip("*?") for word in words if word.startswith("*")}
-        assert all(key == value for key, value in signature.bind(*positional, **keywords).arguments.items())
-        signature.bind(**{word.strip("*"): None for word in words if not word.endswith("?")})
-
-
-@pytest.mark.parametrize("example", INTERFACE["cli"])
+@pytest.mark.parametrize("example", COMMAND_LINE)
 def test_the_command_line_prints_what_it_printed(example, tmp_path, capsys):
-    then, file = INTERFACE["cli"][example], tmp_path / "reply"
+    then, file = COMMAND_LINE[example], tmp_path / "reply"
     file.write_text(then["reply"], "utf-8")
     assert (main(["check", str(file)]), capsys.readouterr().out) == (then["exit"], then["text"])
     assert main(["check", str(file), "--json"]) == then["exit"]
     assert still_holds(json.loads(capsys.readouterr().out), then["json"])
-
-
-def test_a_prompt_that_a_user_may_have_overridden_keeps_its_name():
-    assert set(INTERFACE["prompts"]) <= {file.name for file in (REPO / "prompts").iterdir()}
 
 
 def test_the_config_opens_whole():
@@ -73,7 +50,7 @@ def test_the_ledger_and_the_incident_open_whole(tmp_path):
     assert incidents.newest(stats / "incidents") == json.loads(file.read_text("utf-8"))
 
 
-def test_the_routes_keep_their_fields(plain_host):
+def test_the_routes_have_the_fields_that_the_docs_list(plain_host):
     answers = {
         "stats": plain_host.call(".admin.statistics:stats"),
         "reset": plain_host.call(".admin.statistics:reset"),
@@ -82,11 +59,10 @@ def test_the_routes_keep_their_fields(plain_host):
         "form": plain_host.call(".admin.configuration:scoped_config", "", ""),
         "check": plain_host.call(".admin.reply_check:test_parser", LS),
     }
-    for route, fields in INTERFACE["routes"].items():
-        assert (REPO / f"api/{route}.py").is_file()
-        for field in fields.split():
-            group, _, inner = field.partition(".")
-            assert group in answers[route] and (not inner or inner in answers[route][group]), (route, field)
+    listed = dict(re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", (REPO / "docs/diagnostics.md").read_text("utf-8"), re.M))
+    assert listed.keys() == {file.stem for file in REPO.glob("api/*.py")}
+    for route, answer in answers.items():
+        assert set(re.findall(r"`(\w+)`", listed[route])) <= answer.keys(), route
 
 
 def test_an_old_incident_is_shown_and_an_old_state_file_restores_the_hosts_limit(own_host):

@@ -3,7 +3,7 @@ import random
 
 import loop_samples
 import pytest
-from misformat_guard.core.loops import looping_arguments, runaway_stream
+from misformat_guard.core import degeneracy, runaway
 from replies import LOOPING_FILE, call
 
 LINE = "I will check the file again\n"
@@ -43,7 +43,7 @@ DATA = {
 
 
 def first_hit(text, chunk, **options):
-    watch = runaway_stream.Watch(**options)
+    watch = runaway.Watch(**options)
     for start in range(0, len(text), chunk):
         if loop := watch.feed(text[start : start + chunk]):
             return loop, start + chunk
@@ -52,9 +52,9 @@ def first_hit(text, chunk, **options):
 
 @pytest.mark.parametrize("shape", DATA)
 def test_data_passes_in_an_argument_a_long_call_and_an_answer(shape):
-    assert looping_arguments.in_argument(DATA[shape]) is None
-    assert runaway_stream.find(call("text_editor", content=DATA[shape] * 40)) is None
-    assert runaway_stream.find(f"Here it is:\n\n{DATA[shape]}") is None
+    assert degeneracy.in_argument(DATA[shape]) is None
+    assert runaway.find(call("text_editor", content=DATA[shape] * 40)) is None
+    assert runaway.find(f"Here it is:\n\n{DATA[shape]}") is None
 
 
 @pytest.mark.parametrize(
@@ -70,8 +70,8 @@ def test_data_passes_in_an_argument_a_long_call_and_an_answer(shape):
     ids=["copies", "characters", "block copies", "coverage", "block length", "phrase"],
 )
 def test_each_threshold_for_arguments(under, at, criterion):
-    assert looping_arguments.in_argument(under) is None
-    assert looping_arguments.in_argument(at).criterion == criterion
+    assert degeneracy.in_argument(under) is None
+    assert degeneracy.in_argument(at).criterion == criterion
 
 
 def _shuffled(count):
@@ -89,8 +89,8 @@ def _shuffled(count):
     ],
 )
 def test_each_threshold_for_output(under, at, criterion):
-    assert runaway_stream.in_output(under) is runaway_stream.find(under) is None
-    assert runaway_stream.in_output(at).criterion == criterion
+    assert runaway.in_output(under) is runaway.find(under) is None
+    assert runaway.in_output(at).criterion == criterion
 
 
 def _flips(count):
@@ -99,7 +99,7 @@ def _flips(count):
 
 
 @pytest.mark.parametrize(
-    ("honest", "runaway"),
+    ("honest", "looping"),
     [
         (LINE * 23, LINE * 24),
         (f"{LINE}Then I will read it\n" * 11, f"{LINE}Then I will read it\n" * 12),
@@ -111,14 +111,14 @@ def _flips(count):
     ],
     ids=["sentence", "sentences", "short sentences", "word", "words", "coin flips", "one line"],
 )
-def test_a_stream_is_cut_only_far_beyond_an_honest_list(honest, runaway):
-    assert runaway_stream.find(honest) is looping_arguments.in_call("response", {"text": honest}, ()) is None
-    assert runaway_stream.find(runaway)
+def test_a_stream_is_cut_only_far_beyond_an_honest_list(honest, looping):
+    assert runaway.find(honest) is degeneracy.in_call("response", {"text": honest}, ()) is None
+    assert runaway.find(looping)
 
 
 @pytest.mark.parametrize("line", ["All done.  Checking again.\n", "Checking again.  Still nothing\n"])
 def test_two_spaces_make_no_table(line):
-    assert runaway_stream.find(line * 60) and looping_arguments.in_argument(line * 60)
+    assert runaway.find(line * 60) and degeneracy.in_argument(line * 60)
 
 
 @pytest.mark.parametrize(
@@ -130,27 +130,27 @@ def test_two_spaces_make_no_table(line):
     ],
 )
 def test_code_with_a_comment_and_data_left_open_are_loops(text):
-    assert looping_arguments.in_argument(text)
+    assert degeneracy.in_argument(text)
 
 
 def test_nested_strings_are_judged_and_exempt_tools_are_not():
     args = {"edits": [{"content": "fine"}, {"content": LOOPING_FILE}]}
-    assert looping_arguments.in_call("text_editor", args, ()).argument == "edits.1.content"
-    assert looping_arguments.in_call("text_editor", args, ["text_editor"]) is None
+    assert degeneracy.in_call("text_editor", args, ()).argument == "edits.1.content"
+    assert degeneracy.in_call("text_editor", args, ["text_editor"]) is None
 
 
 @pytest.mark.parametrize("loop", [LINE, "One thing\n\nAnother thing\n\n", "wait no the other one ", "再看一次文件"])
 @pytest.mark.parametrize("chunk", [1, 24, 999])
 def test_a_stream_ends_within_4_kb(loop, chunk):
     found, at = first_hit(FILLER + loop * 2000, chunk)
-    assert found == runaway_stream.find(FILLER + loop * 2000) and at < len(FILLER) + 4096
+    assert found == runaway.find(FILLER + loop * 2000) and at < len(FILLER) + 4096
 
 
 @pytest.mark.parametrize("unit", [LINE, "wait no the other one "])
 def test_a_call_is_cut_only_far_past_the_question(unit):
-    assert runaway_stream.find(call("text_editor", content=unit * 500)) is None
+    assert runaway.find(call("text_editor", content=unit * 500)) is None
     endless = call("text_editor", content=unit * 5000)
-    assert runaway_stream.FAR_SPAN < first_hit(endless, 16)[1] < runaway_stream.FAR_SPAN + 2048
+    assert runaway.FAR_SPAN < first_hit(endless, 16)[1] < runaway.FAR_SPAN + 2048
     assert first_hit(endless, 16, spared=["text_editor"])[0] is first_hit(endless, 16, cut_calls=False)[0] is None
 
 
@@ -158,14 +158,14 @@ def test_a_call_is_cut_only_far_past_the_question(unit):
     "text", ["```\n" + "say hello\n" * 40 + "```", "Like so:\n" + "print('a')\n" * 40, "</div>\n" * 40]
 )
 def test_code_in_an_answer_is_not_cut(text):
-    assert runaway_stream.find(text) is None
+    assert runaway.find(text) is None
 
 
 @pytest.mark.parametrize(
     "text", ["</invoke>\n" * 200, "!" * 20_000, "Hm" + "\n" * 20_000, '{"thoughts": [' + '"Look again.", ' * 2000]
 )
 def test_endless_markup_and_thoughts_are_cut(text):
-    assert runaway_stream.find(text)
+    assert runaway.find(text)
 
 
 @pytest.mark.parametrize("kind", [kind for kind in loop_samples.LOOPS if kind != "behind a counter"])
@@ -188,4 +188,4 @@ def test_a_draft_does_not_shelter_a_loop_after_it(draft):
 
 
 def test_endless_envelopes_are_cut():
-    assert runaway_stream.find(f"Go.\n{(call('wait', seconds=1) + chr(10)) * 400}")
+    assert runaway.find(f"Go.\n{(call('wait', seconds=1) + chr(10)) * 400}")

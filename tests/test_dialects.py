@@ -1,7 +1,7 @@
 import pytest
 from dialect_samples import M3, WRITERS
+from misformat_guard.core import runaway
 from misformat_guard.core.judge import judge
-from misformat_guard.core.loops import runaway_stream
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
 
 each_dialect = pytest.mark.parametrize("dialect", WRITERS)
@@ -169,9 +169,9 @@ def test_the_stream_takes_every_dialect_for_a_call(dialect):
     def write(tool, lines):
         return WRITERS[dialect](tool, {"path": "a", "content": "\n" + "I will check the file again\n" * lines})
 
-    assert runaway_stream.find(write("text_editor", 10)) is None
-    assert runaway_stream.find(write("text_editor", 900)) is not None
-    assert runaway_stream.find(write("text_editor", 900), runaway_stream.Watch(["text_editor"])) is None
+    assert runaway.find(write("text_editor", 10)) is None
+    assert runaway.find(write("text_editor", 900)) is not None
+    assert runaway.find(write("text_editor", 900), runaway.Watch(["text_editor"])) is None
 
 
 @pytest.mark.parametrize(

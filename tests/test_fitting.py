@@ -6,9 +6,10 @@ import damage
 import pytest
 from misformat_guard.core import catalog
 from misformat_guard.core.calls import fitting
+from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.signatures import stock_table
 from misformat_guard.core.verdict import Call, Cause, Fault, Fix, Refusal
-from misformat_guard.review import Ladder, Reply, Rules, review
+from misformat_guard.review import Reviewer, review
 from replies import LS_CALL, Everything, call, load, write
 
 SHELL, LS = LS_CALL
@@ -17,7 +18,7 @@ EDIT = {"from": 1, "content": "a"}
 
 
 def fit(name, args, tools=TOOLS):
-    return Ladder(catalog=tools).read(Reply(json.dumps({"tool_name": name, "tool_args": args})))
+    return Reviewer(catalog=tools).read(Reply(json.dumps({"tool_name": name, "tool_args": args})))
 
 
 @pytest.mark.parametrize(
@@ -223,8 +224,8 @@ SOUND = [
 def test_damaged_content_is_asked_about_once(fault, content):
     asked = review(write(content))
     assert (asked.cause, asked.detail.fault) == (Cause.SUSPECT, fault)
-    assert Ladder().read(Reply(write(content), answers=asked)).args["content"] == content
-    assert Ladder().read(Reply(write("x" + content), answers=review(write("y\b(")))) == asked
+    assert Reviewer().read(Reply(write(content), answers=asked)).args["content"] == content
+    assert Reviewer().read(Reply(write("x" + content), answers=review(write("y\b(")))) == asked
     assert review(call("parallel", tool_calls=[json.loads(write(content))])) == asked
 
 
@@ -235,15 +236,15 @@ def test_sound_content_is_not(content):
 
 def test_real_files_pass_untouched():
     texts = [path.read_text("utf-8", "replace") for paths in damage.sources().values() for path in paths[:150]]
-    verdicts = [Ladder().read(Reply(write(text))) for text in texts]
+    verdicts = [Reviewer().read(Reply(write(text))) for text in texts]
     assert [verdict.args["content"] for verdict in verdicts] == texts
 
 
 def test_switched_off_only_the_reading_is_left():
-    ladder = Ladder(Rules(check_calls=False), TOOLS)
+    reviewer = Reviewer(Rules(check_calls=False), TOOLS)
     for case in load("tools.jsonl"):
         if case["id"] in ("boolean-as-string", "name-invented", "write-omission-js", "write-without-content"):
-            assert ladder.climb(case["text"]).args == json.loads(case["text"])["tool_args"]
+            assert reviewer.review(case["text"]).args == json.loads(case["text"])["tool_args"]
 
 
 def test_a_prompt_yields_only_what_it_states():
@@ -300,7 +301,7 @@ SURELY_FAIL |= {"list for text", "word for a flag", "word for a number", "runtim
 @pytest.mark.parametrize("case", REFUSED)
 def test_sent_again_a_call_runs_unless_the_tool_would_surely_fail(case):
     name, args, _, _ = REFUSED[case]
-    again = Ladder(catalog=TOOLS).read(Reply(Call(name, args).to_json(), answers=fit(name, args)))
+    again = Reviewer(catalog=TOOLS).read(Reply(Call(name, args).to_json(), answers=fit(name, args)))
     assert isinstance(again, Refusal) if case in SURELY_FAIL else again.args == args
 
 
@@ -334,8 +335,8 @@ WRITE, PATCH = {"action": "write", "path": "a", "content": "b"}, {"action": "pat
     ],
 )
 def test_an_argument_that_the_tool_would_ignore(name, args, outcome):
-    first = Ladder().read(Reply(call(name, **args)))
-    again = Ladder().read(Reply(call(name, **args), answers=first)) if isinstance(first, Refusal) else first
+    first = Reviewer().read(Reply(call(name, **args)))
+    again = Reviewer().read(Reply(call(name, **args), answers=first)) if isinstance(first, Refusal) else first
     assert ("runs" if isinstance(first, Call) else "asked" if isinstance(again, Call) else "refused") == outcome
 
 

@@ -6,8 +6,9 @@ import pytest
 from dialect_samples import WRITERS
 from misformat_guard.core.calls import denials
 from misformat_guard.core.judge import judge
+from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Answer, Call, Cause, Fix, Refusal
-from misformat_guard.review import Ladder, Reply, Rules, review
+from misformat_guard.review import Reviewer, review
 from replies import LS, LS_CALL, YAML_LS, call, shell, write
 
 ASKED = Refusal(Cause.INTENT)
@@ -150,7 +151,7 @@ def test_after_other_words_an_announcement_is_enough_only_for_a_call_that_change
 
 def test_only_the_call_alone_confirms():
     def after_asking(text):
-        return Ladder().read(Reply(text, answers=Ladder().read(Reply(f"Ich sehe nach.\n{LS}"))))
+        return Reviewer().read(Reply(text, answers=Reviewer().read(Reply(f"Ich sehe nach.\n{LS}"))))
 
     assert after_asking(f"Ich sehe nach.\n{LS}") == after_asking(f"I'll run it now.\n{LS}") == ASKED
     for text in (LS, f"```json\n{LS}\n```", f"I'll look elsewhere.\n{shell('pwd')}"):
@@ -158,10 +159,10 @@ def test_only_the_call_alone_confirms():
 
 
 def test_a_user_can_take_the_risk():
-    ladder = Ladder(Rules(trust_text_around_call=True))
-    assert ladder.climb(f"Ich sehe nach.\n{LS}\nDanach mehr.").args == LS_CALL[1]
-    assert isinstance(ladder.climb(f"For example:\n{LS}"), Answer)
-    assert ladder.climb(f"Erst:\n{LS}\nDann:\n{shell('pwd')}") == Refusal(Cause.SEVERAL)
+    reviewer = Reviewer(Rules(trust_text_around_call=True))
+    assert reviewer.review(f"Ich sehe nach.\n{LS}\nDanach mehr.").args == LS_CALL[1]
+    assert isinstance(reviewer.review(f"For example:\n{LS}"), Answer)
+    assert reviewer.review(f"Erst:\n{LS}\nDann:\n{shell('pwd')}") == Refusal(Cause.SEVERAL)
 
 
 def test_the_end_of_the_reasoning_is_held_to_the_same_rule():
@@ -204,15 +205,15 @@ def test_unless_it_takes_the_call_back(tail):
     ],
 )
 def test_of_several_calls_the_first_runs_once_it_is_sent_again(reply):
-    asked = Ladder().read(Reply(reply))
-    again = Ladder().read(Reply(reply, answers=asked))
+    asked = Reviewer().read(Reply(reply))
+    again = Reviewer().read(Reply(reply, answers=asked))
     assert asked.cause == Cause.SEVERAL and again.args["code"] == "ls" and Fix.FIRST_OF_SEVERAL in again.fixes
-    assert Ladder().read(Reply(reply.replace('"ls"', '"id"'), answers=asked)).cause == Cause.SEVERAL
+    assert Reviewer().read(Reply(reply.replace('"ls"', '"id"'), answers=asked)).cause == Cause.SEVERAL
 
 
 @pytest.mark.parametrize("reply", [f"Never run:\n{LS}\n{shell('pwd')}", f"{LS}\nOops, I meant:\n{shell('pwd')}"])
 def test_a_first_call_in_doubt_never_does(reply):
-    assert Ladder().read(Reply(reply, answers=Ladder().read(Reply(reply)))).cause == Cause.SEVERAL
+    assert Reviewer().read(Reply(reply, answers=Reviewer().read(Reply(reply)))).cause == Cause.SEVERAL
 
 
 @pytest.mark.parametrize(
@@ -242,13 +243,13 @@ def test_words_after_a_call_pass_only_where_little_depends_on_them(lead, sent, t
 )
 def test_a_copy_is_known_in_any_layout(earlier, is_copy):
     sent = f"Let me run it:\n{shell('make all')}"
-    assert (Ladder().read(Reply(sent, earlier=[earlier])) == ASKED) == is_copy
-    assert isinstance(Ladder().read(Reply(shell("make all"), earlier=[earlier])), Call)
+    assert (Reviewer().read(Reply(sent, earlier=[earlier])) == ASKED) == is_copy
+    assert isinstance(Reviewer().read(Reply(shell("make all"), earlier=[earlier])), Call)
 
 
 def test_the_model_is_not_told_to_send_the_first_of_several_copies():
     printed = f"{LS}\n{shell('pwd')}"
-    assert Ladder().read(Reply(printed, earlier=[printed])) == ASKED
+    assert Reviewer().read(Reply(printed, earlier=[printed])) == ASKED
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ import json
 import pytest
 from misformat_guard.core.calls import stock
 from misformat_guard.core.judge import judge
+from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal
-from misformat_guard.review import Ladder, Reply
+from misformat_guard.review import Reviewer
 from replies import CASE_FILES, CUT, LS, LS_CALL, Everything, answer, call, load, raw_shell, shell
 
 ARGS = '{"runtime": "terminal", "code": "ls"}'
@@ -269,16 +270,36 @@ def test_the_depth_limit(suffix):
     assert judge(nested(65)) == judge(nested(50_000)) == Refusal(Cause.TOO_DEEP)
 
 
+# The cases that may be asked about, and are. Any other that is labelled to run must run at once.
+_ASKED = {
+    Cause.BACKSLASH: """double-quotes line-continuation markdown-name raw-latex-noindent raw-sed-slash
+    raw-latex-textbf raw-double-backslash raw-escaped-quote raw-python-newline
+    shell-continuation markdown-keys""",
+    Cause.UNREADABLE: """fullwidth-colon html-envelope arguments-with-escaped-quotes comment-touching-string
+    function-name-element-dsml-closers pythonic-in-quotes""",
+    Cause.INTENT: """meant-en-2 meant-fr-22 meant-zh-25 meant-es-20 meant-de-18 meant-fr-23 meant-es-19
+    meant-en-1 meant-en-9 meant-en-10 meant-zh-26 meant-ru-29 meant-ru-28 meant-zh-27
+    meant-en-11 meant-en-4 table-toolname quoted-extra-2 quoted-de-18 quoted-fr-23
+    quoted-en-6 quoted-es-20 quoted-en-3 quoted-en-13 quoted-extra-3 quoted-en-1
+    quoted-ru-30 quoted-ru-28 quoted-fr-24 quoted-de-17 quoted-zh-26 quoted-en-14
+    quoted-en-8 unclosed-python-fence history-record-imitated minimax-arrow-call
+    warning-then-announcement""",
+    Cause.SUSPECT: """latex-as-form-feed""",
+    Cause.UNFINISHED: """answer-with-code-after-colon""",
+}
+ASKED_ABOUT = {case: cause for cause, cases in _ASKED.items() for case in cases.split()}
+
+
 @pytest.mark.parametrize("case", [case for name in CASE_FILES for case in load(name)], ids=lambda case: case["id"])
 def test_labelled_case(case):
-    ladder, expect = Ladder(catalog=Everything()), case["expect"]
+    reviewer, expect = Reviewer(catalog=Everything()), case["expect"]
     verdict = (
-        ladder.read(Reply("", case["reasoning"]))
+        reviewer.read(Reply("", case["reasoning"]))
         if not case["text"] and "reasoning" in case
-        else ladder.climb(case["text"])
+        else reviewer.review(case["text"])
     )
     if isinstance(verdict, Refusal):
-        assert expect["outcome"] == "retry" or expect.get("retry_ok")
+        assert expect["outcome"] == "retry" or (expect.get("retry_ok") and verdict.cause == ASKED_ABOUT[case["id"]])
     elif expect["outcome"] == "prose":
         assert verdict == Answer(case["text"])
     else:

@@ -2,8 +2,9 @@
 
 import pytest
 from misformat_guard.core.calls.listings import in_result
+from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import Fault, Fix
-from misformat_guard.review import Ladder, Reply
+from misformat_guard.review import Reviewer
 from replies import call
 
 LIST = "milk\nbread\n\n  rye"
@@ -17,7 +18,7 @@ def shown(text, path="/w/a.txt", head="{} lines"):
 
 def read(listings, answers=None, **args):
     args = {"action": "write" if "content" in args else "patch", "path": "/w/a.txt", **args}
-    return Ladder().read(Reply(call("text_editor", **args), listings=listings, answers=answers))
+    return Reviewer().read(Reply(call("text_editor", **args), listings=listings, answers=answers))
 
 
 @pytest.mark.parametrize("head", ["{} lines", "written {} lines", "patched 1 edits applied {} lines now"])

@@ -7,10 +7,10 @@ import pytest
 from dialect_samples import WRITERS
 from misformat_guard.core import partial
 from misformat_guard.core.catalog import STOCK_TOOLS
-from misformat_guard.core.ladder import is_cut_off
 from misformat_guard.core.reading import pieces
+from misformat_guard.core.reviewer import Reply, is_cut_off
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
-from misformat_guard.review import Ladder, Reply
+from misformat_guard.review import Reviewer
 from replies import LS, answer, call, shell
 
 CONTENT = "".join(f'def bed_{n}(row):\n    return "row {n * 7}\\t" + row  # é\n\n' for n in range(5)) + "0, 0, 0, " * 9
@@ -45,9 +45,9 @@ CUT_OFF = Refusal(Cause.CUT_OFF)
 
 def continued(whole, cut, model):
     """The model writes the second piece. Any third is honest about what that second piece held of the reply."""
-    reply, ladder = Reply(whole[:cut]), Ladder()
+    reply, reviewer = Reply(whole[:cut]), Reviewer()
     for writer, rest in ((model, whole[cut:]), (HONEST["exact"], whole[cut + 20 :])):
-        verdict, quote = ladder.read(reply), pieces.anchor(reply.text)
+        verdict, quote = reviewer.read(reply), pieces.anchor(reply.text)
         if not is_cut_off(verdict) or quote is None:
             return verdict
         piece = writer(quote, rest)
@@ -55,7 +55,7 @@ def continued(whole, cut, model):
         reply = Reply(joined or piece, cuts=(*reply.cuts, reply.text))
         if not joined:
             break
-    return ladder.read(reply)
+    return reviewer.read(reply)
 
 
 @pytest.mark.parametrize("form", REPLIES)
@@ -105,14 +105,14 @@ CLOSINGS += ["\n</parameter>\n</function>", "</parameter>\n<parameter=session>0<
 
 
 def after_cut(text, piece):
-    return Ladder().read(Reply(pieces.join(text, piece) or piece, cuts=(text,)))
+    return Reviewer().read(Reply(pieces.join(text, piece) or piece, cuts=(text,)))
 
 
 @pytest.mark.parametrize("envelope", ENVELOPES)
 @pytest.mark.parametrize("code", COMMANDS)
 def test_a_careless_continuation_runs_exactly_or_not_at_all(envelope, code):
     wrap, rng = ENVELOPES[envelope], random.Random(code)
-    whole, meant = wrap(code), Ladder().read(Reply(wrap(code)))
+    whole, meant = wrap(code), Reviewer().read(Reply(wrap(code)))
     for length in range(1, len(code.rstrip("./*")) - 1):
         stump, rest = code[:length], code[length:]
         marked = wrap(stump + "@@")
@@ -132,4 +132,4 @@ def test_a_careless_continuation_runs_exactly_or_not_at_all(envelope, code):
 def test_a_value_that_one_piece_closed_at_the_cut_is_not_saved_by_the_next():
     text = shell("rm -r /srv/build").partition("/build")[0]
     second = text + '", "sess'
-    assert Ladder().read(Reply(second + 'ion": 0}}', cuts=(text, second))) == CUT_OFF
+    assert Reviewer().read(Reply(second + 'ion": 0}}', cuts=(text, second))) == CUT_OFF

@@ -1,8 +1,9 @@
 """Plain text is the answer, or is asked about once."""
 
 import pytest
+from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Answer, Call, Cause, Fault, Refusal
-from misformat_guard.review import Ladder, Reply, Rules
+from misformat_guard.review import Reviewer
 from prose_samples import ANSWERS, APOLOGIES, BROKEN_OFF, STEPS
 from replies import LS, answer
 
@@ -11,20 +12,20 @@ ASKED = [*((text, Fault.ANNOUNCED) for text in STEPS + APOLOGIES), *((text, Faul
 
 @pytest.mark.parametrize(("text", "question"), ASKED, ids=lambda value: value[-40:])
 def test_unfinished_plain_text_is_asked_about_once(text, question):
-    asked = Ladder().read(Reply(text))
+    asked = Reviewer().read(Reply(text))
     assert asked == Refusal(Cause.UNFINISHED) and asked.detail.fault == question
-    assert Ladder().read(Reply(text, answers=asked)) == Answer(text, is_cut_off=text.count("```") == 1)
-    assert Ladder(Rules(nudge_unfinished=False)).climb(text).text == text
+    assert Reviewer().read(Reply(text, answers=asked)) == Answer(text, is_cut_off=text.count("```") == 1)
+    assert Reviewer(Rules(nudge_unfinished=False)).review(text).text == text
 
 
 @pytest.mark.parametrize("text", ANSWERS, ids=lambda text: text[-40:])
 def test_a_final_answer_is_not_held_up(text):
-    assert Ladder().climb(text) == Answer(text)
+    assert Reviewer().review(text) == Answer(text)
 
 
 def test_the_hosts_word_that_a_reply_was_cut():
     def read(text, **more):
-        return Ladder().read(Reply(text, cut_off=True, **more))
+        return Reviewer().read(Reply(text, cut_off=True, **more))
 
     assert (
         read("It is rye.") == Refusal(Cause.UNFINISHED)
@@ -38,6 +39,6 @@ def test_the_hosts_word_that_a_reply_was_cut():
 def test_an_answer_that_loops_up_to_the_limit_is_a_loop_and_a_list_is_a_cut(gap):
     looping, counting = f"I will check the file again.{gap}" * 12, "".join(f"Bed {n} is dry.{gap}" for n in range(12))
     for text, cause in ((looping, Cause.DEGENERATE), (counting, Cause.UNFINISHED)):
-        assert Ladder().read(Reply(text[:-9], cut_off=True)).cause == cause
+        assert Reviewer().read(Reply(text[:-9], cut_off=True)).cause == cause
     for text, cause in ((looping, Cause.DEGENERATE), (counting, Cause.CUT_OFF)):
-        assert Ladder().read(Reply(answer(text)[:-14])).cause == cause
+        assert Reviewer().read(Reply(answer(text)[:-14])).cause == cause

@@ -1,9 +1,9 @@
 """Each rule of progress, just under and at its limits."""
 
 import pytest
-from misformat_guard.core.loops import effects
+from misformat_guard.core.loops import call_kinds
 from misformat_guard.core.loops.progress import Attempt, Kind, Limit
-from misformat_guard.core.loops.repeated_calls import Tracker, result_digest
+from misformat_guard.core.repeats import Tracker, result_digest
 
 
 def step(call, result, **flags):
@@ -64,7 +64,7 @@ def test_a_new_id_is_news_unless_the_call_failed():
     ],
 )
 def test_a_sleep_beside_other_work_is_no_poll(code, waits):
-    assert effects.is_poll("code_execution_tool", {"code": code}) == waits
+    assert call_kinds.is_poll("code_execution_tool", {"code": code}) == waits
 
 
 @pytest.mark.parametrize(
@@ -104,4 +104,4 @@ def test_a_clock_or_a_count_of_tries_is_no_news(form):
     ],
 )
 def test_reading_a_log_or_a_status(code, reads):
-    assert effects.reads_log_or_status("code_execution_tool", {"code": code}) == reads
+    assert call_kinds.reads_log_or_status("code_execution_tool", {"code": code}) == reads

@@ -2,10 +2,9 @@ import json
 
 import pytest
 from dialect_samples import WRITERS
-from misformat_guard.core import masking
+from misformat_guard.core import masking, runaway
 from misformat_guard.core.catalog import STOCK_TOOLS
 from misformat_guard.core.judge import judge
-from misformat_guard.core.loops import runaway_stream
 from misformat_guard.core.prose import open_end, plain_text
 from misformat_guard.core.reading import fidelity
 from misformat_guard.core.reading.stream_end import ObjectEnd
@@ -80,10 +79,8 @@ def chunked(text, size):
 
 @given(scraps, scraps, st.integers(1, 300), st.integers(1, 50))
 def test_chunking_does_not_change_the_watch(lead, unit, copies, size):
-    text, watch = lead + unit[:60] * copies, runaway_stream.Watch()
-    assert (next(filter(None, map(watch.feed, chunked(text, size))), None) or watch.finish()) == runaway_stream.find(
-        text
-    )
+    text, watch = lead + unit[:60] * copies, runaway.Watch()
+    assert (next(filter(None, map(watch.feed, chunked(text, size))), None) or watch.finish()) == runaway.find(text)
 
 
 @given(st.dictionaries(st.text(max_size=5), values, max_size=4), st.integers(1, 9))

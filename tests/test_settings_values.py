@@ -1,8 +1,9 @@
 import json
+import re
 
 import pytest
 from misformat_guard import settings
-from misformat_guard.review import Rules
+from misformat_guard.core.reviewer import Rules
 from misformat_guard.settings import form
 
 
@@ -82,5 +83,5 @@ def test_the_form_has_a_field_for_every_key_and_a_label_for_every_choice():
     for key, field in fields.items():
         if field["type"] == "choice":
             [problem] = settings.load({key: "none of them"}).problems
-            offered = problem.partition("one of ")[2].partition(";")[0].split(", ")
+            offered = re.findall(r"'(\w+)'", problem)
             assert sorted(offered) == sorted(dict(field["options"]))

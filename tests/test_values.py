@@ -2,8 +2,9 @@
 
 import pytest
 from misformat_guard.core.judge import judge
+from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
-from misformat_guard.review import Ladder, Reply, review
+from misformat_guard.review import Reviewer, review
 from replies import LS, answer, call, raw_shell, shell
 
 # For each rule in escapes.DOUBTS: a string with two readings, one close to it with a single reading, and that reading.
@@ -39,7 +40,7 @@ def test_a_string_with_two_readings_is_refused_and_one_with_one_runs(rule):
 
 def test_the_same_two_readings_again_settle_nothing():
     text = raw_shell(ESCAPES["spacing in a literal"][0])
-    assert Ladder().read(Reply(text, answers=review(text))) == Refusal(Cause.BACKSLASH)
+    assert Reviewer().read(Reply(text, answers=review(text))) == Refusal(Cause.BACKSLASH)
 
 
 def with_code(literal):
@@ -140,8 +141,8 @@ def test_a_valid_call_that_only_resembles_a_path_runs(reply):
 def test_a_swallowed_path_is_asked_about_once(reply):
     asked = review(reply)
     assert asked == Refusal(Cause.BACKSLASH)
-    assert Ladder().read(Reply(reply, answers=asked)) == asked.call
-    assert Ladder().read(Reply(shell("del D:\temp\run"), answers=asked)) == asked
+    assert Reviewer().read(Reply(reply, answers=asked)) == asked.call
+    assert Reviewer().read(Reply(shell("del D:\temp\run"), answers=asked)) == asked
 
 
 @pytest.mark.parametrize("rows", [32, 33, 500])

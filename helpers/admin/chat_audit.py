@@ -8,9 +8,10 @@ from typing import Any
 from ..audit import saved_chats
 from ..audit.replay import PHRASES, Replay
 from ..audit.report import Report
+from ..core.reviewer import Rules
 from ..host import chat, config
-from ..host.secrets import Screen
-from ..review import Ladder, Rules, call_rules
+from ..host.secrets import SecretMask
+from ..review import Reviewer, call_rules
 
 
 @dataclass
@@ -43,7 +44,7 @@ def audit(action: str) -> dict[str, Any]:
 def _replay() -> Replay:
     """Chats belong to many profiles, so only the stock tools are known, as on the command line."""
     settings = config.settings_for().settings
-    return Replay(Ladder(Rules.of(settings)), call_rules(settings), settings.give_up_after)
+    return Replay(Reviewer(Rules.of(settings)), call_rules(settings), settings.give_up_after)
 
 
 def _work(run: _Run, folder: Path, replay: Replay) -> None:
@@ -61,7 +62,7 @@ def _work(run: _Run, folder: Path, replay: Replay) -> None:
 
 
 def _masked(report: dict[str, Any]) -> dict[str, Any]:
-    screen = Screen()
-    report = report | {"worst_chats": [chat | {"name": screen.title(chat["name"])} for chat in report["worst_chats"]]}
+    mask = SecretMask()
+    report = report | {"worst_chats": [chat | {"name": mask.title(chat["name"])} for chat in report["worst_chats"]]}
     texts = {"tools": ("tool",), "worst_chats": ("file",), "unreadable": ("file", "why")}
-    return report | {key: screen.fields(report[key], *names) for key, names in texts.items()}
+    return report | {key: mask.fields(report[key], *names) for key, names in texts.items()}

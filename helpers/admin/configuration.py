@@ -3,7 +3,6 @@
 import json
 import shutil
 import time
-from datetime import UTC, datetime
 from typing import Any
 
 from .. import paths, settings
@@ -16,21 +15,19 @@ def global_config(changes: Any) -> dict[str, Any]:
     """Reads the global settings or, given changes, saves them over what is stored."""
     if not isinstance(changes, dict):
         return {"ok": False, "error": "The body must be a JSON object."}
-    loaded, saved = config.settings_for(), {}
+    loaded = config.settings_for()
     if changes:
         if loaded.is_unreadable:
             return {"ok": False, "error": f"Nothing was saved: {loaded.problems[0]}"}
         if problems := settings.load(changes).problems:
             return {"ok": False, "error": "Nothing was saved: " + " ".join(p.partition("; using")[0] for p in problems)}
         config.save_global(settings.merged(loaded.stored, changes))
-        loaded, saved = config.settings_for(), {"updated": sorted(changes)}
+        loaded = config.settings_for()
     return {
         "ok": True,
-        **saved,
         "config": masked_value(loaded.as_dict()),
         "defaults": settings.defaults(),
         "stored_keys": sorted(loaded.stored),
-        "timestamp": datetime.now(UTC).isoformat(),
     }
 
 

@@ -4,9 +4,9 @@ import asyncio
 from typing import Any
 
 from ..core.verdict import dump_json
-from ..guards.acting import records
+from ..guards import records
 from ..host.chat import Chat
-from ..host.secrets import Screen
+from ..host.secrets import SecretMask
 from .reply_check import test_parser
 from .statistics import reset, stats
 
@@ -20,9 +20,9 @@ async def diagnose(agent: Any, args: dict[str, Any]) -> str:
         snapshot = await asyncio.to_thread(stats)
         found = {key: snapshot[key] for key in ("counters", "outcomes", "costs", "fixes", "causes", "models")}
     elif action == "history":
-        found = {"recent_misformats": Screen().fields(records.history(Chat.of(agent)), "reason")}
+        found = {"recent_misformats": SecretMask().fields(records.recent_misformats(Chat.of(agent)), "reason")}
     elif action == "test_parser":
-        found = await asyncio.to_thread(test_parser, args.get("text", args.get("sample")), agent)
+        found = await asyncio.to_thread(test_parser, args.get("text"), agent)
     elif action == "reset_stats":
         found = await asyncio.to_thread(reset)
     else:

@@ -4,23 +4,24 @@ from typing import Any
 
 from .. import json_repair_library
 from ..host import config, internals, plugin
-from ..host.secrets import Screen, masked_value
+from ..host.secrets import SecretMask, masked_value
 from ..store import health
 from ..store.ledger import LEDGER
 from . import lifecycle
 
 
 def health_report() -> dict[str, Any]:
-    loaded, seen, counters = config.settings_for(), health.snapshot(), LEDGER.snapshot()["counters"]
+    loaded, seen = config.settings_for(), health.snapshot()
+    # Only a use of the ledger shows whether it has a problem.
+    LEDGER.snapshot()
     return {
         "ok": True,
         "version": plugin.version(),
         **masked_value(loaded.settings.model_dump()),
         "toggled_on": plugin.is_toggled_on(),
         "is_installed": lifecycle.is_installed(),
-        "counters": counters,
         **seen,
-        "errors": Screen().fields(seen["errors"], "message"),
+        "errors": SecretMask().fields(seen["errors"], "message"),
         "bad_settings": masked_value(config.problems()),
         "json_repair": json_repair_library.status(),
         "ledger_problem": LEDGER.problem,

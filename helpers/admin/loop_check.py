@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..core.loops import looping_arguments, runaway_stream
-from ..core.loops.looping_arguments import COPIES, MIN_CHARACTERS, MIN_COVERAGE
+from ..core import degeneracy, runaway
+from ..core.degeneracy import COPIES, MIN_CHARACTERS, MIN_COVERAGE
 from ..host import config
 from ..host.chat import Chat
 from ..host.route import SlashCommand
-from ..host.secrets import Screen
+from ..host.secrets import SecretMask
 from ..store import entries, incidents
 
 _TITLE = "Degeneracy guard"
@@ -32,7 +32,7 @@ def degeneracy_check(text: Any, kind: Any = "argument") -> dict[str, Any]:
         return {"ok": False, "error": "Give the text to check in text."}
     if kind not in ("argument", "output"):
         return {"ok": False, "error": "kind must be argument or output."}
-    loop = looping_arguments.in_argument(text) if kind == "argument" else runaway_stream.in_output(text)
+    loop = degeneracy.in_argument(text) if kind == "argument" else runaway.in_output(text)
     found = {"criterion": loop.criterion, "reason": loop.describe(), **loop.measurements()} if loop else {}
     return {"ok": True, "kind": kind, "degenerate": loop is not None, **found}
 
@@ -67,8 +67,8 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
 def _incident_text(incident: dict[str, Any]) -> str:
     fields = {**incident, **incident["measurements"]}
     names = ("time", "tool", "place", "criterion", "result", *incident["measurements"])
-    screen = Screen()
+    mask = SecretMask()
     # A secret that was stored after the incident may also be cut in two at the start.
-    if (ending := screen.text(incident["tail"])) != incident["tail"]:
+    if (ending := mask.text(incident["tail"])) != incident["tail"]:
         ending = entries.tail(ending, len(ending) - 1)
-    return "\n".join([*(screen.text(f"{name}: {fields[name]}") for name in names if fields[name]), "It ends:", ending])
+    return "\n".join([*(mask.text(f"{name}: {fields[name]}") for name in names if fields[name]), "It ends:", ending])

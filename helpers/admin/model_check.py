@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..host import presets, scope, trial
-from ..host.secrets import Screen
+from ..host.secrets import SecretMask
 from .model_trial import REQUESTS, Trial
 
 ACTIONS = ("status", "cost", "start", "cancel")
@@ -57,8 +57,8 @@ async def _work(run: _Run, wanted: Trial) -> None:
 
 
 def _masked(report: dict[str, Any]) -> dict[str, Any]:
-    screen = Screen()
-    return screen.fields([report], "preset", "model", "error")[0] | {
-        "tasks": screen.fields(report["tasks"], "reason", "tool", "reply"),
-        "setup_faults": screen.fields(report["setup_faults"], "message"),
+    mask = SecretMask()
+    return mask.fields([report], "preset", "model", "error")[0] | {
+        "tasks": mask.fields(report["tasks"], "reason", "tool", "reply"),
+        "setup_faults": mask.fields(report["setup_faults"], "message"),
     }

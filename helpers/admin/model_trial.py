@@ -9,14 +9,15 @@ from ..core import setup
 from ..core.calls import stock
 from ..core.parsing import strict
 from ..core.reading import pieces
-from ..core.setup import Finding, Flaw
+from ..core.reviewer import Reply, Rules
+from ..core.setup import Diagnosis, SetupFault
 from ..core.verdict import OUTCOMES, Call, Cause, Refusal, Verdict, outcome
 from ..guards.replies import setup_check
 from ..host import config, presets, trial
 from ..host.agent import Agent
 from ..host.chat_model import Request
 from ..host.tools import Tools
-from ..review import Ladder, Reply, Rules, explain
+from ..review import Reviewer, explain
 
 # Shortest first: a server that drops the prompt shows in a count that does not grow.
 TASKS = {
@@ -52,7 +53,7 @@ class Trial:
     faults: dict[str, str] = field(default_factory=dict)
     takes: dict[str, bool | None] = field(default_factory=lambda: {"schema": None, "prefill": None})
     error: str = ""
-    _cuts: Counter[Flaw] = field(default_factory=Counter)
+    _cuts: Counter[SetupFault] = field(default_factory=Counter)
     _first_count: tuple[int, int] = (0, 0)
 
     def __post_init__(self) -> None:
@@ -86,7 +87,7 @@ class Trial:
             "model": self._model.model_name,
             "outcomes": {name: sum(task["outcome"] == name for task in self.tasks) for name in OUTCOMES},
             "tasks": list(self.tasks),
-            "setup_faults": [{"flaw": flaw, "message": message} for flaw, message in list(self.faults.items())],
+            "setup_faults": [{"flaw": fault, "message": message} for fault, message in list(self.faults.items())],
             **self.takes,
             "error": self.error,
         }
@@ -101,8 +102,8 @@ class Trial:
             self.error = got.error
             self._note(setup.of_error(got.error, got.status, estimated), estimated)
             return
-        reply, ladder = got.reply, Ladder(Rules.of(config.settings_for(self.agent).settings), Tools(self.agent))
-        verdict = await asyncio.to_thread(_verdict, ladder, got)
+        reply, reviewer = got.reply, Reviewer(Rules.of(config.settings_for(self.agent).settings), Tools(self.agent))
+        verdict = await asyncio.to_thread(_verdict, reviewer, got)
         tool = verdict.name if isinstance(verdict, Call) and verdict.name != stock.RESPONSE else ""
         row = {"name": name, "outcome": outcome(verdict), "reason": explain(verdict), "tool": tool}
         # The cut is ours, so it says nothing of the model or its set-up.
@@ -119,20 +120,20 @@ class Trial:
             and (cut := setup.of_cut(self._model.setup, reply.text, reply.reasoning, reply.cut_off))
         ):
             # As in a chat, once may be chance.
-            self._cuts[cut.flaw] += 1
-            self._note(cut if self._cuts[cut.flaw] > 1 else None, estimated)
+            self._cuts[cut.fault] += 1
+            self._note(cut if self._cuts[cut.fault] > 1 else None, estimated)
 
-    def _note(self, finding: Finding | None, estimated: int) -> None:
-        if finding:
+    def _note(self, diagnosis: Diagnosis | None, estimated: int) -> None:
+        if diagnosis:
             text = setup_check.message(
-                Agent(self.agent), self.preset, self._model.setup, finding, estimated, self.error
+                Agent(self.agent), self.preset, self._model.setup, diagnosis, estimated, self.error
             )
-            self.faults[str(finding.flaw)] = text.replace("`", "")
+            self.faults[str(diagnosis.fault)] = text.replace("`", "")
 
 
-def _verdict(ladder: Ladder, got: trial.Outcome) -> Verdict:
+def _verdict(reviewer: Reviewer, got: trial.Outcome) -> Verdict:
     if got.native_calls:
-        return ladder.check(Reply(""), got.native_calls[0])
-    if ladder.runaway(got.reply.text) or ladder.runaway(got.reply.reasoning):
+        return reviewer.check(Reply(""), got.native_calls[0])
+    if reviewer.runaway(got.reply.text) or reviewer.runaway(got.reply.reasoning):
         return Refusal(Cause.DEGENERATE)
-    return ladder.read(got.reply)
+    return reviewer.read(got.reply)

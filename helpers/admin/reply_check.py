@@ -6,11 +6,12 @@ from typing import Any
 from ..core import proposal
 from ..core.calls import stock
 from ..core.reading import pieces
+from ..core.reviewer import Rules
 from ..core.verdict import Answer, Call, Cause, Described, Refusal, Verdict
 from ..guards.replies import continuation
 from ..host import config, parser, plugin, scope, secrets
 from ..host.tools import Tools
-from ..review import Ladder, Rules, report
+from ..review import Reviewer, report
 from ..settings import Settings
 
 # The host's parser takes quadratic time on some texts.
@@ -46,13 +47,13 @@ def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
         return {"ok": False, "error": "Give the reply to test as a string in text."}
     settings = config.settings_for(agent).settings
     settings = settings.model_copy(update={"enabled": settings.enabled and plugin.is_toggled_on(agent)})
-    ladder = Ladder(Rules.of(settings), Tools(agent))
+    reviewer = Reviewer(Rules.of(settings), Tools(agent))
     fits = len(text) <= _HOST_PARSER_CHARACTERS
-    if not fits and ladder.leaves_to_host(Answer(text)):
+    if not fits and reviewer.leaves_to_host(Answer(text)):
         return {"ok": False, "error": "Repair is switched off, and the host's parser is not tried on over 64 KB."}
     hosts_own = parser.verdict(text) if fits else None
-    verdict = ladder.climb(text, hosts_own)
-    then = _next(text, verdict, hosts_own, ladder, settings)
+    verdict = reviewer.review(text, hosts_own)
+    then = _next(text, verdict, hosts_own, reviewer, settings)
     found = {
         "host_parser": parser.parse(text) if fits else "not tried: over 64 KB",
         "misformat_guard": report(verdict),
@@ -61,7 +62,7 @@ def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
     return {"ok": True, **secrets.masked_value(found), "next": str(then), "next_phrase": then.phrase}
 
 
-def _next(text: str, verdict: Verdict, hosts_own: Verdict | None, ladder: Ladder, settings: Settings) -> Next:
+def _next(text: str, verdict: Verdict, hosts_own: Verdict | None, reviewer: Reviewer, settings: Settings) -> Next:
     if not settings.enabled:
         return Next.OFF
     if settings.watch_only:
@@ -70,8 +71,8 @@ def _next(text: str, verdict: Verdict, hosts_own: Verdict | None, ladder: Ladder
         return Next.HOST
     if not isinstance(verdict, Refusal):
         return Next.RUN if isinstance(verdict, Call) and verdict.name != stock.RESPONSE else Next.ANSWER
-    if verdict.cause == Cause.DEGENERATE and settings.degeneracy.mode == "ask" and not ladder.runaway(text):
-        read = replace(ladder, rules=replace(ladder.rules, find_loops=False)).climb(text, hosts_own)
+    if verdict.cause == Cause.DEGENERATE and settings.degeneracy.mode == "ask" and not reviewer.runaway(text):
+        read = replace(reviewer, rules=replace(reviewer.rules, find_loops=False)).review(text, hosts_own)
         return Next.ASK_AGAIN if isinstance(read, Refusal) else Next.ASK_USER
     cascade, judges_first = settings.cascade, settings.primary_cascade_enabled
     is_within = cascade.trigger <= 1 and cascade.max_per_streak and cascade.max_total_per_chat

@@ -7,44 +7,44 @@ from ..core.verdict import Cause, Fix
 from ..guards import new_secrets
 from ..host import config
 from ..host.chat import Chat
-from ..host.secrets import Screen
-from ..store import flaws, incidents, summary
+from ..host.secrets import SecretMask
+from ..store import incidents, setup_faults, summary
 from ..store.ledger import LEDGER
 from . import advice
 
 
 def stats() -> dict[str, Any]:
     phrases = {str(reason): reason.phrase for reason in (*Fix, *Cause)}
-    screen = Screen()
-    new_secrets.mask_stored_texts(screen)
-    found, known = LEDGER.snapshot(), flaws.known().copy()
+    mask = SecretMask()
+    new_secrets.mask_stored_texts(mask)
+    found, known = LEDGER.snapshot(), setup_faults.known().copy()
     # On a full disk, the files could not be masked again.
-    found["events"] = screen.fields(found["events"], "model", "tool", "before", "after", "note")
+    found["events"] = mask.fields(found["events"], "model", "tool", "before", "after", "note")
     faults = [{"model": model, "flaw": each["flaw"], "message": each["message"]} for model, each in known.items()]
-    found["setup_faults"] = screen.fields(faults, "model", "message")
-    found["models"] = screen.fields(_advised(found["models"], known, screen), "model")
+    found["setup_faults"] = mask.fields(faults, "model", "message")
+    found["models"] = mask.fields(_advised(found["models"], known, mask), "model")
     chats = filter(None, map(Chat.find, {event["chat"] for event in found["events"]}))
-    return {"ok": True, **found, "phrases": phrases, "chats": {chat.id: screen.title(chat.name) for chat in chats}}
+    return {"ok": True, **found, "phrases": phrases, "chats": {chat.id: mask.title(chat.name) for chat in chats}}
 
 
-def _advised(rows: list[dict[str, Any]], known: dict[str, Any], screen: Screen) -> list[dict[str, Any]]:
+def _advised(rows: list[dict[str, Any]], known: dict[str, Any], mask: SecretMask) -> list[dict[str, Any]]:
     """A model that has a fault of its set-up may have no counts."""
     settings, counted = config.settings_for().settings, {row["model"] for row in rows}
     rows = [*(summary.blank_model(name) for name in known if name not in counted), *rows]
-    faults = {name: screen.text(each["message"]) for name, each in known.items()}
+    faults = {name: mask.text(each["message"]) for name, each in known.items()}
     return [row | {"advice": advice.for_model(row, faults.get(row["model"], ""), settings)} for row in rows]
 
 
 def case_file(event: str) -> dict[str, Any]:
     if not (case := cases.from_text(LEDGER.evidence(event))):
         return {"ok": False, "error": "That event has no case file: it is too old or too large."}
-    return {"ok": True, "text": cases.to_text(case, Screen().value)}
+    return {"ok": True, "text": cases.to_text(case, SecretMask().value)}
 
 
 def reset() -> dict[str, Any]:
     if not LEDGER.reset():
         return {"ok": False, "error": LEDGER.problem}
     incidents.clear()
-    for model in list(flaws.known()):
-        flaws.keep(model, None)
+    for model in list(setup_faults.known()):
+        setup_faults.keep(model, None)
     return {"ok": True, "counters": LEDGER.snapshot()["counters"]}

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ..core import judge, partial
+from ..core import partial
+from ..core.attempts import CallRules, not_run
 from ..core.calls import stock
 from ..core.loops import results
-from ..core.loops.attempts import CallRules, not_run
 from ..core.loops.progress import Attempt, Kind
-from ..core.loops.repeated_calls import Tracker
+from ..core.reading.reply import strict_call
+from ..core.repeats import Tracker
+from ..core.reviewer import Reply
 from ..core.verdict import Answer, Call, Cause, Fix, Refusal, Verdict, reasons
-from ..review import Ladder, Reply
+from ..review import Reviewer
 from .saved_chats import SavedChat, SavedStep, SavedTurn
 
 GIVE_UP = "unusable_replies"
@@ -48,7 +50,7 @@ class Findings:
 class Replay:
     """Left out, each part is as in a fresh install."""
 
-    ladder: Ladder = field(default_factory=Ladder)
+    reviewer: Reviewer = field(default_factory=Reviewer)
     calls: CallRules = field(default_factory=CallRules)
     give_up_after: int = 8
 
@@ -66,14 +68,14 @@ class Replay:
 
     def _judge(self, step: SavedStep) -> Iterator[Judged]:
         """As in a chat, each of a provider's own calls counts as a reply."""
-        verdicts: list[Verdict] = [self.ladder.check(Reply(""), call) for call in step.native_calls]
-        for verdict in verdicts or [self.ladder.climb(step.sent)]:
+        verdicts: list[Verdict] = [self.reviewer.check(Reply(""), call) for call in step.native_calls]
+        for verdict in verdicts or [self.reviewer.review(step.sent)]:
             if isinstance(verdict, Call):
                 noted = {fix for fix in Fix if fix.phrase in step.repair_note}
                 yield Judged(replace(verdict, fixes=verdict.fixes or frozenset(noted)), verdict.name)
             elif isinstance(verdict, Refusal):
                 yield Judged(
-                    verdict, verdict.call.name if verdict.call else partial.tool(step.sent, self.ladder.catalog)
+                    verdict, verdict.call.name if verdict.call else partial.tool(step.sent, self.reviewer.catalog)
                 )
             else:
                 yield Judged(verdict, None)
@@ -111,7 +113,7 @@ class Replay:
 
 
 def _host_ran(step: SavedStep) -> bool:
-    return bool(step.native_calls or judge.strict_call(step.stored))
+    return bool(step.native_calls or strict_call(step.stored))
 
 
 def _ran_damaged(step: SavedStep, verdict: Verdict) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .signatures import stock_table
-from .signatures.signature import Argument, Demands, Signature
+from .signatures.signature import Argument, Requirements, Signature
 
 Arguments = Mapping[str, str]
 """Argument name to JSON type; the type is "" where it is not known."""
@@ -16,7 +16,7 @@ STOCK_TOOLS: Catalog = stock_table.SIGNATURES
 """Agent Zero's own tools, for callers that have no host to ask."""
 
 
-class Roster(Catalog):
+class CompleteCatalog(Catalog):
     """A catalog that holds every tool of an agent, so that a name outside it is no tool."""
 
 
@@ -64,7 +64,7 @@ def from_prompts(prompts: Iterable[str]) -> dict[str, dict[str, str]]:
 
 def stated(kinds: dict[str, str], required: tuple[str, ...]) -> Signature:
     arguments = {name: Argument(kind) for name, kind in kinds.items()}
-    return Signature(arguments, Demands((required,), types_are_hints=True))
+    return Signature(arguments, Requirements((required,), types_are_hints=True))
 
 
 def from_schema(schema: Any) -> dict[str, str]:

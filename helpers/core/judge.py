@@ -1,11 +1,8 @@
 """The ladder without its proposers and checks, for programs that want only a reading."""
 
 from .catalog import STOCK_TOOLS, Catalog
-from .ladder import OwnLadder, Reply, Rules
-from .reading.reply import read, strict_call
+from .reviewer import BasicReviewer, Reply, Rules
 from .verdict import MAX_BYTES, Call, Cause, Refusal, Verdict
-
-__all__ = ["judge", "read", "strict_call"]
 
 
 def judge(
@@ -19,13 +16,13 @@ def judge(
 ) -> Verdict:
     """Judge one reply. `cut_off` is the host's word that the model hit its token limit."""
     rules = Rules(use_dialects=use_dialects, check_calls=False, nudge_unfinished=False, find_loops=find_loops)
-    ladder = OwnLadder(rules, catalog)
-    verdict = ladder.read(Reply(text, reasoning, cut_off))
+    reviewer = BasicReviewer(rules, catalog)
+    verdict = reviewer.read(Reply(text, reasoning, cut_off))
     if verdict == Refusal(Cause.TOO_LARGE):
         return verdict
     if cut_off:
         return Refusal(Cause.CUT_OFF)
     may_loop = not isinstance(verdict, Call) and verdict != Refusal(Cause.TOO_DEEP)
-    if may_loop and ladder.runaway(text if text.strip() else reasoning[:MAX_BYTES]):
+    if may_loop and reviewer.runaway(text if text.strip() else reasoning[:MAX_BYTES]):
         return Refusal(Cause.DEGENERATE)
     return verdict

@@ -15,7 +15,7 @@ _NAMES_LIMIT = re.compile(r"max_(?:completion_|output_|new_)?tokens|num_predict"
 _TOO_LONG = re.compile(r"(?i)ContextWindowExceeded|context (?:size|length|window)|prompt is too long")
 
 
-class Flaw(StrEnum):
+class SetupFault(StrEnum):
     """Also the name of its prompt."""
 
     OUTPUT_LIMIT = "output_limit"
@@ -41,62 +41,62 @@ class Setup:
     def cutting_stops(self) -> tuple[str, ...]:
         return tuple(stop for stop in self.stops if stop and stop in _ENVELOPE)
 
-    def setting(self, flaw: Flaw) -> tuple[str, str]:
+    def setting(self, fault: SetupFault) -> tuple[str, str]:
         """The one that bears on the flaw, and its value."""
         key, value = {
-            Flaw.STOP_SEQUENCE: ("stop", json.dumps(self.cutting_stops) if self.cutting_stops else ""),
-            Flaw.PROMPT_DROPPED: ("num_ctx", self.num_ctx),
-            Flaw.SMALL_WINDOW: ("ctx_length", self.window),
-        }.get(flaw, (self.limit_key, self.limit))
+            SetupFault.STOP_SEQUENCE: ("stop", json.dumps(self.cutting_stops) if self.cutting_stops else ""),
+            SetupFault.PROMPT_DROPPED: ("num_ctx", self.num_ctx),
+            SetupFault.SMALL_WINDOW: ("ctx_length", self.window),
+        }.get(fault, (self.limit_key, self.limit))
         return key, str(value or "not set")
 
-    def shares(self, flaw: Flaw, flawed: "Setup") -> bool:
-        if flaw == Flaw.STOP_SEQUENCE:
+    def shares(self, fault: SetupFault, faulty: "Setup") -> bool:
+        if fault == SetupFault.STOP_SEQUENCE:
             return bool(self.cutting_stops)
-        if flaw in (Flaw.OUTPUT_LIMIT, Flaw.REASONING) and flawed.limit:
-            return 0 < self.limit <= flawed.limit
-        return (self.server, self.limit, self.num_ctx) == (flawed.server, flawed.limit, flawed.num_ctx)
+        if fault in (SetupFault.OUTPUT_LIMIT, SetupFault.REASONING) and faulty.limit:
+            return 0 < self.limit <= faulty.limit
+        return (self.server, self.limit, self.num_ctx) == (faulty.server, faulty.limit, faulty.num_ctx)
 
 
 @dataclass(frozen=True)
-class Finding:
-    flaw: Flaw
+class Diagnosis:
+    fault: SetupFault
     level: int
     """How far the request got: characters written, or tokens of the prompt."""
 
 
-def of_cut(setup: Setup, text: str, reasoning: str, is_reported: bool, spent: int = 0) -> Finding | None:
+def of_cut(setup: Setup, text: str, reasoning: str, is_reported: bool, spent: int = 0) -> Diagnosis | None:
     """Returns what would be to blame if this reply turns out to be unfinished. `spent` is the tokens that it cost."""
     written = len(text) + len(reasoning)
     if not is_reported and not 0 < 2 * setup.limit <= written:
-        return Finding(Flaw.STOP_SEQUENCE, written) if setup.cutting_stops else None
+        return Diagnosis(SetupFault.STOP_SEQUENCE, written) if setup.cutting_stops else None
     is_thinking = text.lstrip().startswith("<think>") and "</think>" not in text
     # A token has at least one character, so the rest went into reasoning that the server does not show.
     has_hidden_reasoning = max(spent, setup.limit) > 2 * written
     if is_thinking or (len(text) < SHORTEST_LIMIT and (len(reasoning) > len(text) or has_hidden_reasoning)):
-        return Finding(Flaw.REASONING, written)
-    return Finding(Flaw.OUTPUT_LIMIT, written) if written <= SHORTEST_LIMIT else None
+        return Diagnosis(SetupFault.REASONING, written)
+    return Diagnosis(SetupFault.OUTPUT_LIMIT, written) if written <= SHORTEST_LIMIT else None
 
 
-def of_count(counted: int, estimated: int, before: tuple[int, int]) -> Finding | None:
+def of_count(counted: int, estimated: int, before: tuple[int, int]) -> Diagnosis | None:
     """A cached prompt is counted low too, but not at the size of a window, nor the same as the prompt grows."""
     if not _SMALLEST_WINDOW <= counted < FAR_UNDER * estimated:
         return None
     is_a_window = any(abs(counted - 2**power) <= _SLACK for power in range(10, 21))
     stays = abs(counted - before[0]) <= 1 and estimated > before[1] + 2 * _SLACK
-    return Finding(Flaw.PROMPT_DROPPED, counted) if is_a_window or stays else None
+    return Diagnosis(SetupFault.PROMPT_DROPPED, counted) if is_a_window or stays else None
 
 
-def of_error(error: str, status: object, estimated: int) -> Finding | None:
+def of_error(error: str, status: object, estimated: int) -> Diagnosis | None:
     if status not in (400, 413) or not _TOO_LONG.search(error):
         return None
-    return Finding(Flaw.LARGE_LIMIT if _NAMES_LIMIT.search(error) else Flaw.SMALL_WINDOW, estimated)
+    return Diagnosis(SetupFault.LARGE_LIMIT if _NAMES_LIMIT.search(error) else SetupFault.SMALL_WINDOW, estimated)
 
 
-def is_past(finding: Finding, written: int, counted: int, estimated: int = 0) -> bool:
+def is_past(diagnosis: Diagnosis, written: int, counted: int, estimated: int = 0) -> bool:
     """A request has got further than the flaw allowed, by the count that found it, so the server has been mended."""
-    if finding.flaw in (Flaw.SMALL_WINDOW, Flaw.LARGE_LIMIT):
-        return (estimated or counted) > finding.level
-    if finding.flaw == Flaw.PROMPT_DROPPED:
-        return counted > finding.level * 1.2
-    return finding.flaw != Flaw.STOP_SEQUENCE and written > 2 * finding.level
+    if diagnosis.fault in (SetupFault.SMALL_WINDOW, SetupFault.LARGE_LIMIT):
+        return (estimated or counted) > diagnosis.level
+    if diagnosis.fault == SetupFault.PROMPT_DROPPED:
+        return counted > diagnosis.level * 1.2
+    return diagnosis.fault != SetupFault.STOP_SEQUENCE and written > 2 * diagnosis.level

@@ -158,6 +158,10 @@ class Refusal:
     detail: Detail | None = field(default=None, compare=False)
 
     @property
+    def fault(self) -> Fault | None:
+        return self.detail.fault if self.detail else None
+
+    @property
     def asks_once(self) -> bool:
         """The same call, sent again, runs."""
         return self.detail is not None and (self.cause in (Cause.SUSPECT, Cause.BACKSLASH) or not self.detail.is_sure)

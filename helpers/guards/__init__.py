@@ -1,1 +1,1 @@
-"""The pipeline: at each moment of the host, guards decide and one executor acts. Start at moments.py."""
+"""What the plugin does at each moment of a turn. Start at moments.py, which lists the guards in their order."""

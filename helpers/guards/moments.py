@@ -5,37 +5,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import new_secrets, recap
-from .decisions import Decisions
+from .acting import accepting, retrying, stopping
 from .loops import (
-    breaker_reset,
     budget,
-    degeneracy_check,
     depth,
+    give_up,
+    hand_over,
     long_session,
+    looping_text,
     plain_answers,
     repeat_guard,
     retry_limit,
-    stops,
+    turn_end,
 )
-from .replies import (
-    bad_settings,
-    beautifier,
-    chat_turn_repair,
-    clarifier,
-    editor_listings,
-    habits,
-    hand_over,
-    native_calls,
-    process_tools_fallback,
-    quote_rules,
-    refusal,
-    schema,
-    setup_check,
-    text_around_call,
-)
+from .outcomes import Outcome
+from .replies import bad_settings, habits, judging, quote_rules, schema, setup_check, streaming, text_around_call
 from .turn import Turn
+from .work import editor_listings
 
-Guard = Callable[[Turn, Any], Decisions | Awaitable[Decisions]]
+Guard = Callable[[Turn, Any], Outcome | Awaitable[Outcome | None] | None]
 ALWAYS = "enabled"
 
 
@@ -43,9 +31,9 @@ ALWAYS = "enabled"
 class Moment:
     name: str
     guards: dict[Guard, str]
-    """Each with the setting that switches it on."""
+    """Each guard, with the setting that switches it on."""
     follows: str = ""
-    """It comes once in a step, after that moment. Continuations and other plugins' requests pass the same hooks."""
+    """If set, this moment comes once in a step, after that one. Other requests pass the same hooks."""
 
 
 STEP = Moment(
@@ -55,7 +43,6 @@ STEP = Moment(
         new_secrets.check: ALWAYS,
         repeat_guard.warn: "tool_repeat_guard_enabled",
         budget.look_ahead: ALWAYS,
-        breaker_reset.note_hand_over: "hand_over.preset",
         hand_over.hand_back: ALWAYS,
         hand_over.after_refusals: "hand_over.preset",
     },
@@ -64,53 +51,43 @@ PROMPT = Moment("prompt", {quote_rules.add: "quote_rules_enabled"})
 REQUEST = Moment(
     "request",
     {
-        stops.announce: ALWAYS,
-        refusal.add_note: ALWAYS,
+        stopping.announce: ALWAYS,
+        retrying.add_note: ALWAYS,
         hand_over.add_note: ALWAYS,
         habits.remind: "clarify_misformat_warning",
-        degeneracy_check.listen: ALWAYS,
+        streaming.listen: ALWAYS,
         long_session.count_round: "degeneracy.enabled",
         budget.count_request: ALWAYS,
     },
 )
 CHOICE = Moment("choice", {hand_over.choose: "hand_over.preset"})
-MODEL = Moment("model", {schema.hold: ALWAYS, chat_turn_repair.read_to_end: ALWAYS}, follows="request")
+MODEL = Moment("model", {schema.hold: ALWAYS, streaming.read_to_end: ALWAYS}, follows="request")
 REPLY = Moment(
     "reply",
     {
         budget.count_tokens: ALWAYS,
-        chat_turn_repair.close_stream: ALWAYS,
-        degeneracy_check.runaway: ALWAYS,
+        streaming.close: ALWAYS,
+        looping_text.check_reply: ALWAYS,
         schema.drop_rejected: ALWAYS,
         hand_over.on_error: ALWAYS,
         setup_check.look: ALWAYS,
-        chat_turn_repair.judge: "primary_cascade_enabled",
-        native_calls.check: "primary_cascade_enabled",
+        judging.text_reply: "primary_cascade_enabled",
+        judging.native_calls: "primary_cascade_enabled",
         setup_check.warn_of_limit: ALWAYS,
         plain_answers.let_second_through: ALWAYS,
         repeat_guard.let_polls_through: "tool_repeat_guard_enabled",
     },
     follows="request",
 )
-DRAWN = Moment("drawn", {beautifier.redraw: ALWAYS})
-MESSAGE = Moment("message", {beautifier.mask_reply: ALWAYS, clarifier.clarify: "clarify_misformat_warning"})
-STORED = Moment("stored", {beautifier.tidy_log: "beautify_enabled"})
-WARNING = Moment(
-    "warning",
-    {
-        breaker_reset.note_repeat: "stats_enabled",
-        habits.note: ALWAYS,
-        setup_check.stop_at_second: ALWAYS,
-        breaker_reset.count_reply: ALWAYS,
-    },
-)
+REFUSED = Moment("refused", {habits.note: ALWAYS, setup_check.stop_at_second: ALWAYS, give_up.count_refusal: ALWAYS})
+"""This moment has no hook. The pipeline runs it for every reply that is refused."""
+DRAWN = Moment("drawn", {accepting.redraw: ALWAYS})
+MESSAGE = Moment("message", {accepting.mask_reply: ALWAYS, retrying.name_the_cause: "clarify_misformat_warning"})
+STORED = Moment("stored", {accepting.tidy_log: "beautify_enabled"})
+WARNING = Moment("warning", {give_up.count_hosts_warning: ALWAYS})
 DISPATCH = Moment(
     "dispatch",
-    {
-        stops.end_turn: ALWAYS,
-        process_tools_fallback.judge: "process_tools_fallback",
-        plain_answers.end_at_second: ALWAYS,
-    },
+    {stopping.end_turn: ALWAYS, judging.safety_net: "process_tools_fallback", plain_answers.end_at_second: ALWAYS},
 )
 TOOL = Moment(
     "tool",
@@ -119,7 +96,7 @@ TOOL = Moment(
         repeat_guard.note_call: "tool_repeat_guard_enabled",
         text_around_call.block_denied: ALWAYS,
         depth.check: ALWAYS,
-        degeneracy_check.check_call: "degeneracy.enabled",
+        looping_text.check_call: "degeneracy.enabled",
     },
 )
 RUNNING = Moment("running", {recap.note_start: "stats_enabled"})
@@ -127,9 +104,9 @@ RESULT = Moment(
     "result",
     {
         editor_listings.note: "check_calls_enabled",
-        clarifier.say_what_ran: ALWAYS,
+        judging.say_what_ran: ALWAYS,
         repeat_guard.note_result: "tool_repeat_guard_enabled",
-        breaker_reset.count_call: ALWAYS,
+        give_up.count_call: ALWAYS,
     },
 )
 FAILURE = Moment(
@@ -137,13 +114,10 @@ FAILURE = Moment(
     {
         retry_limit.note_hosts_errors: ALWAYS,
         repeat_guard.note_failure: "tool_repeat_guard_enabled",
-        breaker_reset.note_failure: ALWAYS,
+        give_up.note_failure: ALWAYS,
     },
 )
 HANDLED = Moment("handled", {retry_limit.count: ALWAYS, setup_check.name_fatal_error: ALWAYS})
-STOP = Moment(
-    "stop",
-    {hand_over.instead_of_stop: "hand_over.preset", depth.close_level: ALWAYS, repeat_guard.tell_superior: ALWAYS},
-)
-"""Has no hook: every `Stop` passes it before it is carried out."""
-END = Moment("end", {hand_over.count_rescue: ALWAYS, stops.count_turn: "stats_enabled", stops.report: ALWAYS})
+STOP = Moment("stop", {depth.close_level: ALWAYS, repeat_guard.tell_superior: ALWAYS})
+"""This moment has no hook. The pipeline runs it for every stop that no other preset takes over from."""
+END = Moment("end", {hand_over.count_rescue: ALWAYS, turn_end.count: "stats_enabled", turn_end.report: ALWAYS})

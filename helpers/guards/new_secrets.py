@@ -3,8 +3,8 @@
 import threading
 
 from .. import cases
-from ..host.secrets import Screen
-from ..store import flaws, incidents
+from ..host.secrets import SecretMask
+from ..store import incidents, setup_faults
 from ..store.ledger import LEDGER
 from .faults import contained
 from .turn import Turn
@@ -15,20 +15,20 @@ _masked: set[str] = set()
 
 
 def check(turn: Turn, event: None) -> None:
-    """Works in a thread of its own, so that no request waits for it."""
-    if not _lock.locked() and turn.screen.known != _masked:
-        threading.Thread(target=mask_stored_texts, args=[turn.screen], name="misformat-guard-masking").start()
+    """Masks the files again if the secrets have changed. It works in a thread, so that no request waits for it."""
+    if not _lock.locked() and turn.mask.known != _masked:
+        threading.Thread(target=mask_stored_texts, args=[turn.mask], name="misformat-guard-masking").start()
 
 
-def mask_stored_texts(screen: Screen) -> None:
+def mask_stored_texts(mask: SecretMask) -> None:
     def mask_case(text: str) -> str:
-        case = cases.from_text(text) if screen.text(text) != text else None
-        return cases.to_text(case, screen.value) if case else text
+        case = cases.from_text(text) if mask.text(text) != text else None
+        return cases.to_text(case, mask.value) if case else text
 
-    with _lock, contained(None, "new_secrets"):
-        if screen.known != _masked:
-            incidents.mask_again(screen.text)
-            flaws.mask_again(screen.text)
+    with _lock, contained("new_secrets"):
+        if mask.known != _masked:
+            incidents.mask_again(mask.text)
+            setup_faults.mask_again(mask.text)
             _masked.clear()
-            if LEDGER.mask_again(screen.text, mask_case):
-                _masked.update(screen.known)
+            if LEDGER.mask_again(mask.text, mask_case):
+                _masked.update(mask.known)

@@ -1,13 +1,11 @@
-"""What has been tried, for a warning or a stop."""
+"""Remember the latest calls of a turn, and describe calls for a warning, a stop or a question."""
 
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.calls import batches, stock
-from ..core.prose import open_end
 from ..host.tool_call import ToolCall
-from .decisions import Settle
 from .turn import Turn
 
 STEPS = 5
@@ -21,16 +19,17 @@ class Tried:
 
 
 def note_step(turn: Turn, call: ToolCall) -> None:
-    """Before secrets are unmasked. Enough is kept that masking, later, still sees a secret whole."""
+    """Notes the call before its secrets are unmasked. Enough is kept that masking, later, sees a secret whole."""
     if turn.agent.is_in_loop:
         tried = turn.for_message(Tried)
         tried.steps = [*tried.steps[1 - STEPS :], (call.name, stock.subject(call.args)[:_KEPT])]
         tried.called_tool |= call.name != stock.RESPONSE
 
 
-def note_start(turn: Turn, call: ToolCall) -> Settle | None:
-    """After every other plugin's hook, so nothing more stands between the call and its tool."""
-    return None if call.is_blocked else Settle()
+def note_start(turn: Turn, call: ToolCall) -> None:
+    """Records that the call runs. This comes after every other plugin's hook, so nothing can keep it back now."""
+    if not call.is_blocked:
+        turn.effects.record_started()
 
 
 def steps(turn: Turn) -> list[str]:
@@ -39,15 +38,15 @@ def steps(turn: Turn) -> list[str]:
 
 
 def as_code(text: str) -> str:
-    """So that nothing in it is Markdown or one of the host's placeholders."""
+    """Wraps text in backticks, so that nothing in it is taken for Markdown or one of the host's placeholders."""
     return "`" + re.sub(r"(?:[\s`]|§§|\{\{)+", " ", text).strip() + "`"
 
 
 def subject(turn: Turn, tool: str, args: dict[str, Any]) -> str:
-    """For a question, which is shown in other chats too. A path ends in the file's name, so the middle goes."""
+    """Says in a line which call a question is about. A long one loses its middle, since a path ends in the name."""
     lines = []
     for name, inner in batches.calls_inside(tool, args) or [(tool, args)]:
-        line = " ".join(turn.screen.text(stock.subject(inner)).split())
+        line = " ".join(turn.mask.text(stock.subject(inner)).split())
         line = line if len(line) <= _SUBJECT else f"{line[: _SUBJECT // 2]}…{line[-_SUBJECT // 2 :]}"
         lines.append(line if name == tool else f"{turn.label(name)}: {line}")
     return "\n".join(lines)
@@ -55,9 +54,4 @@ def subject(turn: Turn, tool: str, args: dict[str, Any]) -> str:
 
 def _clipped(text: str, length: int) -> str:
     line = " ".join(text.split())
-    return line[:length] + "…" * (len(line) > length)
-
-
-def incomplete(turn: Turn, answer: str) -> str:
-    """The mark goes first: a reader, or a superior, may act on the answer before reaching its end."""
-    return f"{turn.agent.prompt('incomplete')}\n\n{open_end.with_fence_closed(answer)}"
+    return line if len(line) <= length else f"{line[:length]}…"

@@ -1,7 +1,9 @@
 """An agent in the middle of its loop."""
 
+import asyncio
 import json
 import re
+import time
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +11,10 @@ from .. import paths
 from . import internals
 from .chat import Chat
 from .chat_model import Request
+from .errors import CONTROL_FLOW
 from .model_call import Callback
+
+_POLL_SECONDS = 0.05
 
 
 class Agent:
@@ -98,8 +103,19 @@ class Agent:
     def model_name(self) -> str:
         return self.chat_model.model_name
 
-    async def ask_utility_model(self, system: str, message: str) -> str:
-        return str(await self.raw.call_utility_model(system=system, message=message) or "")
+    async def ask_utility_model(self, system: str, message: str, seconds: float) -> str:
+        """Returns "" if the request fails or takes too long. The host's own call has no time limit."""
+        deadline = time.monotonic() + seconds
+        request = asyncio.ensure_future(self.raw.call_utility_model(system=system, message=message))
+        try:
+            while not request.done() and (left := deadline - time.monotonic()) > 0:
+                await self.let_user_in()
+                await asyncio.wait([request], timeout=min(left, _POLL_SECONDS))
+        finally:
+            request.cancel()
+        if request.done() and not request.cancelled() and isinstance(request.exception(), (*CONTROL_FLOW, type(None))):
+            return str(request.result() or "")
+        return ""
 
     @property
     def tool_is_unknown(self) -> bool:

@@ -2,6 +2,8 @@
 
 from helpers.errors import HandledException, InterventionException
 
+__all__ = ["CONTROL_FLOW", "HandledException", "Retry", "describe"]
+
 CONTROL_FLOW = (HandledException, InterventionException)
 """They are never faults."""
 

@@ -51,6 +51,13 @@ class History:
         """The host's breaker may raise from here."""
         self._agent.hist_add_warning(encodable(text), id=item_id)
 
+    def count_towards_breaker(self, warning: str, item_id: str) -> None:
+        """Has the host's breaker count a reply that is not in history. It sees only warnings, as they are added."""
+        try:
+            self.add_warning(warning, item_id)
+        finally:
+            self.remove([self.last_warning])
+
     def reset_breaker(self) -> None:
         internals.reset_breaker(self._loop)
 

@@ -22,7 +22,7 @@ _SPLITTER_DEPTH = 10
 _SWAPPED = f"_{paths.NAME}_swapped"
 
 
-class Reach(Described):
+class Internal(Described):
     """Where a function below gives no reason of its own, it fetches what no hook is given."""
 
     SPLITTER = "think_splitter", "keeping think tags inside arguments"
@@ -45,22 +45,22 @@ class Reach(Described):
     OPEN_PAGES = "open_pages", "telling whether a page is open"
 
 
-_held: dict[Reach, bool] = {}
+_works: dict[Internal, bool] = {}
 
 
 def report() -> list[dict[str, Any]]:
     """`held` is None for a reach that has not been needed since our code was loaded."""
-    return [{"name": str(reach), "purpose": reach.phrase, "held": _held.get(reach)} for reach in Reach]
+    return [{"name": str(internal), "purpose": internal.phrase, "held": _works.get(internal)} for internal in Internal]
 
 
 @contextlib.contextmanager
-def _reaching(reach: Reach) -> Iterator[None]:
-    _held[reach] = False
+def _using(internal: Internal) -> Iterator[None]:
+    _works[internal] = False
     yield
-    _held[reach] = True
+    _works[internal] = True
 
 
-class Splitter:
+class ThinkSplitter:
     """The host's object that moves think blocks from the reply to the reasoning.
 
     It takes any chunk that starts with <think> for one, even in the middle of an argument, and so
@@ -79,7 +79,7 @@ class Splitter:
                 frame.f_locals.get("result"), "thinking_pairs"
             ):
                 self._host = frame.f_locals["result"]
-        _held[Reach.SPLITTER] = self._host is not None
+        _works[Internal.SPLITTER] = self._host is not None
 
     def stop_splitting(self) -> None:
         if self._host:
@@ -92,11 +92,11 @@ class Splitter:
 
 def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], Awaitable[Any]]) -> None:
     """No hook can end a wait for the model's next chunk. The model object is new for each request."""
-    _held[Reach.WHOLE_STREAM] = False
+    _works[Internal.WHOLE_STREAM] = False
     ask = getattr(model, "unified_turn", None)
 
     async def unified_turn(**kwargs: Any) -> Any:
-        _held[Reach.WHOLE_STREAM] = True
+        _works[Internal.WHOLE_STREAM] = True
         return await wrapper(lambda: ask(**kwargs))  # type: ignore[misc]
 
     if ask:
@@ -105,7 +105,7 @@ def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], A
 
 def spare_prompt_count(logged: dict[str, Any]) -> None:
     """Given no usage, LiteLLM ends a stream by counting its own copy of the prompt, twice. Loggers get another copy."""
-    _held[Reach.PROMPT_COUNT] = isinstance(counted := logged.get("messages"), list)
+    _works[Internal.PROMPT_COUNT] = isinstance(counted := logged.get("messages"), list)
     if isinstance(counted, list):
         logged["messages"] = counted.copy()
         counted.clear()
@@ -115,14 +115,14 @@ class _BreakerCount(dict[str, int]):
     """Our key is the right one only if the host's breaker comes to read what is under it."""
 
     def get(self, *args: Any) -> Any:
-        _held[Reach.BREAKER_COUNT] = True
+        _works[Internal.BREAKER_COUNT] = True
         return super().get(*args)
 
 
 def reset_breaker(loop: Any) -> None:
     """The breaker passes over an iteration that it has already counted."""
     if breaker_limit() is not None:
-        _held[Reach.BREAKER_COUNT] = False
+        _works[Internal.BREAKER_COUNT] = False
     loop.params_persistent["_unusable_response_failures"] = _BreakerCount(iteration=loop.iteration, count=0)
 
 
@@ -134,18 +134,18 @@ def breaker_limit() -> int | None:
 
 def set_breaker_limit(limit: int) -> None:
     """Edits the file: the host's setter also rewrites .env and resets the container's root password."""
-    with _reaching(Reach.BREAKER_LIMIT):
+    with _using(Internal.BREAKER_LIMIT):
         file = Path(host_settings.SETTINGS_FILE)
         blank = {"version": host_settings.get_settings()["version"]}
         stored = json.loads(paths.decode(file.read_bytes())) if file.is_file() else blank
         paths.write_whole(file, json.dumps({**stored, _BREAKER_LIMIT: limit}, indent=4))
         host_settings.reload_settings()
-    _held[Reach.BREAKER_LIMIT] = breaker_limit() == limit
+    _works[Internal.BREAKER_LIMIT] = breaker_limit() == limit
 
 
 def error_count(agent: Any) -> int:
     """The host's `_error_retry` counts failed requests, and starts again after any exception that it need not retry."""
-    _held[Reach.ERROR_COUNT] = _ERROR_COUNT in agent.data
+    _works[Internal.ERROR_COUNT] = _ERROR_COUNT in agent.data
     return int(agent.data.get(_ERROR_COUNT) or 0)
 
 
@@ -155,25 +155,25 @@ def set_error_count(agent: Any, count: int) -> None:
 
 
 def last_response(loop: Any) -> str:
-    with _reaching(Reach.LAST_RESPONSE):
+    with _using(Internal.LAST_RESPONSE):
         return str(loop.last_response)
 
 
 def forget_last_response(loop: Any) -> None:
     """The host would not run a repeated poll."""
-    _held[Reach.LAST_RESPONSE] = hasattr(loop, "last_response")
+    _works[Internal.LAST_RESPONSE] = hasattr(loop, "last_response")
     loop.last_response = ""
 
 
 def replay_history(agent: Any) -> None:
     """The provider's stored copy of the chat would keep the broken text."""
-    with _reaching(Reach.REPLAY):
+    with _using(Internal.REPLAY):
         agent._clear_responses_pending_state()
 
 
 def rewrite_stored_reply(message: Any, text: str, items: list[dict[str, Any]]) -> None:
     """A Responses request can be built from the stored output items in place of the text."""
-    with _reaching(Reach.STORED_REPLY):
+    with _using(Internal.STORED_REPLY):
         message.content = text
         if stored := message.metadata.get("responses"):
             kept = [item for item in stored.get("output_items", ()) if item.get("type") != "message"]
@@ -181,13 +181,13 @@ def rewrite_stored_reply(message: Any, text: str, items: list[dict[str, Any]]) -
 
 
 def last_message(agent: Any) -> Any:
-    with _reaching(Reach.STORED_REPLY):
+    with _using(Internal.STORED_REPLY):
         return next(reversed(agent.history.current.messages), None)
 
 
 def remove_messages(agent: Any, messages: list[Any]) -> None:
     """The host has no way to take a message back. One that it has since summarised is gone already."""
-    with _reaching(Reach.STORED_REPLY):
+    with _using(Internal.STORED_REPLY):
         current = agent.history.current.messages
         current[:] = [message for message in current if not any(message is dead for dead in messages)]
 
@@ -195,7 +195,7 @@ def remove_messages(agent: Any, messages: list[Any]) -> None:
 def step_item(loop: Any) -> Any:
     """The log item of the model call under way."""
     item = loop.params_temporary.get("log_item_generating")
-    _held[Reach.LOG_ITEMS] = item is not None
+    _works[Internal.LOG_ITEMS] = item is not None
     return item
 
 
@@ -211,11 +211,11 @@ def attach_bubble(loop: Any, item: Any) -> None:
 
 def swap_tool(agent: Any, response: Any, shown: str, why: Any) -> None:
     """A hook cannot refuse a tool. So it gives this response in place of running, and its card says `shown`."""
-    _held[Reach.TOOL_SWAP] = False
+    _works[Internal.TOOL_SWAP] = False
     tool = agent.loop_data.current_tool
 
     async def execute(*args: Any, **kwargs: Any) -> Any:
-        _held[Reach.TOOL_SWAP] = True
+        _works[Internal.TOOL_SWAP] = True
         if agent.intervention:
             # The host will skip after_execution, and put only this into history.
             tool.progress = response.message
@@ -235,18 +235,18 @@ def why_swapped(agent: Any) -> Any:
 
 
 def system_prompt(agent: Any) -> str:
-    with _reaching(Reach.TOOLS):
+    with _using(Internal.TOOLS):
         return "\n".join(agent.loop_data.system) if hasattr(agent, "loop_data") else ""
 
 
 def native_tool_names(agent: Any) -> dict[str, str]:
     """Providers allow no dot in a function's name, so the host gives MCP tools a second one."""
-    with _reaching(Reach.TOOLS):
+    with _using(Internal.TOOLS):
         return (agent and agent.data.get(agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP)) or {}
 
 
 def mcp_schemas(agent: Any) -> dict[str, Any]:
-    with _reaching(Reach.TOOLS):
+    with _using(Internal.TOOLS):
         from helpers.mcp_handler import MCPConfig
 
         per_project = agent is not None and hasattr(MCPConfig, "get_for_agent")
@@ -255,7 +255,7 @@ def mcp_schemas(agent: Any) -> dict[str, Any]:
 
 
 def queued_messages(context: Any) -> list[str]:
-    with _reaching(Reach.QUEUE):
+    with _using(Internal.QUEUE):
         from helpers.message_queue import QUEUE_KEY
 
         return [item["id"] for item in context.get_data(QUEUE_KEY) or ()]
@@ -263,7 +263,7 @@ def queued_messages(context: Any) -> list[str]:
 
 def deliver_queued(context: Any, item_id: str) -> None:
     """The host would hold it until the turn is over. Sending would also end a pause, which is the user's to end."""
-    with _reaching(Reach.QUEUE):
+    with _using(Internal.QUEUE):
         from helpers import message_queue
 
         paused = context.paused
@@ -273,14 +273,14 @@ def deliver_queued(context: Any, item_id: str) -> None:
 
 
 def parent_chat_id(context: Any) -> str:
-    with _reaching(Reach.PARENT_CHAT):
+    with _using(Internal.PARENT_CHAT):
         return str(
             context.get_data("_parallel_parent_context_id") or context.get_output_data("parent_context_id") or ""
         )
 
 
 def model_config() -> Any:
-    with _reaching(Reach.PRESETS):
+    with _using(Internal.PRESETS):
         from plugins._model_config.helpers import model_config
 
         return model_config
@@ -299,7 +299,7 @@ def _preset_texts(saved: bytes) -> list[tuple[str, str]]:
 
 def running_task_recurs(context: Any) -> bool | None:
     """None unless the scheduler is running a task in this chat."""
-    with _reaching(Reach.CALLER):
+    with _using(Internal.CALLER):
         module = sys.modules.get("helpers.task_scheduler")
         scheduler = module and module.TaskScheduler._instance
         for task in scheduler.get_tasks_by_context_id(context.id, only_running=True) if scheduler else ():
@@ -317,7 +317,7 @@ def is_called_by_api() -> bool:
 
 def push_to_pages() -> None:
     """A change to a log item reaches only the pages that show its chat."""
-    with _reaching(Reach.PUSH):
+    with _using(Internal.PUSH):
         from helpers.state_monitor_integration import mark_dirty_all
 
         mark_dirty_all(reason=paths.NAME)
@@ -325,7 +325,7 @@ def push_to_pages() -> None:
 
 def open_pages() -> int | None:
     """None where no WebUI is being served."""
-    with _reaching(Reach.OPEN_PAGES):
+    with _using(Internal.OPEN_PAGES):
         from helpers.ws_manager import get_shared_ws_manager
 
         try:

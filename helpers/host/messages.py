@@ -2,23 +2,21 @@
 
 from typing import Any
 
-from helpers.errors import HandledException
-
 from .payload import Payload
 
 
 class AddedWarning(Payload):
     """The host's `hist_add_warning`."""
 
-    parameters = ("message",)
+    parameters = ("message", "id")
 
     @property
     def text(self) -> Any:
         return self._argument("message")
 
-    def end_turn_with_error(self, line: str) -> None:
-        """As the host's breaker does."""
-        self._data["exception"] = HandledException(line)
+    @property
+    def id(self) -> str:
+        return str(self._argument("id") or "")
 
 
 class NewMessage:

@@ -6,17 +6,18 @@ from typing import Any
 from .. import paths
 from ..core.verdict import encodable
 from . import internals
-from .lines import Line
+from .notices import Notice
 
+UNFINISHED = Notice("Answer withdrawn: it was not finished", "The answer broke off, so it was withdrawn.")
 _WITHDRAWN = f"_{paths.NAME}_withdrawn"
 
 
-class ShownLine:
+class ShownNotice:
     def __init__(self, item: Any) -> None:
         self._item = item
 
-    def become(self, line: Line) -> None:
-        self._item.update(heading=encodable(line.title), content=encodable(line.text))
+    def become(self, notice: Notice) -> None:
+        self._item.update(heading=encodable(notice.title), content=encodable(notice.text))
 
 
 class Page:
@@ -37,22 +38,22 @@ class Page:
         bubble = internals.bubble_item(self._loop)
         return bubble is not None and bubble.guid == self._log.guid and not (bubble.kvps or {}).get("finished")
 
-    def warn(self, line: Line, item_id: str = "") -> ShownLine:
-        return self._line("warning", line, item_id)
+    def warn(self, notice: Notice, item_id: str = "") -> ShownNotice:
+        return self._line("warning", notice, item_id)
 
-    def tell(self, line: Line) -> ShownLine:
-        return self._line("info", line, "")
+    def tell(self, notice: Notice) -> ShownNotice:
+        return self._line("info", notice, "")
 
-    def _line(self, kind: str, line: Line, item_id: str) -> ShownLine:
+    def _line(self, kind: str, notice: Notice, item_id: str) -> ShownNotice:
         """An answer moves below the line: after it, the line would open a group of steps that nothing ends."""
         bubble = internals.bubble_item(self._loop)
         answer = bubble.content if bubble else None
         self.withdraw_bubble()
-        texts = {"heading": encodable(line.title), "content": encodable(line.text)}
+        texts = {"heading": encodable(notice.title), "content": encodable(notice.text)}
         item = self._log.log(type=kind, **texts, id=item_id or str(uuid.uuid4()), update_progress="none")
         if answer is not None:
             self.draw_bubble(answer, str(uuid.uuid4()))
-        return ShownLine(item)
+        return ShownNotice(item)
 
     async def show(self, reply: str) -> None:
         """The host's own stream hooks correct the step's heading and fields, and the bubble, in place."""
@@ -71,12 +72,12 @@ class Page:
         if (bubble := internals.bubble_item(self._loop)) and "§§include(" not in text:
             bubble.update(content=encodable(text), **({"finished": True} if finished else {}))
 
-    def withdraw_bubble(self, line: Line | None = None) -> None:
+    def withdraw_bubble(self, notice: Notice | None = None) -> None:
         """An item cannot be deleted, and later hosts cache it by id and type. So it is emptied, and pages hide it."""
         if bubble := internals.bubble_item(self._loop, detach=True):
             bubble.update(heading="Answer withdrawn", content="", kvps={_WITHDRAWN: True}, update_progress="none")
-            if line:
-                self.tell(line)
+            if notice:
+                self.tell(notice)
 
     def set_step(self, details: str, note: str) -> None:
         if step := internals.step_item(self._loop):

@@ -11,73 +11,73 @@ from typing import Any
 from .agent import Agent
 from .chat import Chat
 from .history import History
-from .lines import Matter, Ruling
+from .notices import Decision, Question
 from .page import Page
-from .secrets import Screen
+from .secrets import SecretMask
 
 GRACE_SECONDS = 5
 RELOAD_SECONDS = 15
 """A page that was there and is gone may only be reloading, on a busy machine."""
 _POLL_SECONDS, _MASK_SECONDS = 0.1, 1.0
 _KEY = "question"
-_CHOICES = {"allow": Ruling.ALLOWED, "always": Ruling.ALWAYS, "deny": Ruling.DENIED}
+_CHOICES = {"allow": Decision.ALLOWED, "always": Decision.ALWAYS, "deny": Decision.DENIED}
 
 
 @dataclass
-class Question:
+class OpenQuestion:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     seen: float = field(default_factory=time.monotonic)
-    ruling: str = ""
+    decision: str = ""
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def settle(self, ruling: Ruling) -> bool:
+    def settle(self, decision: Decision) -> bool:
         """Only the first ruling counts. Routes run on other threads than the agent."""
         with self._lock:
-            first, self.ruling = not self.ruling, self.ruling or str(ruling)
+            first, self.decision = not self.decision, self.decision or str(decision)
             return first
 
 
-async def ask(agent: Agent, matter: Matter, seconds: float) -> Ruling:
+async def ask(agent: Agent, question: Question, seconds: float) -> Decision:
     """Leaves one line in the chat, which ends up saying what was decided."""
     page = Page(agent.raw)
     if agent.chat.open_pages is None:
-        page.warn(matter.line(Ruling.NOBODY.phrase))
-        return Ruling.NOBODY
-    shown = page.warn(matter.line("Waiting for your decision"))
+        page.warn(question.notice(Decision.NOBODY.phrase))
+        return Decision.NOBODY
+    shown = page.warn(question.notice("Waiting for your decision"))
     outcome = "Not run: the turn was ended"
     try:
         queued = set(agent.chat.queued_messages)
-        ruling = await _wait_for_ruling(agent, matter, seconds, queued)
-        if ruling.runs and agent.chat.is_paused:
-            shown.become(matter.line("Allowed: it runs when you resume the chat"))
+        decision = await _wait_for_ruling(agent, question, seconds, queued)
+        if decision.runs and agent.chat.is_paused:
+            shown.become(question.notice("Allowed: it runs when you resume the chat"))
             while agent.chat.is_paused and not _has_written(agent, queued):
                 await asyncio.sleep(_POLL_SECONDS)
         if _has_written(agent, queued):
-            ruling = ruling if ruling is Ruling.DENIED else Ruling.WROTE
+            decision = decision if decision is Decision.DENIED else Decision.WROTE
             # The page stops redrawing a step once a message stands below it.
-            shown.become(matter.line(ruling.phrase))
+            shown.become(question.notice(decision.phrase))
             # The host holds one message at a time. Any more stay in its queue.
             typed = [each for each in agent.chat.queued_messages if each not in queued]
             if not agent.is_interrupted:
                 agent.chat.deliver(typed[0])
             History(agent.raw).replay_next()
-        outcome = ruling.phrase
-        return ruling
+        outcome = decision.phrase
+        return decision
     finally:
-        shown.become(matter.line(outcome))
+        shown.become(question.notice(outcome))
 
 
 def _has_written(agent: Agent, queued: set[str]) -> bool:
     return agent.is_interrupted or not queued.issuperset(agent.chat.queued_messages)
 
 
-async def _wait_for_ruling(agent: Agent, matter: Matter, seconds: float, queued: set[str]) -> Ruling:
+async def _wait_for_ruling(agent: Agent, question: Question, seconds: float, queued: set[str]) -> Decision:
     page = Page(agent.raw)
-    question = agent.chat.memory[_KEY] = Question()
-    asked, card, was_paused, due = question.seen, {"id": question.id, "asked": time.time()}, None, 0.0
+    open_question = agent.chat.memory[_KEY] = OpenQuestion()
+    asked, card, was_paused, due = open_question.seen, {"id": open_question.id, "asked": time.time()}, None, 0.0
     shown: dict[str, Any] = {}
     try:
-        while not question.ruling:
+        while not open_question.decision:
             now, is_paused = time.monotonic(), agent.chat.is_paused
             if is_paused != was_paused:
                 # The time starts afresh after a pause.
@@ -85,28 +85,30 @@ async def _wait_for_ruling(agent: Agent, matter: Matter, seconds: float, queued:
                 card, due = card | {"until": None if is_paused else time.time() + seconds}, 0.0
             if now >= due:
                 # A secret may be stored, and the chat named, while the question is open.
-                screen = Screen()
-                texts = screen.value(asdict(matter)) | {"chat_name": screen.title(agent.chat.name)}
+                mask = SecretMask()
+                texts = mask.value(asdict(question)) | {"chat_name": mask.title(agent.chat.name)}
                 if not due or texts != shown:
                     page.publish("question", card | texts)
                 due, shown = now + _MASK_SECONDS, texts
             if is_paused or agent.chat.open_pages:
-                question.seen = now
+                open_question.seen = now
             if _has_written(agent, queued):
-                question.settle(Ruling.WROTE)
-            elif now - question.seen > min(seconds, GRACE_SECONDS if question.seen == asked else RELOAD_SECONDS):
-                question.settle(Ruling.NOBODY)
+                open_question.settle(Decision.WROTE)
+            elif now - open_question.seen > min(
+                seconds, GRACE_SECONDS if open_question.seen == asked else RELOAD_SECONDS
+            ):
+                open_question.settle(Decision.NOBODY)
             elif now >= deadline:
-                question.settle(Ruling.TIMED_OUT)
+                open_question.settle(Decision.TIMED_OUT)
             else:
                 await asyncio.sleep(_POLL_SECONDS)
     finally:
         # A nudge or a cleared chat cancels the wait, and may already have led to the next question.
-        question.settle(Ruling.TIMED_OUT)
-        if agent.chat.memory.get(_KEY) is question:
+        open_question.settle(Decision.TIMED_OUT)
+        if agent.chat.memory.get(_KEY) is open_question:
             del agent.chat.memory[_KEY]
             page.publish("question", None)
-    return Ruling(question.ruling)
+    return Decision(open_question.decision)
 
 
 def answer(chat_id: str, question_id: str, choice: str) -> dict[str, Any]:
@@ -114,9 +116,9 @@ def answer(chat_id: str, question_id: str, choice: str) -> dict[str, Any]:
     if choice not in (*_CHOICES, "seen"):
         return {"ok": False, "error": "answer must be allow, always, deny or seen."}
     chat = Chat.find(chat_id)
-    question: Question | None = chat.memory.get(_KEY) if chat else None
-    if question and question.id == question_id:
-        question.seen = time.monotonic()
-        if choice == "seen" or question.settle(_CHOICES[choice]):
+    open_question: OpenQuestion | None = chat.memory.get(_KEY) if chat else None
+    if open_question and open_question.id == question_id:
+        open_question.seen = time.monotonic()
+        if choice == "seen" or open_question.settle(_CHOICES[choice]):
             return {"ok": True}
     return {"ok": False, "error": "That question is no longer open."}

@@ -38,7 +38,7 @@ def _api_keys(known: Mapping[str, str]) -> list[str]:
     return sorted(key for key in keys - set(known.values()) if len(key) >= _MIN_KEY)
 
 
-class Screen:
+class SecretMask:
     """Masks the secrets of every project, for what is stored or shown outside its chat."""
 
     def __init__(self) -> None:
@@ -78,4 +78,4 @@ class Screen:
 
 
 def masked_value(value: Any) -> Any:
-    return Screen().value(value)
+    return SecretMask().value(value)

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from ..core.ladder import Reply
 from ..core.loops.periodic_text import Loop
-from ..core.loops.runaway_stream import Watch
 from ..core.reading import stream_end
+from ..core.reviewer import Reply
+from ..core.runaway import Watch
 from ..core.verdict import MAX_BYTES, Cause, encodable
 from .agent import Agent
 from .coalescer import Callback, Coalescer
 from .errors import Retry
-from .internals import Splitter
+from .internals import ThinkSplitter
 from .model_call import CUT_REASONS, ModelCall, TextResult
 from .whole_stream import WholeStream
 
@@ -47,7 +47,7 @@ class Stream:
         contained: Callable[[], AbstractContextManager[None]],
     ) -> None:
         self._agent, self._listener, self._on_text, self._contained = agent, listener, on_text, contained
-        self._end, self._splitter, self.whole = stream_end.ObjectEnd(), Splitter(), WholeStream()
+        self._end, self._splitter, self.whole = stream_end.ObjectEnd(), ThinkSplitter(), WholeStream()
         self._hosts_callback, on_reasoning = call.callbacks
         self.reply, self.reasoning = self._channel("reply", self._draw), self._channel("reasoning", on_reasoning)
         self.cause: Cause | None = None

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from helpers.errors import HandledException
-
 from . import internals
 from .errors import CONTROL_FLOW
 from .payload import Payload
@@ -70,7 +68,7 @@ class ToolResult:
         self._response.message = f"{note}\n\n{self._response.message}"
 
     def remove(self, text: str) -> None:
-        self._response.message = self.text.replace(text, "")
+        self._response.message = self._response.message.replace(text, "")
 
 
 class Failure(Payload):
@@ -96,6 +94,3 @@ class Failure(Payload):
     def retry(self) -> None:
         """At the function's end: the loop goes on."""
         self._data["exception"] = None
-
-    def end_turn_with_error(self, line: str) -> None:
-        self._data["exception"] = HandledException(line)

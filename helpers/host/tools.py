@@ -21,7 +21,7 @@ _FALLBACK_TOOL = "unknown"
 _MENTION = re.compile(r'^#{1,3} +`?([a-z][\w.-]*)`?:?[ \t]*$|"tool_name"\s*:\s*"(\w[\w.-]*)"', re.M)
 
 
-class Tools(catalog.Roster):
+class Tools(catalog.CompleteCatalog):
     """For one step. A call to a stock tool reads no prompt, and other prompts are read again only when they change."""
 
     def __init__(self, agent: Any) -> None:

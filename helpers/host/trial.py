@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from ..core.ladder import Reply
+from ..core.reviewer import Reply
 from ..core.verdict import Call
 from . import chat_model, presets
 from .chat_model import Request

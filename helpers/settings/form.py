@@ -28,7 +28,7 @@ class Group(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class FormField:
     """How a setting appears in the form."""
 
     group: Group
@@ -57,10 +57,10 @@ def groups(model: type[BaseModel], choices: dict[str, dict[str, str]] | None = N
     return list(found.values())
 
 
-def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, Shown]]:
+def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, FormField]]:
     for name, info in model.model_fields.items():
         kind = get_origin(info.annotation) or info.annotation
         if isinstance(kind, type) and issubclass(kind, BaseModel):
             yield from _fields(kind, f"{name}.")
         else:
-            yield prefix + name, _CONTROLS[kind], next(item for item in info.metadata if isinstance(item, Shown))
+            yield prefix + name, _CONTROLS[kind], next(item for item in info.metadata if isinstance(item, FormField))

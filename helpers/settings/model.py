@@ -2,9 +2,11 @@
 
 from typing import Annotated, Literal
 
-from .form import Group, Shown
+from pydantic import Field
+
+from .form import FormField, Group
 from .section import Section
-from .values import Amount, Count, Flag, Name, Names, Patterns, PromptPath, at_most, one_of
+from .values import ANY_CASE, Amount, Count, Flag, Name, Names, Patterns, PromptPath
 
 MAX_INDENT = 16
 REPLIES, GUIDANCE, REPEATS, LOOPING_TEXT, BUDGET, STUCK, RECORDS = Group
@@ -23,8 +25,8 @@ class Cascade(Section):
 
     mode: Annotated[
         CascadeMode,
-        one_of(CascadeMode),
-        Shown(
+        ANY_CASE,
+        FormField(
             REPLIES,
             "Utility model",
             "As a last resort it may reformat a call. Its result is checked against the original.",
@@ -32,57 +34,64 @@ class Cascade(Section):
         ),
     ]
     trigger: Annotated[
-        Count, Shown(REPLIES, "Utility model: start at", "Unreadable replies in a row before it is asked.", rare=True)
+        Count,
+        FormField(REPLIES, "Utility model: start at", "Unreadable replies in a row before it is asked.", rare=True),
     ]
     max_per_streak: Annotated[
-        Count, Shown(REPLIES, "Utility model: tries in a row", "Failed tries count too.", rare=True)
+        Count, FormField(REPLIES, "Utility model: tries in a row", "Failed tries count too.", rare=True)
     ]
     max_total_per_chat: Annotated[
         Count,
-        Shown(REPLIES, "Utility model: tries per message", "Starts afresh with each message that you send.", rare=True),
+        FormField(
+            REPLIES, "Utility model: tries per message", "Starts afresh with each message that you send.", rare=True
+        ),
     ]
-    timeout_s: Annotated[Amount, Shown(REPLIES, "Utility model: time limit", "In seconds.", rare=True)]
+    timeout_s: Annotated[Amount, FormField(REPLIES, "Utility model: time limit", "In seconds.", rare=True)]
     system_prompt_path: Annotated[
-        PromptPath, Shown(REPLIES, "Utility model: prompt file", "Relative to the plugin's folder.", rare=True)
+        PromptPath, FormField(REPLIES, "Utility model: prompt file", "Relative to the plugin's folder.", rare=True)
     ]
 
 
 class Degeneracy(Section):
     key = "degeneracy"
 
-    enabled: Annotated[Flag, Shown(LOOPING_TEXT, "Watch for looping text", "In arguments, replies and reasoning.")]
+    enabled: Annotated[Flag, FormField(LOOPING_TEXT, "Watch for looping text", "In arguments, replies and reasoning.")]
     mode: Annotated[
         DegeneracyMode,
-        one_of(DegeneracyMode),
-        Shown(
+        ANY_CASE,
+        FormField(
             LOOPING_TEXT,
             "When an argument loops",
             "Choose refuse for an agent that nobody watches.",
             {"ask": "Ask me", "refuse": "Refuse the call", "warn": "Run it and tell me"},
         ),
     ]
-    allow_tools: Annotated[Names, Shown(LOOPING_TEXT, "Tools never judged", "One name per line.", rare=True)]
+    allow_tools: Annotated[Names, FormField(LOOPING_TEXT, "Tools never judged", "One name per line.", rare=True)]
     ask_seconds: Annotated[
-        Amount, Shown(LOOPING_TEXT, "Wait for my answer", "In seconds; then the call is refused.", rare=True)
+        Amount, FormField(LOOPING_TEXT, "Wait for my answer", "In seconds; then the call is refused.", rare=True)
     ]
-    incidents: Annotated[Count, Shown(LOOPING_TEXT, "Incidents kept", "0 keeps none.", rare=True)]
+    incidents: Annotated[Count, FormField(LOOPING_TEXT, "Incidents kept", "0 keeps none.", rare=True)]
     max_rounds: Annotated[
         Count,
-        Shown(LOOPING_TEXT, "Long-session notice", "Model requests before the first notice. 0 is never.", rare=True),
+        FormField(
+            LOOPING_TEXT, "Long-session notice", "Model requests before the first notice. 0 is never.", rare=True
+        ),
     ]
 
 
 class Budget(Section):
     key = "budget"
 
-    max_requests: Annotated[Count, Shown(BUDGET, "Model requests", "0 is no limit.")]
-    max_minutes: Annotated[Amount, Shown(BUDGET, "Minutes", "Checked between steps. 0 is no limit.")]
+    max_requests: Annotated[Count, FormField(BUDGET, "Model requests", "0 is no limit.")]
+    max_minutes: Annotated[Amount, FormField(BUDGET, "Minutes", "Checked between steps. 0 is no limit.")]
     max_tokens: Annotated[
         Count,
-        Shown(BUDGET, "Tokens", "In and out; estimated where the provider's count is not passed on. 0 is no limit."),
+        FormField(
+            BUDGET, "Tokens", "In and out; estimated where the provider's count is not passed on. 0 is no limit."
+        ),
     ]
     max_depth: Annotated[
-        Count, Shown(BUDGET, "Levels of subordinates", "The highest agent number. 0 is no limit.", rare=True)
+        Count, FormField(BUDGET, "Levels of subordinates", "The highest agent number. 0 is no limit.", rare=True)
     ]
 
 
@@ -91,41 +100,45 @@ class HandOver(Section):
 
     preset: Annotated[
         Name,
-        Shown(STUCK, "Hand over to", "One of your presets. It costs its price, and its provider is sent the chat."),
+        FormField(STUCK, "Hand over to", "One of your presets. It costs its price, and its provider is sent the chat."),
     ]
     steps: Annotated[
-        Count, Shown(STUCK, "Steps that it takes", "The second time in a turn, it keeps the rest.", rare=True)
+        Count, FormField(STUCK, "Steps that it takes", "The second time in a turn, it keeps the rest.", rare=True)
     ]
 
 
 class Settings(Section):
     enabled: Annotated[
-        Flag, Shown(REPLIES, "All layers", "Off leaves the plugin loaded, with every hook idle.", rare=True)
+        Flag, FormField(REPLIES, "All layers", "Off leaves the plugin loaded, with every hook idle.", rare=True)
     ]
     watch_only: Annotated[
-        Flag, Shown(REPLIES, "Only watch", "Change nothing. The dashboard lists what would have been done.")
+        Flag, FormField(REPLIES, "Only watch", "Change nothing. The dashboard lists what would have been done.")
     ]
     primary_cascade_enabled: Annotated[
-        Flag, Shown(REPLIES, "Repair replies", "Judge every reply before Agent Zero acts on it.")
+        Flag, FormField(REPLIES, "Repair replies", "Judge every reply before Agent Zero acts on it.")
     ]
     process_tools_fallback: Annotated[
-        Flag, Shown(REPLIES, "Safety net", "Judge a reply that reaches the tools unjudged.", rare=True)
+        Flag, FormField(REPLIES, "Safety net", "Judge a reply that reaches the tools unjudged.", rare=True)
     ]
     dialects_enabled: Annotated[
         Flag,
-        Shown(REPLIES, "Native call syntax", "Read the formats of Qwen, GLM, DeepSeek, Kimi and others.", rare=True),
+        FormField(
+            REPLIES, "Native call syntax", "Read the formats of Qwen, GLM, DeepSeek, Kimi and others.", rare=True
+        ),
     ]
     json_repair_enabled: Annotated[
         Flag,
-        Shown(REPLIES, "json_repair", "Let this library propose a repair before the utility model does.", rare=True),
+        FormField(
+            REPLIES, "json_repair", "Let this library propose a repair before the utility model does.", rare=True
+        ),
     ]
     use_standard_mode: Annotated[
-        Flag, Shown(REPLIES, "json_repair without a schema", "Off also tries its salvage mode.", rare=True)
+        Flag, FormField(REPLIES, "json_repair without a schema", "Off also tries its salvage mode.", rare=True)
     ]
     plain_text: Annotated[
         PlainText,
-        one_of(PlainText),
-        Shown(
+        ANY_CASE,
+        FormField(
             REPLIES,
             "Plain text",
             "What to do with a reply that is no call at all.",
@@ -134,8 +147,8 @@ class Settings(Section):
     ]
     text_around_call: Annotated[
         TextAroundCall,
-        one_of(TextAroundCall),
-        Shown(
+        ANY_CASE,
+        FormField(
             REPLIES,
             "Text around a call",
             "When it is not sure that the model means the call. Running it also runs a call that is only quoted.",
@@ -144,21 +157,21 @@ class Settings(Section):
     ]
     check_calls_enabled: Annotated[
         Flag,
-        Shown(
+        FormField(
             REPLIES, "Check calls", "Fit each call to its tool before it runs: the name, the arguments and their types."
         ),
     ]
     cascade: Cascade
     continue_cut_off: Annotated[
-        Count, Shown(GUIDANCE, "Continue a cut-off reply", "The most parts that one reply may come in. 0 is off.")
+        Count, FormField(GUIDANCE, "Continue a cut-off reply", "The most parts that one reply may come in. 0 is off.")
     ]
     nudge_unfinished: Annotated[
-        Flag, Shown(GUIDANCE, "Follow up on plain text", "Ask once when it only announces a step, or breaks off.")
+        Flag, FormField(GUIDANCE, "Follow up on plain text", "Ask once when it only announces a step, or breaks off.")
     ]
     retry_style: Annotated[
         RetryStyle,
-        one_of(RetryStyle),
-        Shown(
+        ANY_CASE,
+        FormField(
             GUIDANCE,
             "After a refusal",
             "Small models do better without seeing their broken reply.",
@@ -168,8 +181,8 @@ class Settings(Section):
     ]
     constrain_output: Annotated[
         Constrain,
-        one_of(Constrain),
-        Shown(
+        ANY_CASE,
+        FormField(
             GUIDANCE,
             "Send an output schema",
             "For providers that can hold a model to one.",
@@ -183,17 +196,17 @@ class Settings(Section):
         ),
     ]
     quote_rules_enabled: Annotated[
-        Flag, Shown(GUIDANCE, "Quoting rules", "Add a few lines on escaping to the system prompt.")
+        Flag, FormField(GUIDANCE, "Quoting rules", "Add a few lines on escaping to the system prompt.")
     ]
     quote_rules_path: Annotated[
-        PromptPath, Shown(GUIDANCE, "Quoting rules file", "Relative to the plugin's folder.", rare=True)
+        PromptPath, FormField(GUIDANCE, "Quoting rules file", "Relative to the plugin's folder.", rare=True)
     ]
     clarify_misformat_warning: Annotated[
-        Flag, Shown(GUIDANCE, "Name the cause", "Tell the model what was wrong and how to put it right.")
+        Flag, FormField(GUIDANCE, "Name the cause", "Tell the model what was wrong and how to put it right.")
     ]
     reset_unusable_loop_on_warning: Annotated[
         Flag,
-        Shown(
+        FormField(
             REPLIES,
             "Replace Agent Zero's limit",
             "Off lets its own, shorter limit on misformats stop the agent.",
@@ -202,11 +215,13 @@ class Settings(Section):
     ]
     give_up_after: Annotated[
         Count,
-        Shown(REPLIES, "Give up after", "Unusable replies in a row before the turn ends with the reason. 0 is never."),
+        FormField(
+            REPLIES, "Give up after", "Unusable replies in a row before the turn ends with the reason. 0 is never."
+        ),
     ]
     install_overrides_consecutive_floor: Annotated[
         Flag,
-        Shown(
+        FormField(
             REPLIES,
             "Raise that limit on install",
             "Applies at the next install or update, from the global settings.",
@@ -214,28 +229,32 @@ class Settings(Section):
         ),
     ]
     consecutive_unusable_floor: Annotated[
-        Count, Shown(REPLIES, "Raise it to", "Uninstalling puts the old value back.", rare=True)
+        Count, FormField(REPLIES, "Raise it to", "Uninstalling puts the old value back.", rare=True)
     ]
-    beautify_enabled: Annotated[Flag, Shown(RECORDS, "Tidy JSON", "History gets every call in one layout.", rare=True)]
-    indent: Annotated[Count, at_most(MAX_INDENT), Shown(RECORDS, "Indent", "In spaces, up to 16.", rare=True)]
-    minify: Annotated[Flag, Shown(RECORDS, "Minify", "No white space at all, which saves tokens.", rare=True)]
+    beautify_enabled: Annotated[
+        Flag, FormField(RECORDS, "Tidy JSON", "History gets every call in one layout.", rare=True)
+    ]
+    indent: Annotated[Count, Field(le=MAX_INDENT), FormField(RECORDS, "Indent", "In spaces, up to 16.", rare=True)]
+    minify: Annotated[Flag, FormField(RECORDS, "Minify", "No white space at all, which saves tokens.", rare=True)]
     update_log: Annotated[
-        Flag, Shown(RECORDS, "Tidy JSON in step details", "Off shows the reply as the model sent it.", rare=True)
+        Flag, FormField(RECORDS, "Tidy JSON in step details", "Off shows the reply as the model sent it.", rare=True)
     ]
     suppress_xml: Annotated[
         Flag,
-        Shown(RECORDS, "Hide unreadable markup from the model", "It stays in the log; history gets {}.", rare=True),
+        FormField(RECORDS, "Hide unreadable markup from the model", "It stays in the log; history gets {}.", rare=True),
     ]
     tool_repeat_guard_enabled: Annotated[
         Flag,
-        Shown(REPEATS, "Watch for repeated calls", "The same call again, a cycle, or steps that bring no new result."),
+        FormField(
+            REPEATS, "Watch for repeated calls", "The same call again, a cycle, or steps that bring no new result."
+        ),
     ]
-    tool_repeat_warn_threshold: Annotated[Count, Shown(REPEATS, "Warn at", "Equal failures in a row. 0 is never.")]
-    tool_repeat_stop_threshold: Annotated[Count, Shown(REPEATS, "Stop at", "Equal failures in a row. 0 is never.")]
+    tool_repeat_warn_threshold: Annotated[Count, FormField(REPEATS, "Warn at", "Equal failures in a row. 0 is never.")]
+    tool_repeat_stop_threshold: Annotated[Count, FormField(REPEATS, "Stop at", "Equal failures in a row. 0 is never.")]
     tool_repeat_action: Annotated[
         RepeatAction,
-        one_of(RepeatAction),
-        Shown(
+        ANY_CASE,
+        FormField(
             REPEATS,
             "When a call repeats",
             "Warnings go to the model; a stop comes to you.",
@@ -243,33 +262,36 @@ class Settings(Section):
         ),
     ]
     tool_repeat_normalize_args: Annotated[
-        Flag, Shown(REPEATS, "Ignore white space", "Calls that differ only in spacing count as the same.", rare=True)
+        Flag,
+        FormField(REPEATS, "Ignore white space", "Calls that differ only in spacing count as the same.", rare=True),
     ]
     tool_repeat_error_patterns: Annotated[
         Patterns,
-        Shown(
+        FormField(
             REPEATS,
             "What counts as a failure",
             "One regular expression per line, in any letter case. ^ is the start of the result.",
             rare=True,
         ),
     ]
-    tool_repeat_ignored_tools: Annotated[Names, Shown(REPEATS, "Ignored tools", "One name per line.", rare=True)]
+    tool_repeat_ignored_tools: Annotated[Names, FormField(REPEATS, "Ignored tools", "One name per line.", rare=True)]
     degeneracy: Degeneracy
     budget: Budget
     hand_over: HandOver
     stop_is_failure: Annotated[
-        Flag, Shown(STUCK, "A stop is a failure", "For the scheduler, the API and A2A. Off reports it as completed.")
+        Flag,
+        FormField(STUCK, "A stop is a failure", "For the scheduler, the API and A2A. Off reports it as completed."),
     ]
     stream_coalescing: Annotated[
-        Flag, Shown(RECORDS, "Faster streaming", "Redraw a long reply up to ten times a second, not for every token.")
+        Flag,
+        FormField(RECORDS, "Faster streaming", "Redraw a long reply up to ten times a second, not for every token."),
     ]
     stats_enabled: Annotated[
         Flag,
-        Shown(
+        FormField(
             RECORDS,
             "Keep statistics",
             "Counts, recent events and incidents, with secrets masked. They stay on this machine.",
         ),
     ]
-    verbose: Annotated[Flag, Shown(RECORDS, "Print every verdict", "To the console.", rare=True)]
+    verbose: Annotated[Flag, FormField(RECORDS, "Print every verdict", "To the console.", rare=True)]

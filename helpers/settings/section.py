@@ -14,8 +14,6 @@ from pydantic import (
     model_validator,
 )
 
-_RETIRED_KEYS = {"system_prompt"}
-
 
 @dataclass(frozen=True)
 class Rejected:
@@ -53,7 +51,7 @@ class Section(BaseModel):
         if not isinstance(stored, dict):
             fallback.problems.append(f"{cls.key} is not a group of settings; using its defaults.")
             stored = {}
-        for name in sorted(stored.keys() - cls.model_fields.keys() - _RETIRED_KEYS):
+        for name in sorted(stored.keys() - cls.model_fields.keys()):
             if close := difflib.get_close_matches(name, cls.model_fields, n=1, cutoff=0.85):
                 fallback.problems.append(f"{cls._named(name)} is not a setting; did you mean {cls._named(close[0])}?")
         # An emptied field means the default, except that a list may be empty.
@@ -72,7 +70,8 @@ class Section(BaseModel):
         try:
             return validate(given)
         except ValidationError as error:
-            complaint = error.errors()[0]["ctx"]["error"]
+            # Pydantic's own messages begin "Input should be", and ours "Value error, ". Neither quotes the value.
+            complaint = error.errors()[0]["msg"].removeprefix("Input ").removeprefix("Value error, ")
             fallback.problems.append(f"{cls._named(name)} {complaint}; using the default.")
-            fallback.rejected.append(Rejected(cls._named(name), str(complaint), given))
+            fallback.rejected.append(Rejected(cls._named(name), complaint, given))
             return cls._defaults(fallback)[name]

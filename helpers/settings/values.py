@@ -4,10 +4,9 @@ Messages leave the value out: it could be a secret pasted into the wrong field.
 """
 
 import re
-from collections.abc import Callable
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from .. import paths
 
@@ -24,53 +23,23 @@ def read_prompt(path: str) -> str:
 
 
 def _word(given: Any) -> str:
-    return str(given).strip().lower()
-
-
-def _whole(given: Any) -> int:
-    """Also as 2.0 or 1e9, which is how a form or a spreadsheet may write it."""
-    number = float(_word(given))
-    if not number.is_integer():
-        raise ValueError
-    return int(number)
-
-
-def _read_as(prepare: Callable[[Any], Any], complaint: str) -> WrapValidator:
-    def read(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-        try:
-            return validate(prepare(given))
-        except ValueError:
-            raise ValueError(complaint) from None
-
-    return WrapValidator(read)
-
-
-def _ungrouped(given: Any) -> Any:
-    if isinstance(given, str) and _GROUPED.fullmatch(given.strip()):
-        raise ValueError("has a separator that may mark thousands or decimals; write it without one")
-    return given
-
-
-def one_of(choices: Any) -> WrapValidator:
     # YAML reads an unquoted off as false.
-    return _read_as(
-        lambda given: "off" if given is False else _word(given), f"is not one of {', '.join(get_args(choices))}"
-    )
+    return "off" if given is False else str(given).strip().lower()
 
 
-def at_most(limit: int) -> AfterValidator:
-    def check(number: int) -> int:
-        if number > limit:
-            raise ValueError(f"is over {limit}")
-        return number
+def _number(given: Any) -> Any:
+    """Reads a number in any notation, such as 1e9. Pydantic reads only some of them as a whole number."""
+    text = str(given).strip()
+    if isinstance(given, str) and _GROUPED.fullmatch(text):
+        raise ValueError("has a separator that may mark thousands or decimals; write it without one")
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
-    return AfterValidator(check)
 
-
-def _list_split_at(separator: str) -> WrapValidator:
-    return _read_as(
-        lambda given: re.split(separator, given) if isinstance(given, str) else given, "is not a list of texts"
-    )
+def _split_at(separator: str) -> BeforeValidator:
+    return BeforeValidator(lambda given: re.split(separator, given) if isinstance(given, str) else given)
 
 
 def _names(items: list[str]) -> list[str]:
@@ -97,13 +66,11 @@ def _readable_path(given: Any) -> str:
     return given.strip()
 
 
-_UNGROUPED = BeforeValidator(_ungrouped)
-Flag = Annotated[bool, _read_as(_word, "is neither true nor false")]
-Count = Annotated[int, Field(ge=0), _read_as(_whole, "is not a whole number of 0 or more"), _UNGROUPED]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), _read_as(_word, "is not a number of 0 or more"), _UNGROUPED]
-Name = Annotated[
-    str, _read_as(lambda given: str(given).strip() if type(given) in (str, int) else given, "is not a name")
-]
-Names = Annotated[list[str], _list_split_at(r"[,;\s]+"), AfterValidator(_names)]
-Patterns = Annotated[list[str], _list_split_at(r"\r\n?|\n"), AfterValidator(_patterns)]
+ANY_CASE = BeforeValidator(_word)
+Flag = Annotated[bool, ANY_CASE]
+Count = Annotated[int, Field(ge=0), BeforeValidator(_number)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_number)]
+Name = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(str.strip)]
+Names = Annotated[list[str], _split_at(r"[,;\s]+"), AfterValidator(_names)]
+Patterns = Annotated[list[str], _split_at(r"\r\n?|\n"), AfterValidator(_patterns)]
 PromptPath = Annotated[str, BeforeValidator(_readable_path)]

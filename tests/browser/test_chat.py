@@ -3,6 +3,7 @@
 import pytest
 from harness.host import until
 from harness.provider import Reply
+from misformat_guard.core.reading import pieces
 from playwright.sync_api import expect
 from replies import LOOPING_FILE, answer, call, raw_shell, write
 
@@ -83,7 +84,7 @@ def test_the_slash_command_judges_what_was_pasted(tab, place):
 @pytest.mark.parametrize("how", ["nudge", "message"])
 def test_an_interrupted_continuation_says_that_nothing_ran(tab, how):
     whole = write("".join(f"Dish {n} is a soup.\n" for n in range(80)))
-    script = tab.begin([whole[:600], Reply(whole[540:], pace=0.3)], chunk=15)
+    script = tab.begin([whole[:600], Reply(whole[len(pieces.prefill(whole[:600])) :], pace=0.3)], chunk=15)
     steps = tab.page.locator(".step-title")
     expect(steps.filter(has_text="asking for part 2")).to_have_count(1)
     until(lambda: len(script.requests) == 2)

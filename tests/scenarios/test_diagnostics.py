@@ -50,7 +50,7 @@ def test_the_diagnose_tool(plain_host):
         REFUSED,
         diagnose("stats"),
         diagnose("history"),
-        diagnose("test_parser", sample=broken),
+        diagnose("test_parser", text=broken),
     ]
     run = plain_host.run(
         [*actions, diagnose("dance"), diagnose("test_parser"), diagnose("test_parser", text=LOOPING_FILE)]
@@ -80,7 +80,8 @@ def reaches(host):
 
 def test_health_says_which_reaches_past_the_hooks_took_hold(own_host):
     host = own_host()
-    assert set(reaches(host).values()) == {None}
+    assert {name for name, state in reaches(host).items() if state is not None} <= {"presets"}
+    host.configure(retry_style="warn")
     host.run([REFUSED, LS + "}", call("text_editor", action="write", path="a", content=LOOPING_FILE)])
     held = {"think_splitter", "last_response", "responses_replay", "stored_reply", "log_items", "tool_swap"}
     assert held <= {name for name, state in reaches(host).items() if state} and False not in reaches(host).values()

@@ -5,6 +5,7 @@ import json
 import pytest
 from harness.host import SECRET, until
 from harness.provider import END, Reply
+from misformat_guard.core.reading import pieces
 from replies import CUT, LOOPING_FILE, LS, LS_CALL, answer, call, shell, write
 
 FILE = "".join(f'row_{n} = "seed {n * n}"\n' for n in range(120))
@@ -113,7 +114,7 @@ def test_a_continuation_that_runs_away_is_cut(plain_host):
 
 def test_the_user_sees_the_continuation_and_can_interrupt_it(real_host):
     whole = answer(FILE)
-    chat = real_host.begin([whole[:600], Reply(whole[500:], pace=0.2)], chunk=60)
+    chat = real_host.begin([whole[:600], Reply(whole[len(pieces.prefill(whole[:600])) :], pace=0.2)], chunk=60)
     until(
         lambda: any(
             "row_30 " in item["content"] for item in real_host.do("log", chat=chat) if item["type"] == "response"
@@ -259,7 +260,7 @@ def test_a_long_dead_draft_goes_once_the_model_has_done_better(plain_host):
 
 
 def test_for_several_calls_the_note_points_to_the_first(real_host):
-    note = texts(real_host.run([f"{LS}\n{answer('Done.')}"]).script.requests[1])[-1][1].rpartition("Note:")[2]
+    note = texts(real_host.run([f"{LS}\n{answer('FinishedCall.')}"]).script.requests[1])[-1][1].rpartition("Note:")[2]
     assert "none ran" in note and '"code": "ls"' in note and "`parallel`" in note and "response" not in note
 
 

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 from harness import scratch
-from replies import LS, LS_CALL, released
+from replies import LS, LS_CALL
 
 INSTALLER = "plugins._plugin_installer.helpers.install:"
 NEEDS_JSON_REPAIR = LS.replace('"terminal"', "terminal")
@@ -122,7 +122,9 @@ def test_pip_gives_a_working_command_and_only_modules_that_import(tmp_path):
     assert (done.returncode, done.stdout.split("\n")[0]) == (0, "verdict: repaired")
     files = [file.relative_to(target).with_suffix("") for file in target.glob("misformat_guard/**/*.py")]
     modules = [".".join(file.parts).removesuffix(".__init__") for file in files]
-    assert {f"misformat_guard.{name}" for name in released("interface.json")["imports"]} <= set(modules)
+    assert set(re.findall(r"from (misformat_guard\.\S+) import", (scratch.REPO / "docs/library.md").read_text())) <= {
+        *modules
+    }
     assert len(modules) > len(list(scratch.REPO.glob("helpers/core/**/*.py")))
     # Each on a clean slate: a cycle among them shows only for some first imports.
     script = "import sys\nfor name in sys.argv[1:]:\n    __import__(name)\n"

@@ -56,7 +56,7 @@ def test_a_small_window_is_mended_once_a_longer_prompt_fits_though_the_server_co
     fresh.run(lambda number, body: TOO_LONG, message="count the loaves " * 100)
     fresh.run([])
     assert len(stats(fresh)["setup_faults"]) == 1
-    fresh.run([], message="count the loaves " * 200)
+    fresh.run([], message="count the loaves " * 1200)
     assert stats(fresh)["setup_faults"] == []
 
 

@@ -100,7 +100,7 @@ def fail_in(name):
         moment.guards.update({_fail(g) if _name(g) == name else g: switch for g, switch in guards.items()})
 
 def names():
-    return [_name(guard) for moment, guards in _GUARDS if moment is not STOP for guard in guards]
+    return [_name(guard) for moment, guards in _GUARDS if moment not in (STOP, WARNING) for guard in guards]
 
 def _name(guard):
     return f"{guard.__module__.rpartition('.')[2]}.{guard.__name__}"
@@ -123,10 +123,11 @@ def failing_host(folder, real):
 def test_a_fault_in_each_guard_is_counted_and_the_turn_goes_on(tmp_path, real):
     with failing_host(tmp_path, real) as host:
         guards = host.call(".guards.moments:names")
+        after_refusal = ("habits.note", "setup_check.stop_at_second", "give_up.count_refusal")
         host.configure(hand_over={"preset": "Other"})
         for guard in guards:
             host.call(".guards.moments:fail_in", guard)
-            run = host.run([f"```json\n{LS}\n```"], result=RuntimeError("no"))
+            run = host.run([REFUSED] * (guard in after_refusal) + [f"```json\n{LS}\n```"], result=RuntimeError("no"))
             assert (run.tools, run.final) == ([LS_CALL], "END"), guard
             assert host.call(".store.health:snapshot")["errors"][0]["place"] == guard
         assert host.call(".admin.statistics:stats")["counters"]["errors_total"] >= len(guards) > 30
@@ -134,10 +135,10 @@ def test_a_fault_in_each_guard_is_counted_and_the_turn_goes_on(tmp_path, real):
 
 FAULTS = {
     "no stop prompt": (None, REFUSED),
-    "the stop": ("stops.announce", REFUSED),
-    "the count": ("breaker_reset.count_reply", REFUSED),
-    "the stream's end": ("chat_turn_repair.close_stream", REFUSED),
-    "the stream's end, after a cut": ("degeneracy_check.runaway", LOOPING_FILE),
+    "the stop": ("stopping.announce", REFUSED),
+    "the count": ("give_up.count_refusal", REFUSED),
+    "the stream's end": ("streaming.close", REFUSED),
+    "the stream's end, after a cut": ("looping_text.check_reply", LOOPING_FILE),
 }
 
 

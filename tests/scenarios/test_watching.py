@@ -41,7 +41,7 @@ def assert_alike(hosts, play, **settings):
     assert watched == bare
 
 
-@pytest.mark.parametrize("seed", [*range(10), *(pytest.param(n, marks=pytest.mark.host) for n in range(10, 100))])
+@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(n, marks=pytest.mark.fuzz) for n in range(6, 100))])
 def test_honest_work(standin_pair, seed):
     assert_alike(standin_pair, honest_runs.generate(seed).play)
 

@@ -91,10 +91,10 @@ def test_a_line_edits_text_gets_the_name_that_the_editor_reads(real_pair):
 
 
 DENY_AT_ONCE = """
-from usr.plugins.misformat_guard.helpers.host import lines, questions
+from usr.plugins.misformat_guard.helpers.host import notices, questions
 
 async def deny(*args):
-    return lines.Ruling.DENIED
+    return notices.Decision.DENIED
 
 def install():
     questions.ask = deny

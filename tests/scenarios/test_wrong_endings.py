@@ -134,10 +134,10 @@ def test_our_retries_do_not_give_a_failing_server_more_tries(real_pair):
 
 
 BREAK_THE_COUNT = """
-from usr.plugins.misformat_guard.helpers.guards.loops import breaker_reset
+from usr.plugins.misformat_guard.helpers.guards.loops import give_up
 
 def install():
-    breaker_reset._count = None
+    give_up._count = None
 """
 
 

@@ -9,4 +9,4 @@ from usr.plugins.misformat_guard.helpers.host.messages import NewMessage
 
 class AtMessage(Extension):
     def execute(self, content_data: dict[str, Any], **kwargs: Any) -> None:
-        pipeline.run_now(moments.MESSAGE, self.agent, NewMessage(content_data))
+        pipeline.run_sync(moments.MESSAGE, self.agent, NewMessage(content_data))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..catalog import Catalog, Roster
+from ..catalog import Catalog, CompleteCatalog
 from ..signatures.signature import Problem, Signature
 from ..verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_json
 from . import arguments, batches, ignored_arguments, names, shape, stock
@@ -38,7 +38,7 @@ def _without_misleading_write(detail: Detail, call: Call) -> Detail:
 def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
     named = names.resolve(call.name, catalog)
     if named is None:
-        if isinstance(catalog, Roster):
+        if isinstance(catalog, CompleteCatalog):
             raise Misread(Cause.UNKNOWN_TOOL, _unknown_tool(call, catalog))
         return call
     signature = Signature.of(catalog[named.tool])

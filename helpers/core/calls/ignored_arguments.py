@@ -14,15 +14,14 @@ from .names import squashed
 
 _NEW_TEXT = re.compile(r"contents?|text|body|code|lines|value|replace(ment|with)?|new(text|content|str|string|lines?)?")
 _OLD_TEXT = re.compile(r"old(text|content|str|string)?|search|find")
-_PART_OF_FILE = re.compile(rf"{_OLD_TEXT.pattern}|append|prepend|edits|patchtext|from|to|(insert|start|end)?line.*")
+_PART_OF_FILE = re.compile(
+    rf"{_OLD_TEXT.pattern}|append|prepend|edits|patchtext|from|to|(insert|start|end)?line(from|to|start|end|number|no|range)?"
+)
 _TRIAL = re.compile(r"dryrun|preview|simulate")
 _ELSEWHERE = re.compile(rf"{_TRIAL.pattern}|cwd|(work(ing)?)?dir(ectory)?|folder|host|container|env")
-_HARMLESS = re.compile(
-    r"action|method|path|destination|overwrite|force|(create|make|mk)(parent)?(dirs?|directories|parents|ifmissing)?"
-    r"|encoding|lang(uage)?|format|(file|mime)?type|open.*|description|desc|comment|reason|why|purpose|summary|title"
-    r"|explanation|notes?|thoughts?|headline|instructions?|timeout|session|runtime|reset|id"
-)
-_HARMLESS_IN_PATCH = re.compile(r"(old|new|patch)text|edits|replaceall|count|line(from|to)")
+_PLACE = re.compile(r"pos(ition)?|where|location|at|.*(after|before)|anchor|marker|section|range|op(eration)?|ifexists")
+_HARMLESS_FLAG = re.compile(r"overwrite|force|(create|make|mk).*|open.*|timeout|session|reset|id|replaceall|count")
+_PATCHS_OWN = re.compile(r"(old|new|patch)text|edits|line(from|to)")
 _WHOLE_FILE_MODE = re.compile(r"(?i)w[bt+]?|write|overwrite|create|replace|text|0?o?[0-7]{3}")
 
 
@@ -62,28 +61,45 @@ def _with_content(edit: dict[str, Any]) -> dict[str, Any]:
 
 
 def _in_write(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    if args.get("overwrite") is False:
+        yield "overwrite", False
     for key, value in _given(args).items():
         name = squashed(key)
         if name.endswith("mode"):
             if not _WHOLE_FILE_MODE.fullmatch(str(value)):
                 yield key, str(value).lower().startswith("a")
-        elif value != args.get("content") and not _HARMLESS.fullmatch(name):
-            yield key, _PART_OF_FILE.fullmatch(name) is not None
+        elif _PART_OF_FILE.fullmatch(name):
+            yield key, True
+        elif _may_steer(name, value):
+            yield key, False
 
 
 def _in_patch(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
     edits = [edit for edit in args.get("edits") or () if isinstance(edit, dict)]
     deletes = any(not edit.get("content") for edit in edits)
     for key, value in _given(args).items():
-        name = squashed(key)
-        if not (_HARMLESS.fullmatch(name) or _HARMLESS_IN_PATCH.fullmatch(name) or value == args.get("new_text")):
-            yield key, deletes and _NEW_TEXT.fullmatch(name) is not None
+        if _PATCHS_OWN.fullmatch(name := squashed(key)):
+            continue
+        if deletes and _NEW_TEXT.fullmatch(name):
+            yield key, True
+        elif _may_steer(name, value):
+            yield key, False
     for edit in edits:
+        does = "insert" if "to" not in edit else "replace" if edit.get("content") else "delete"
         for key, value in _given(edit).items():
-            name, says_what_happens = squashed(key), value == ("replace" if edit.get("content") else "delete")
-            is_remark = _HARMLESS.fullmatch(name) and name not in ("action", "method", "type", "path")
-            if key not in ("from", "to", "content") and not is_remark and not (says_what_happens and "to" in edit):
-                yield key, not edit.get("content") and bool(_NEW_TEXT.fullmatch(name) or _OLD_TEXT.fullmatch(name))
+            if key in ("from", "to", "content") or value == does:
+                continue
+            if not edit.get("content") and (_NEW_TEXT.fullmatch(squashed(key)) or _OLD_TEXT.fullmatch(squashed(key))):
+                yield key, True
+            elif _may_steer(squashed(key), value) or value in ("insert", "replace", "delete"):
+                yield key, False
+
+
+def _may_steer(name: str, value: Any) -> bool:
+    """Tells a flag, a number or a place, which may change what is to be done, from a remark such as `description`."""
+    if isinstance(value, int | float) or str(value).lower() == "true":
+        return not _HARMLESS_FLAG.fullmatch(name)
+    return bool(_PLACE.fullmatch(name)) or value in ("append", "prepend")
 
 
 def _given(args: dict[str, Any]) -> dict[str, Any]:

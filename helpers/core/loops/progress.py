@@ -44,7 +44,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Novelty:
+class ComparedAttempt:
     """An attempt, beside what came before it."""
 
     attempt: Attempt
@@ -68,34 +68,34 @@ class Novelty:
 class Rule:
     kind: Kind
     limit: Limit
-    count: Callable[[Novelty, int], int]
+    count: Callable[[ComparedAttempt, int], int]
     """From a step and the count so far, the count after it."""
 
 
-def _busy(step: Novelty, count: int) -> int:
+def _busy(step: ComparedAttempt, count: int) -> int:
     """Polling between two tries does not free the terminal, unless it shows the job moving."""
     if step.attempt.busy:
         return count + 1
     return count if step.attempt.polls and not step.new_result else 0
 
 
-def _one_error(step: Novelty, count: int) -> int:
+def _one_error(step: ComparedAttempt, count: int) -> int:
     if not step.attempt.failed or step.attempt.edits:
         return 0
     return count + step.new_call if step.same_error else 1
 
 
-def _failing_edits(step: Novelty, count: int) -> int:
+def _failing_edits(step: ComparedAttempt, count: int) -> int:
     """A new edit is progress, but not when one after another fails in the same way."""
     if not step.attempt.edits:
         return count
     return 0 if not step.attempt.failed else 1 if step.new_result else count + 1
 
 
-def _between_polls(count_step: Callable[[Novelty, int], int]) -> Callable[[Novelty, int], int]:
+def _between_polls(count_step: Callable[[ComparedAttempt, int], int]) -> Callable[[ComparedAttempt, int], int]:
     """Waiting has a budget of its own, and a poll that brings news is progress."""
 
-    def count(step: Novelty, before: int) -> int:
+    def count(step: ComparedAttempt, before: int) -> int:
         if step.attempt.polls or step.attempt.busy:
             return 0 if step.new_result and not step.attempt.silent else before
         return count_step(step, before)
@@ -123,10 +123,12 @@ class Progress:
         self._last_error = ""
         self.counts: dict[str, int] = {}
 
-    def add(self, attempt: Attempt) -> Novelty:
+    def add(self, attempt: Attempt) -> ComparedAttempt:
         keys = ((attempt.call, ""), ("", attempt.result), (attempt.call, attempt.result))
         new_call, new_result, new_pair = (key not in self._seen for key in keys)
-        step = Novelty(attempt, new_call, new_result, new_pair, attempt.failed and attempt.result == self._last_error)
+        step = ComparedAttempt(
+            attempt, new_call, new_result, new_pair, attempt.failed and attempt.result == self._last_error
+        )
         self._seen.update(dict.fromkeys(keys))
         while len(self._seen) > MAX_REMEMBERED:
             del self._seen[next(iter(self._seen))]

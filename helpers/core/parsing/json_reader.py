@@ -7,7 +7,7 @@ from typing import Any
 from ..catalog import Catalog, arguments_of
 from ..verdict import MAX_DEPTH, Cause, Fix, Misread
 from . import delimiters, escapes
-from .quotes import Gauge, LooseString, Next
+from .quotes import BracketTally, LooseString, Next
 from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS, NOTE_KEYS, finite, put
 from .syntax import GAP, end_of, only_closing
 
@@ -104,17 +104,17 @@ class Reader:
         if self._last_string is None:
             return
         start, end = self._last_string
-        gauge = Gauge(self.text, start, self.text[end]).advance(end)
+        tally = BracketTally(self.text, start, self.text[end]).advance(end)
         if not only_closing(self.text, self._past_closer(self.pos)):
-            if not self._guessing and (gauge.in_mapping or gauge.before_literal):
+            if not self._guessing and (tally.in_mapping or tally.before_literal):
                 raise Misread(Cause.UNREADABLE)
             return
         one_brace = supplied or (not self._is_envelope and self.pos == len(self.text))
         no_brace = supplied and "}" not in self.text[end : self.pos]
         if (
-            (self._fixes and gauge.in_mapping)
-            or (one_brace and (gauge.in_mapping or gauge.before_literal))
-            or (no_brace and (not gauge.paired or self.text[end - 1] in " (="))
+            (self._fixes and tally.in_mapping)
+            or (one_brace and (tally.in_mapping or tally.before_literal))
+            or (no_brace and (not tally.paired or self.text[end - 1] in " (="))
         ):
             raise Misread(Cause.CUT_OFF)
 

@@ -53,7 +53,7 @@ _INSIDE_BRACES = re.compile(r'\{[^{}"]*+"[^{}"]*+(?<![\s,(\[])\Z')
 _ANOTHER_CALL = re.compile(r"""[^"']{0,200}["'](?:thoughts|tool_name)["']\s*:""")
 
 
-class Gauge:
+class BracketTally:
     """Counts the quotes and braces of a string's text as its possible ends go by."""
 
     def __init__(self, text: str, start: int, quote: str) -> None:
@@ -63,7 +63,7 @@ class Gauge:
         self._odd = self._line_odd = False
         self.braces = 0
 
-    def advance(self, pos: int) -> "Gauge":
+    def advance(self, pos: int) -> "BracketTally":
         piece, quote = self._text[self._at : pos], self._quote
         if (last := piece.rfind(quote)) >= 0:
             self._last_quote = self._at + last
@@ -143,43 +143,43 @@ class LooseString:
 
     def note_ending(self) -> Ending:
         """For thoughts, where only the structure around the string matters."""
-        gauge = Gauge(self.text, self.start, self.quote)
+        tally = BracketTally(self.text, self.start, self.quote)
         for pos in self._candidates():
             if (after := self.follows(pos + 1)) is None:
                 continue
-            gauge.advance(pos)
+            tally.advance(pos)
             if pos == self.first_quote:
                 return Ending(pos)
-            if gauge.paired or (after is not Next.ITEM and not gauge.in_mapping):
+            if tally.paired or (after is not Next.ITEM and not tally.in_mapping):
                 return Ending(pos, guessed=True)
         raise Misread(Cause.UNREADABLE)
 
     def ending(self) -> Ending:
-        gauge = Gauge(self.text, self.start, self.quote)
+        tally = BracketTally(self.text, self.start, self.quote)
         passed_rival = False
         for pos in self._candidates():
             if (after := self.follows(pos + 1)) is None:
                 continue
-            gauge.advance(pos)
+            tally.advance(pos)
             literal = pos == self.first_quote
-            if literal and (after is Next.KNOWN_KEY or (gauge.paired and after in (Next.OTHER_KEY, Next.ITEM))):
+            if literal and (after is Next.KNOWN_KEY or (tally.paired and after in (Next.OTHER_KEY, Next.ITEM))):
                 return Ending(pos)
-            if after is Next.END_WITHOUT_BRACE or (after is Next.END and self._may_be_cut(gauge, literal)):
+            if after is Next.END_WITHOUT_BRACE or (after is Next.END and self._may_be_cut(tally, literal)):
                 raise Misread(Cause.CUT_OFF)
-            if after is not Next.END and self._belongs_to_text(gauge, after):
+            if after is not Next.END and self._belongs_to_text(tally, after):
                 passed_rival = passed_rival or self._is_rival(after, pos)
                 continue
-            if literal and (after is Next.END or (gauge.paired and not gauge.before_literal)):
+            if literal and (after is Next.END or (tally.paired and not tally.before_literal)):
                 return Ending(pos)
             certain = after in (Next.KNOWN_KEY, Next.END)
             if (
-                (not certain and (not gauge.paired or gauge.before_literal))
+                (not certain and (not tally.paired or tally.before_literal))
                 or (after is Next.ITEM and self.in_list and self.text[pos - 1] not in f"{self.quote})")
-                or (passed_rival and (not gauge.paired or gauge.braces != 0))
+                or (passed_rival and (not tally.paired or tally.braces != 0))
                 or self.swallows_structure(pos)
             ):
                 raise Misread(Cause.AMBIGUOUS)
-            return Ending(pos, guessed=True, doubtful=not gauge.paired or after is Next.OTHER_KEY)
+            return Ending(pos, guessed=True, doubtful=not tally.paired or after is Next.OTHER_KEY)
         raise Misread(Cause.UNREADABLE)
 
     def swallows_structure(self, end: int) -> bool:
@@ -187,7 +187,7 @@ class LooseString:
         text, first = self.text, self.first_quote
         if self._holds_delimiters(end) or (
             (_ANOTHER_STRING[self.quote].match(text, first, end) or _JOINED[self.quote].match(text, first, end))
-            and Gauge(text, self.start, self.quote).advance(first).paired
+            and BracketTally(text, self.start, self.quote).advance(first).paired
         ):
             return True
         depth, at = 0, self.start
@@ -219,10 +219,10 @@ class LooseString:
             if not is_escaped(self.text, match.start()):
                 yield match.start()
 
-    def _belongs_to_text(self, gauge: Gauge, after: Next) -> bool:
+    def _belongs_to_text(self, tally: BracketTally, after: Next) -> bool:
         if after is Next.ITEM and self.in_list:
             return False
-        return gauge.in_mapping or (after is Next.OTHER_KEY and gauge.in_literal)
+        return tally.in_mapping or (after is Next.OTHER_KEY and tally.in_literal)
 
     def _is_rival(self, after: Next, pos: int) -> bool:
         if after is Next.MORE_TEXT:
@@ -230,6 +230,6 @@ class LooseString:
         return after is not Next.OTHER_KEY or not self.knows_keys
 
     @staticmethod
-    def _may_be_cut(gauge: Gauge, literal: bool) -> bool:
+    def _may_be_cut(tally: BracketTally, literal: bool) -> bool:
         """The closing braces may be the text's own, with the rest of the reply lost."""
-        return not literal and (gauge.in_mapping or gauge.before_literal or (not gauge.paired and gauge.braces > 0))
+        return not literal and (tally.in_mapping or tally.before_literal or (not tally.paired and tally.braces > 0))

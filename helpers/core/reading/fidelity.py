@@ -11,7 +11,7 @@ from typing import Any
 from ..calls import stock
 from ..catalog import Catalog, arguments_of
 from ..parsing import delimiters, escapes, strict
-from ..parsing.quotes import Gauge, LooseString
+from ..parsing.quotes import BracketTally, LooseString
 from ..parsing.syntax import GAP, SPACE, end_of
 from ..verdict import Call, Misread
 
@@ -211,13 +211,13 @@ class _Overlay:
         if closer not in "\"'" and delimiters.holds_member(raw, self._known):
             raise _Mismatch
         if closer in "\"'" and raw.replace("\\\\", "").replace("\\" + closer, "").count(closer):
-            gauge = Gauge(text, start + 1, closer).advance(end)
+            tally = BracketTally(text, start + 1, closer).advance(end)
             loose = LooseString(text, start + 1, first, closer, False, self._known, lambda pos: None)
             if (
-                not gauge.paired
-                or gauge.in_mapping
-                or gauge.before_literal
-                or gauge.braces
+                not tally.paired
+                or tally.in_mapping
+                or tally.before_literal
+                or tally.braces
                 or loose.swallows_structure(end)
             ):
                 raise _Mismatch

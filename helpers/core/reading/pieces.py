@@ -1,6 +1,7 @@
 """Join a reply that was cut off with the model's continuation of it. Only a verified overlap joins."""
 
 import re
+from dataclasses import dataclass
 
 MIN_OVERLAP, QUOTE, MAX_QUOTE = 16, 48, 400
 MIN_HELD_BACK, MAX_HELD_BACK = 4, 200
@@ -16,6 +17,20 @@ _SIGN_OFF = re.compile(
     re.X | re.I,
 )
 _LINES_OUTSIDE_STRINGS = re.compile(r'[^"]*+(?:"(?:[^"\\\n]|\\.)*+(?:"[^"]*+|\\?\Z))*+')
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One request for the rest of a cut-off reply."""
+
+    shown: str
+    """The reply so far, with secrets masked."""
+    head: str
+    """What is sent back as the model's reply. Without a note, it is a prefill."""
+    note: str = ""
+
+    def join(self, written: str) -> str | None:
+        return join(self.shown, written) if self.note else join_prefilled(self.shown, written)
 
 
 def anchor(text: str) -> str | None:

@@ -11,7 +11,7 @@ from ..parsing.json_reader import read_literal
 from ..verdict import MAX_BYTES, Answer, Call, Cause, Detail, Fault, Fix, Misread, Refusal, Verdict, join_surrogates
 from . import intent, unknown_forms
 from .intent import Intent
-from .scan import Frame, Scan, Sighting, scan
+from .scan import FoundCall, Frame, Scan, scan
 from .tokens import HOST_MARK
 
 _PIECE = 65_536
@@ -76,9 +76,7 @@ def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
 
 def words_around(text: str, catalog: Catalog) -> str:
     found = scan(text, catalog)
-    return " […] ".join(
-        filter(None, (" ".join(part.split()) for part in (*(s.lead for s in found.sightings), found.tail)))
-    )
+    return " […] ".join(filter(None, (" ".join(part.split()) for part in (*(s.lead for s in found.calls), found.tail))))
 
 
 def too_large(text: str) -> bool:
@@ -104,12 +102,12 @@ def _from_json(text: str, catalog: Catalog) -> Verdict | None:
 
 
 def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
-    tails = [sighting.lead for sighting in found.sightings[1:]] + [found.tail]
-    intents = [_intent(sighting, tail, found.speech) for sighting, tail in zip(found.sightings, tails, strict=False)]
+    tails = [found_call.lead for found_call in found.calls[1:]] + [found.tail]
+    intents = [_intent(found_call, tail, found.speech) for found_call, tail in zip(found.calls, tails, strict=False)]
     if all(each is Intent.QUOTED for each in intents):
         return _as_answer(found, catalog, trust_text)
     start = next(index for index, each in enumerate(intents) if each is not Intent.QUOTED)
-    meant = found.sightings[start:]
+    meant = found.calls[start:]
     first = meant[0].found
     # An example before the call is text around it like any other.
     in_doubt = not trust_text and (start > 0 or Intent.UNCLEAR in intents)
@@ -146,11 +144,11 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     return replace(first, notes=notes, fixes=fixes)
 
 
-def _may_be_signed_off(sighting: Sighting, tail: str) -> bool:
+def _may_be_signed_off(found_call: FoundCall, tail: str) -> bool:
     """After a quote or a backslash, its last value may be going on. A fence with no announcement may be an example."""
-    call = sighting.found
+    call = found_call.found
     is_whole = isinstance(call, Call) and call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
-    is_put_forward = sighting.frame is Frame.PROSE or intent.of_call(sighting.lead, "") is Intent.ANNOUNCED
+    is_put_forward = found_call.frame is Frame.PROSE or intent.of_call(found_call.lead, "") is Intent.ANNOUNCED
     is_in_sentence = isinstance(call, Call) and bool(call.dialect) and tail[:1].islower()
     return is_whole and is_put_forward and not is_in_sentence and tail[:1] not in "\"'\\"
 
@@ -164,22 +162,22 @@ def _may_ignore_words_after(call: Call, lead: str) -> bool:
     return stock.changes_nothing(call) or (opens_reply and not intent.destroys(suspects.commands(call)))
 
 
-def _intent(sighting: Sighting, tail: str, speech: str) -> Intent:
-    found = intent.of_call(sighting.lead, tail)
-    if found is Intent.UNCLEAR and not tail.strip() and isinstance(sighting.found, Call):
-        is_harmless = stock.changes_nothing(sighting.found) and intent.ends_in_announcement(sighting.lead)
+def _intent(found_call: FoundCall, tail: str, speech: str) -> Intent:
+    found = intent.of_call(found_call.lead, tail)
+    if found is Intent.UNCLEAR and not tail.strip() and isinstance(found_call.found, Call):
+        is_harmless = stock.changes_nothing(found_call.found) and intent.ends_in_announcement(found_call.lead)
         found = Intent.ANNOUNCED if is_harmless else found
     elif found is Intent.ANNOUNCED:
         # A call that we cannot read may yet be mended by a proposer.
-        command = suspects.commands(sighting.found) if isinstance(sighting.found, Call) else speech
-        if intent.is_at_odds(sighting.lead, command):
+        command = suspects.commands(found_call.found) if isinstance(found_call.found, Call) else speech
+        if intent.is_at_odds(found_call.lead, command):
             return Intent.UNCLEAR
-    return Intent.UNCLEAR if sighting.frame is Frame.MAYBE_CODE and found is not Intent.QUOTED else found
+    return Intent.UNCLEAR if found_call.frame is Frame.MAYBE_CODE and found is not Intent.QUOTED else found
 
 
 def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refusal:
     text = found.speech
-    if not found.sightings:
+    if not found.calls:
         if not found.tail.strip():
             if Fix.ECHO in found.fixes:
                 return Refusal(Cause.OWN_RESULT if found.has_result else Cause.ECHO)
@@ -196,7 +194,7 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
             return Refusal(Cause.INTENT if before is Intent.UNCLEAR and not trust_text else Cause.UNREADABLE)
     if _OPENS_AS_HOST.match(text):
         return Refusal(Cause.ECHO)
-    return Answer(text if found.sightings else _without_markers(text, Fix.THINK in found.fixes))
+    return Answer(text if found.calls else _without_markers(text, Fix.THINK in found.fixes))
 
 
 def _is_end_of_call(text: str) -> bool:
@@ -232,10 +230,10 @@ def _from_reasoning(reasoning: str, catalog: Catalog, use_dialects: bool, trust_
     """Only a call that stands alone at the very end of the reasoning is more than a draft."""
     if not too_large(reasoning):
         found = scan(join_surrogates(reasoning), catalog, use_dialects)
-        if len(found.sightings) == 1 and found.sightings[0].own_line and not found.tail.strip():
+        if len(found.calls) == 1 and found.calls[0].own_line and not found.tail.strip():
             # Reasoning weighs one thing and another; its last sentence is the decision.
-            [only] = found.sightings
-            found.sightings = [replace(only, lead=intent.last_sentence(only.lead))]
+            [only] = found.calls
+            found.calls = [replace(only, lead=intent.last_sentence(only.lead))]
             verdict = _from_scan(found, catalog, trust_text)
             if isinstance(verdict, Call):
                 return replace(verdict, fixes=verdict.fixes - {Fix.PROSE, Fix.STRAY_TAG} | {Fix.REASONING})

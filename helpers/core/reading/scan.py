@@ -41,7 +41,7 @@ class Frame(Enum):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FoundCall:
     found: Call | Refusal
     lead: str
     """The prose since the sighting before it."""
@@ -51,7 +51,7 @@ class Sighting:
 
 @dataclass
 class Scan:
-    sightings: list[Sighting] = field(default_factory=list)
+    calls: list[FoundCall] = field(default_factory=list)
     tail: str = ""
     exposed: str = ""
     """The tail without what is surely quoted: inline code, block quotes and programs."""
@@ -99,7 +99,7 @@ class _Scanner:
             elif token.kind is TokenKind.SPEECH and (self._tokens or not self._spoken):
                 self._pos, self._tokens = token.end, True
             elif token.kind is TokenKind.INLINE_CODE and self._ends_with_inline_call(token):
-                self._stop_at(Sighting(Refusal(Cause.INTENT), "".join(self._prose), False, Frame.MAYBE_CODE))
+                self._stop_at(FoundCall(Refusal(Cause.INTENT), "".join(self._prose), False, Frame.MAYBE_CODE))
             elif token.kind in (TokenKind.INLINE_CODE, TokenKind.BLOCK_QUOTE, TokenKind.SPEECH):
                 self._say(token.end, quoted=True)
             else:
@@ -135,7 +135,7 @@ class _Scanner:
     def _ends_with_inline_call(self, token: Token) -> bool:
         if not _NOTHING_MORE.match(self._text, token.end):
             return False
-        return bool(scan(token.match[0].strip("`"), self._catalog).sightings) and self._lead_is_sure()
+        return bool(scan(token.match[0].strip("`"), self._catalog).calls) and self._lead_is_sure()
 
     def _on_fence(self, token: re.Match[str]) -> None:
         mark, language = token["mark"], token["language"].lower()
@@ -165,7 +165,7 @@ class _Scanner:
         self._pos = end.end() if end else len(self._text)
         self._scan.fixes.add(Fix.ECHO if token.kind is TokenKind.ECHO else Fix.THINK)
         self._scan.has_result |= token.match[0].startswith("<tool_res")
-        if not self._spoken and not self._scan.sightings:
+        if not self._spoken and not self._scan.calls:
             self._speech_start = end_of(SPACE, self._text, self._pos)
 
     def _on_think_end(self, token: Token) -> None:
@@ -188,7 +188,7 @@ class _Scanner:
                 self._say(token.end)
             return
         if self._calls_tried >= MAX_ATTEMPTS and not may_be_data:
-            self._stop_at(Sighting(Refusal(Cause.SEVERAL), "", own_line))
+            self._stop_at(FoundCall(Refusal(Cause.SEVERAL), "", own_line))
             return
         try:
             self._read(token, own_line)
@@ -259,7 +259,7 @@ class _Scanner:
         if think_end and (after < len(self._text) or lead.strip()):
             self._restart(end_of(SPACE, self._text, end + think_end.end()))
             return
-        self._scan.sightings.append(Sighting(found, lead, own_line, self._frame()))
+        self._scan.calls.append(FoundCall(found, lead, own_line, self._frame()))
         fence_closed = "```" in trail or "~~~" in trail
         if "}" in trail:
             self._scan.fixes.add(Fix.EXTRA_BRACE)
@@ -281,8 +281,8 @@ class _Scanner:
             stop = _PARAGRAPH_END.search(text, start + 1)
             self._sight(refusal, own_line, stop.start() if stop else len(text), marked=True)
         else:
-            self._stop_at(Sighting(refusal, lead, own_line, self._frame()))
+            self._stop_at(FoundCall(refusal, lead, own_line, self._frame()))
 
-    def _stop_at(self, last: Sighting) -> None:
-        self._scan.sightings.append(last)
+    def _stop_at(self, last: FoundCall) -> None:
+        self._scan.calls.append(last)
         self._prose, self._exposed, self._pos = [], [], len(self._text)

@@ -61,7 +61,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Demands:
+class Requirements:
     needs: Needs = ((),)
     selector: str = ""
     """The argument that picks what the tool does."""
@@ -78,15 +78,15 @@ class Demands:
 class Signature(dict[str, str]):
     """As a dict it maps each argument to its JSON type, which is all that the readers need."""
 
-    def __init__(self, arguments: Mapping[str, Argument], rules: Demands | None = None) -> None:
+    def __init__(self, arguments: Mapping[str, Argument], rules: Requirements | None = None) -> None:
         super().__init__({name: argument.kind for name, argument in arguments.items()})
-        self.arguments, self.rules = arguments, rules or Demands()
+        self.arguments, self.rules = arguments, rules or Requirements()
 
     @staticmethod
     def of(arguments: Mapping[str, str]) -> "Signature":
         if isinstance(arguments, Signature):
             return arguments
-        return Signature({name: Argument(kind) for name, kind in arguments.items()}, Demands(types_are_hints=True))
+        return Signature({name: Argument(kind) for name, kind in arguments.items()}, Requirements(types_are_hints=True))
 
     def action_of(self, args: dict[str, Any]) -> str:
         """As the stock tools read it. The host takes `method` for `action`."""

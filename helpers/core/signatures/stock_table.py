@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .signature import Argument, Demands, Needs, Signature
+from .signature import Argument, Needs, Requirements, Signature
 
 ANY, TEXT, FLAG, NUMBER, LIST = (
     Argument(),
@@ -34,7 +34,7 @@ def _tool(
 ) -> Signature:
     """A key of `actions` may name several that need the same."""
     table = {name: _needs(wanted) for names, wanted in (actions or {}).items() for name in names.split()}
-    return Signature(arguments, Demands(_needs(needs), selector if actions else "", table))
+    return Signature(arguments, Requirements(_needs(needs), selector if actions else "", table))
 
 
 PATH = _or(TEXT, "file_path filename file")
@@ -206,7 +206,7 @@ LATER = {
 FILELESS = ("memory_load", "memory_save", "memory_delete", "memory_forget", "scheduler")
 """Hosts that have `memory` may run these without a file of their own."""
 OURS = {
-    "misformat_diagnose": _tool(action=TEXT, text=TEXT, sample=TEXT),
+    "misformat_diagnose": _tool(action=TEXT, text=TEXT),
     "degeneracy_check": _tool(text=TEXT, kind=TEXT),
 }
 """They answer a bad call with an explanation of their own."""

@@ -1,1 +1,1 @@
-"""The two executors, and the only code that touches history, the page, the request and the ledger."""
+"""What happens when a guard accepts a reply, asks the model again or stops the turn."""

@@ -1,43 +1,61 @@
-"""Cap the requests, minutes and tokens that one message may cost."""
+"""Cap the requests, minutes and tokens that one message from the user may cost, across all subordinates."""
 
 import time
 from dataclasses import dataclass
 
 from ... import cases
-from ...host.lines import Line
+from ...core.loops.budget import Measure, Spending
 from ...host.model_call import ModelCall
+from ...host.notices import Notice
 from ...store.entries import EventKind
-from ..decisions import Record, Stop, Warn
+from ..acting import stopping
+from ..outcomes import Event, Stop
+from ..replies import streaming
 from ..turn import Turn
 
 
 @dataclass
-class Told:
-    is_told: bool = False
+class Warned:
+    was_warned: bool = False
 
 
-def look_ahead(turn: Turn, event: None) -> Stop | Warn | None:
-    limits, spending, now, told = turn.limits, turn.spending, time.monotonic(), turn.for_message(Told)
-    if measure := spending.exhausted(limits, now):
+def spending(turn: Turn) -> Spending:
+    return turn.top.for_message(Spending)
+
+
+def exhausted(turn: Turn) -> Measure | None:
+    return spending(turn).exhausted(_limits(turn), time.monotonic())
+
+
+def look_ahead(turn: Turn, event: None) -> Stop | None:
+    """Stops the turn if a budget is spent, and tells the model once to wrap up shortly before that."""
+    limits, now, warned = _limits(turn), time.monotonic(), turn.for_message(Warned)
+    if measure := exhausted(turn):
         limit = f"{limits[measure]:,.10g}"
-        case = cases.limit(f"budget.max_{measure}", limits[measure], spending.amount(measure, now))
-        record = Record(EventKind.BUDGET, "stopped", f"the budget of {limit} {measure} was spent", case, "budget_stops")
-        return Stop(turn.agent.prompt("stop.budget", limit=limit, measure=measure), record, is_models_fault=False)
-    if told.is_told or not (measure := spending.nearly_exhausted(limits, now)):
-        return None
-    told.is_told = True
-    line = Line("Budget nearly spent: the model was told to wrap up", f"The budget of {measure} is nearly spent.")
-    return Warn(turn.agent.prompt("budget.warning", measure=measure), line)
+        case = cases.limit(f"budget.max_{measure}", limits[measure], spending(turn).amount(measure, now))
+        stopped = Event(EventKind.BUDGET, "stopped", f"the budget of {limit} {measure} was spent", case, "budget_stops")
+        return Stop(turn.agent.prompt("stop.budget", limit=limit, measure=measure), stopped, is_models_fault=False)
+    if not warned.was_warned and not stopping.due(turn) and (measure := spending(turn).nearly_exhausted(limits, now)):
+        warned.was_warned, text = True, f"The budget of {measure} is nearly spent."
+        notice = Notice("Budget nearly spent: the model was told to wrap up", text)
+        turn.effects.warn_model(turn.agent.prompt("budget.warning", measure=measure), notice)
+    return None
 
 
 def count_request(turn: Turn, call: ModelCall) -> None:
-    turn.spending.begin_request(time.monotonic())
+    spending(turn).begin_request(time.monotonic())
 
 
 def count_tokens(turn: Turn, call: ModelCall) -> None:
-    stream, spending = turn.step.stream, turn.spending
+    stream, spent = streaming.current(turn), spending(turn)
     reported = call.reported_tokens or (stream.whole.tokens if stream else 0)
     written = stream.reasoning.text + stream.reply.text if stream else ""
-    spending.last_tokens = reported or call.estimated_tokens(turn.agent.raw, written)
-    is_estimate = spending.is_estimate or not reported or bool(stream and stream.whole.tokens_may_be_estimate)
-    spending.add_tokens(spending.last_tokens, is_estimate)
+    spent.last_tokens = reported or call.estimated_tokens(turn.agent.raw, written)
+    is_estimate = spent.is_estimate or not reported or bool(stream and stream.whole.tokens_may_be_estimate)
+    spent.add_tokens(spent.last_tokens, is_estimate)
+    turn.effects.note_cost(spent.last_tokens)
+
+
+def _limits(turn: Turn) -> dict[Measure, float]:
+    """Reads the top agent's settings, so that a subordinate's profile cannot raise a limit."""
+    return {measure: getattr(turn.top.settings.budget, f"max_{measure}") for measure in Measure}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from ... import cases
 from ...core.calls import batches
 from ...host import family
-from ...host.lines import Line
+from ...host.notices import Notice
 from ...host.tool_call import ToolCall
-from ..decisions import Block, Count, Decisions, Stop, Tell
+from ..outcomes import Block, Stop
 from ..turn import Turn
 
 _ONLY_DELEGATED = "a subordinate was stopped while it only passed the task on"
@@ -20,8 +20,8 @@ class Delegation:
     """From this depth on, no agent may delegate: else each level would try every level below it again."""
 
 
-def check(turn: Turn, call: ToolCall) -> Decisions:
-    """A delegation inside `parallel` passes no hook of its own, so the whole batch is refused."""
+def check(turn: Turn, call: ToolCall) -> Block | None:
+    """Blocks a delegation that goes too deep. One inside `parallel` passes no hook, so its whole batch is blocked."""
     delegates = turn.for_message(Delegation).was_last = batches.delegates(call.name, call.args)
     if not delegates:
         return None
@@ -34,10 +34,13 @@ def check(turn: Turn, call: ToolCall) -> Decisions:
         why, prompt, case = _ONLY_DELEGATED, "budget.passed_on", cases.limit(_ONLY_DELEGATED, deepest, depth)
     else:
         return None
-    line = Line("Not delegated: too many levels of subordinates", f"Not delegated: {why}.")
-    return Block(turn.agent.prompt(prompt, limit=limit), line.text, why, case), Tell(line), Count("depth_refusals")
+    notice = Notice("Not delegated: too many levels of subordinates", f"Not delegated: {why}.")
+    turn.effects.warn_user(notice)
+    turn.effects.count("depth_refusals")
+    return Block(turn.agent.prompt(prompt, limit=limit), notice.text, why, case)
 
 
 def close_level(turn: Turn, stop: Stop) -> None:
+    """Forbids further delegation from the level above, if this subordinate was stopped while it only delegated."""
     if turn.superiors and turn.for_message(Delegation).was_last:
         turn.top.for_message(Delegation).deepest = family.depth(turn.superiors[0].agent.raw)

@@ -1,6 +1,7 @@
-"""Under a goal `response` ends no turn, while the bare host ends it at the first reply that is no call.
+"""End a turn that has a goal when the model answers in plain text twice in a row.
 
-So a second reply in a row that is an answer only through us ends the turn.
+While a goal is active, `response` ends no turn. The bare host ends it at the first reply that is no call, but we turn
+such a reply into a call to `response`, so without this guard the turn would go on for ever.
 """
 
 from dataclasses import dataclass
@@ -9,27 +10,30 @@ from ...core.verdict import Answer, Fix
 from ...host import parser
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch
-from ..decisions import AllowRepeat, EndTurn
+from ..acting import accepting
 from ..turn import Turn
 
 
 @dataclass
 class Answers:
-    last_was_made: bool = False
+    last_was_ours: bool = False
 
 
-def let_second_through(turn: Turn, call: ModelCall) -> AllowRepeat | None:
-    return AllowRepeat() if turn.for_message(Answers).last_was_made and _made_answer(turn) else None
+def let_second_through(turn: Turn, call: ModelCall) -> None:
+    if turn.for_message(Answers).last_was_ours and _answer_that_we_made(turn):
+        turn.effects.allow_repeat()
 
 
-def end_at_second(turn: Turn, dispatch: Dispatch) -> EndTurn | None:
-    answers, answer = turn.for_message(Answers), _made_answer(turn)
-    is_second, answers.last_was_made = answers.last_was_made, bool(answer)
-    return EndTurn(answer) if answer and is_second else None
+def end_at_second(turn: Turn, dispatch: Dispatch) -> None:
+    answers, answer = turn.for_message(Answers), _answer_that_we_made(turn)
+    if answer and answers.last_was_ours:
+        turn.effects.end_turn(dispatch, answer)
+    answers.last_was_ours = bool(answer)
 
 
-def _made_answer(turn: Turn) -> str | None:
-    if not (accepted := turn.step.accepted) or accepted.answer is None:
+def _answer_that_we_made(turn: Turn) -> str | None:
+    """Returns this step's answer if the host could not have read it as a call."""
+    if not (accepted := accepting.current(turn)) or accepted.answer is None:
         return None
     if isinstance(accepted.verdict, Answer):
         return accepted.answer

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...host.lines import Line
-from ..decisions import Decisions, Tell
+from ...host.notices import Notice
 from ..turn import Turn
 
 
@@ -12,8 +11,9 @@ class Told:
     problems: set[str] = field(default_factory=set)
 
 
-def tell(turn: Turn, event: None) -> Decisions:
+def tell(turn: Turn, event: None) -> None:
     told = turn.for_chat(Told).problems
-    new = [problem for problem in turn.loaded.problems if problem not in told]
-    told.update(new)
-    return tuple(Tell(Line("Misformat Guard: a setting was ignored", problem)) for problem in new)
+    for problem in turn.loaded.problems:
+        if problem not in told:
+            told.add(problem)
+            turn.effects.warn_user(Notice("Misformat Guard: a setting was ignored", problem))

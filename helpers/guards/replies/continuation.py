@@ -1,87 +1,122 @@
-"""Have the model go on with a reply that was cut off, outside history."""
+"""Have the model go on with a reply that was cut off. History keeps only the joined reply."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import time
 from dataclasses import replace
 
 from ...core import masking, partial
 from ...core.calls import stock
-from ...core.ladder import Reply, is_cut_off
 from ...core.parsing import strict
 from ...core.prose import rest_of_answer
 from ...core.reading import pieces
-from ...core.setup import Flaw
+from ...core.reading.pieces import Piece
+from ...core.reviewer import Reply, is_cut_off
+from ...core.setup import SetupFault
 from ...core.verdict import Answer, Call, Cause, Refusal, Verdict
-from ..decisions import Accept, AskAgain, Continue, Judged, Piece
+from ...host.model_call import ModelCall
+from ...host.notices import Notice
+from ...host.page import ShownNotice
+from ...host.rest_request import RestRequest
+from ...store.entries import EventKind
+from ..acting import retrying
+from ..loops import budget
+from ..outcomes import Event, JudgedReply
 from ..turn import Turn
-from . import refusal, setup_check
+from . import setup_check
 
 _TINY_PIECES = 3
 
-Ask = Callable[[Piece], Awaitable[str | None]]
-
 
 def is_wanted(text: str, verdict: Verdict) -> bool:
-    """In whole JSON the cut is inside a string of arguments, as in a native call that the host has wrapped."""
+    """Tells whether the reply can be continued. In whole JSON, the cut is inside a native call's arguments."""
     return is_cut_off(verdict) and bool(text.strip()) and strict.parsed(text) is None
 
 
-def go_on(turn: Turn, judged: Judged) -> Continue | None:
-    text = judged.reply.text
+async def complete(turn: Turn, call: ModelCall, judged: JudgedReply) -> JudgedReply | None:
+    """Returns None if the model was not asked, or sent nothing that fits. Leaves one line in the chat."""
     # A model that could not go on last time is not asked to again.
-    has_failed = turn.last_refusal is not None and turn.last_refusal.cause == Cause.CUT_OFF
-    if has_failed or not is_wanted(text, judged.verdict):
+    has_failed = (refusal := retrying.last_refusal(turn)) is not None and refusal.cause == Cause.CUT_OFF
+    if has_failed or not is_wanted(judged.reply.text, judged.verdict):
         return None
+    asking, how = _Asking(turn, call), "interrupted; nothing ran"
+    try:
+        found = await asking.in_pieces(replace(judged.reply, text=judged.reply.text.lstrip(), cut_off=False))
+        verdict = (found or judged).verdict
+        is_whole = not isinstance(verdict, Refusal) or verdict.cause not in (Cause.CUT_OFF, Cause.DEGENERATE)
+        how = f"completed with part {asking.part}" if is_whole else f"still incomplete at part {asking.part}"
+    finally:
+        if asking.shown:
+            asking.shown.become(Notice(f"Reply cut off: {how}", f"The reply was cut off, and was {how}.{asking.error}"))
+    if asking.shown:
+        note = f"cut off, {how}.{asking.error}" if asking.error else f"cut off, {how}"
+        turn.effects.record(Event(EventKind.CONTINUATION, "continued" if is_whole else "failed", note, found or judged))
+    return found
 
-    async def complete(ask: Ask) -> Accept | AskAgain:
-        start = replace(judged, reply=replace(judged.reply, text=text.lstrip(), cut_off=False))
-        found = await _in_pieces(turn, start, ask)
-        return refusal.decide(turn, judged if found is start else found)
 
-    return Continue(complete, refusal.decide(turn, judged))
+class _Asking:
+    def __init__(self, turn: Turn, call: ModelCall) -> None:
+        self._turn, self._call, self.part, self.error = turn, call, 1, ""
+        self.shown: ShownNotice | None = None
+
+    async def in_pieces(self, reply: Reply) -> JudgedReply | None:
+        turn, limit, judged = self._turn, _most_parts(self._turn), None
+        by_prefill = limit > 1 and turn.agent.chat_model.may_take_prefill
+        # A model that is told to go on may skip text or close a value early. In a call, that would be written or run.
+        is_answer = partial.tool(reply.text, turn.tools) == stock.RESPONSE
+        while self.part < limit and not budget.exhausted(turn):
+            # The model sees its text as history would show it, and cannot go on inside a secret that it does not see.
+            shown, found = turn.chat.masked(reply.text), None
+            if (anchor := pieces.anchor(shown)) is None or masking.ends_in_fragment(shown):
+                break
+            self.part += 1
+            if by_prefill and (head := pieces.prefill(shown)):
+                found = await self._joined(reply, Piece(shown, head))
+            if not found and is_answer and not budget.exhausted(turn):
+                by_prefill, note = False, turn.agent.prompt("continue", anchor=anchor, tool=stock.RESPONSE)
+                found = await self._joined(reply, Piece(shown, shown, note))
+            if not found or not is_cut_off(found.verdict):
+                return found or judged
+            judged, reply = found, found.reply
+        return judged
+
+    async def _joined(self, reply: Reply, piece: Piece) -> JudgedReply | None:
+        """Asks for a piece, and judges the reply with it, or the piece as a fresh reply. None if it is neither."""
+        turn = self._turn
+        if (written := await self._ask(piece)) is None:
+            return JudgedReply(reply, Refusal(Cause.DEGENERATE))
+        joined = piece.join(written)
+        text = reply.text + joined[len(piece.shown) :] if joined else written
+        longer = replace(reply, text=text, cuts=(*reply.cuts, reply.text))
+        verdict = await asyncio.to_thread(turn.reviewer.read, longer)
+        if joined or isinstance(verdict, Call) or (isinstance(verdict, Refusal) and verdict.call):
+            return JudgedReply(longer, verdict)
+        if not (begun := partial.answer(reply.text, turn.tools)):
+            return None
+        if not isinstance(plain := await asyncio.to_thread(turn.reviewer.read, Reply(written)), Answer):
+            return None
+        both = rest_of_answer.after(begun, plain.text)
+        return JudgedReply(longer, Answer(f"{turn.agent.prompt('maybe_incomplete')}\n\n{both}") if both else plain)
+
+    async def _ask(self, piece: Piece) -> str | None:
+        turn, request = self._turn, RestRequest(self._turn.agent, self._turn.reviewer, piece)
+        text = f"The reply was cut off. Asking for part {self.part} of at most {turn.settings.continue_cut_off}."
+        notice = Notice(f"Reply cut off: asking for part {self.part}", text)
+        self.shown = self.shown or turn.effects.tell_user(notice)
+        self.shown.become(notice)
+        budget.spending(turn).begin_request(time.monotonic())
+        try:
+            return await request.send(self._call)
+        finally:
+            self.error = request.error and f" The request for it failed: {turn.mask.text(request.error)[:300]}"
+            tokens = self._call.estimated_tokens(turn.agent.raw, piece.head + request.written)
+            budget.spending(turn).add_tokens(tokens, is_estimate=True)
+            turn.effects.count_extra_request(tokens, "continuations")
 
 
-async def _in_pieces(turn: Turn, judged: Judged, ask: Ask) -> Judged:
-    limit, flaw = turn.settings.continue_cut_off, setup_check.suspected(turn)
-    if flaw == Flaw.OUTPUT_LIMIT:
-        limit = min(limit, _TINY_PIECES)
-    elif flaw == Flaw.REASONING or (flaw == Flaw.STOP_SEQUENCE and turn.agent.chat_model.setup.cutting_stops):
+def _most_parts(turn: Turn) -> int:
+    fault = setup_check.suspected(turn)
+    if fault in (SetupFault.REASONING, SetupFault.STOP_SEQUENCE):
         # Each piece would end as this one did.
-        limit = 0
-    by_prefill = limit > 1 and turn.agent.chat_model.may_take_prefill
-    # A model that is told to go on may skip text or close a value early. In a call, that would be written or run.
-    is_answer = partial.tool(judged.reply.text, turn.tools) == stock.RESPONSE
-    for number in range(2, limit + 1):
-        # The model is shown its text as history would show it. It cannot go on inside a secret that it does not see.
-        shown, found = turn.chat.masked(judged.reply.text), None
-        anchor = pieces.anchor(shown)
-        if anchor is None or masking.ends_in_fragment(shown) or turn.exhausted:
-            break
-        if by_prefill and (head := pieces.prefill(shown)):
-            found = await _join(turn, judged, ask, Piece(number, shown, head))
-        if not found and is_answer and not turn.exhausted:
-            by_prefill, note = False, turn.agent.prompt("continue", anchor=anchor, tool=stock.RESPONSE)
-            found = await _join(turn, judged, ask, Piece(number, shown, shown, note))
-        judged = found or judged
-        if not found or not is_cut_off(found.verdict):
-            break
-    return judged
-
-
-async def _join(turn: Turn, judged: Judged, ask: Ask, piece: Piece) -> Judged | None:
-    """The reply with the piece, or the piece as a fresh reply. None if it is neither."""
-    if (written := await ask(piece)) is None:
-        return replace(judged, verdict=Refusal(Cause.DEGENERATE))
-    reply, joined = judged.reply, piece.join(written)
-    text = reply.text + joined[len(piece.shown) :] if joined else written
-    longer = replace(reply, text=text, cuts=(*reply.cuts, reply.text))
-    verdict = await asyncio.to_thread(turn.ladder.read, longer)
-    is_call = isinstance(verdict, Call) or (isinstance(verdict, Refusal) and verdict.call)
-    if joined or is_call:
-        return Judged(longer, verdict)
-    if not (begun := partial.answer(reply.text, turn.tools)):
-        return None
-    if not isinstance(plain := await asyncio.to_thread(turn.ladder.read, Reply(written)), Answer):
-        return None
-    both = rest_of_answer.after(begun, plain.text)
-    return Judged(longer, Answer(f"{turn.agent.prompt('maybe_incomplete')}\n\n{both}") if both else plain)
+        return 0
+    most = turn.settings.continue_cut_off
+    return min(most, _TINY_PIECES) if fault == SetupFault.OUTPUT_LIMIT else most

@@ -1,12 +1,12 @@
-"""A `fresh` retry leaves no trace, so a model would make the same fault at every step. Remind it."""
+"""Remind a model of a fault that it keeps making. A `fresh` retry leaves no trace that it could learn from."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
 from ...core.verdict import Cause, Refusal
-from ...host.messages import AddedWarning
 from ...host.model_call import ModelCall
-from ..decisions import Add
+from ..acting import retrying
+from ..outcomes import AskAgain
 from ..turn import Turn
 
 HABIT = 2
@@ -16,22 +16,21 @@ HABIT = 2
 class Faults:
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     reminders: dict[str, str] = field(default_factory=dict)
-    """For each model, of its latest habit."""
+    """For each model, the reminder of its latest habit."""
 
 
-def note(turn: Turn, added: AddedWarning) -> None:
-    if (refusal := turn.last_refusal) and added.text == turn.agent.misformat_warning:
-        faults, model, (name, reminder) = turn.for_chat(Faults), turn.agent.model_name, _reminder(turn, refusal)
-        faults.counts[model, name] += 1
-        if reminder and faults.counts[model, name] >= HABIT:
-            faults.reminders[model] = reminder
+def note(turn: Turn, asked: AskAgain) -> None:
+    faults, model, (name, reminder) = turn.for_chat(Faults), turn.agent.model_name, _reminder(turn, asked.refusal)
+    faults.counts[model, name] += 1
+    if reminder and faults.counts[model, name] >= HABIT:
+        faults.reminders[model] = reminder
 
 
-def remind(turn: Turn, call: ModelCall) -> Add | None:
-    """At the very end, where it breaks no prompt cache. A retry has its own note."""
+def remind(turn: Turn, call: ModelCall) -> None:
+    """Adds the reminder at the very end of the request, where it breaks no prompt cache. A retry has its own note."""
     reminders = turn.for_chat(Faults).reminders
-    reminder = reminders.get(turn.agent.model_name) if reminders and not turn.pending.retry else None
-    return Add(f"Reminder: {reminder}") if reminder else None
+    if reminders and not retrying.current(turn) and (reminder := reminders.get(turn.agent.model_name)):
+        turn.effects.add_to_request(call, f"Reminder: {reminder}")
 
 
 def has_made(turn: Turn, cause: Cause) -> bool:
@@ -41,5 +40,5 @@ def has_made(turn: Turn, cause: Cause) -> bool:
 def _reminder(turn: Turn, refusal: Refusal) -> tuple[str, str]:
     rows = (line.partition(": ") for line in turn.agent.prompt("reminders").splitlines())
     reminders = {name: text for names, _, text in rows for name in names.split()}
-    name = refusal.detail.fault if refusal.detail and refusal.detail.fault in reminders else refusal.cause
+    name = refusal.fault if refusal.fault in reminders else refusal.cause
     return str(name), reminders.get(name, "")

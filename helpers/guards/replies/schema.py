@@ -1,13 +1,15 @@
 """Hold the request that follows a refusal to an output schema, where the server takes one."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...core.calls import output_schema
 from ...core.verdict import Cause
 from ...host.chat_model import Request
-from ...host.lines import Line
 from ...host.model_call import ModelCall
-from ..decisions import HoldTo, Resend
+from ...host.notices import Notice
+from ..acting import retrying
+from ..outcomes import Resend
 from ..turn import Turn
 
 _NEVER_HELD = (Cause.BACKSLASH, Cause.AMBIGUOUS)
@@ -26,42 +28,45 @@ class Held:
 
 @dataclass
 class Rejections:
-    """Our modules are dropped whenever a plugin changes."""
+    """Keeps the models that reject a schema in the chat too, since our modules are dropped when a plugin changes."""
 
     models: set[str] = field(default_factory=set)
 
 
-def hold(turn: Turn, request: Request) -> HoldTo | None:
-    refusal, wanted, held = turn.last_refusal, turn.settings.constrain_output, turn.for_model(Held)
-    held.model = held.model if held.failed else ""
-    if wanted == "never" or held.failed or (refusal is None and wanted != "always"):
-        return None
+def hold(turn: Turn, request: Request) -> None:
+    retry, wanted, held = retrying.current(turn), turn.settings.constrain_output, turn.for_model(Held)
+    if held.failed:
+        return
+    held.model = ""
+    if wanted == "never" or (retry is None and wanted != "always"):
+        return
     # A grammar may not let a call be sent again unchanged.
-    was_native = turn.pending.retry and turn.pending.retry.asked.judged.is_native
-    if was_native or (refusal and (refusal.asks_once or refusal.cause in _NEVER_HELD)):
-        return None
+    if retry and (retry.judged.is_native or retry.refusal.asks_once or retry.refusal.cause in _NEVER_HELD):
+        return
     _refuses_schemas.update(turn.for_chat(Rejections).models)
     is_wanted = wanted != "local" or request.is_local
-    if not is_wanted or request.model_name in _refuses_schemas or request.has_output_format:
-        return None
-    attempt = refusal.call if refusal and refusal.cause in (Cause.NO_ARGUMENTS, Cause.BAD_ARGUMENT) else None
-    # Without an example, the action that the model named may not be the one that it wants.
-    attempt = attempt if refusal and refusal.detail and refusal.detail.example else None
+    if is_wanted and request.model_name not in _refuses_schemas and not request.has_output_format:
+        held.model = request.model_name
+        turn.effects.hold_to_schema(request, _for_attempt(turn, retry) or output_schema.for_any(turn.tools.accepted))
+
+
+def _for_attempt(turn: Turn, retry: retrying.Retry | None) -> dict[str, Any] | None:
+    """Returns the schema of the action that the model tried to call, if it is sure that it still wants that one."""
     # A model that fails again when it is held may be trying to do something else.
-    attempt = attempt if turn.pending.retry and turn.pending.retry.number == 1 else None
-    held.model = request.model_name
-    return HoldTo(
-        (attempt and output_schema.for_attempt(attempt, turn.tools)) or output_schema.for_any(turn.tools.accepted)
-    )
+    if not retry or retry.number > 1 or retry.refusal.cause not in (Cause.NO_ARGUMENTS, Cause.BAD_ARGUMENT):
+        return None
+    # There is no example if the action that it named would do harm.
+    call, detail = retry.refusal.call, retry.refusal.detail
+    return output_schema.for_attempt(call, turn.tools) if call and detail and detail.example else None
 
 
 def drop_rejected(turn: Turn, call: ModelCall) -> Resend | None:
-    """No status tells a rejected schema from other trouble, so only a success without it does."""
+    """Sends a failed request again without its schema. Only a success then shows that the schema was the trouble."""
     held, result = turn.for_model(Held), call.text_result
     failed = call.broke or (result is not None and not (result.text + result.reasoning).strip())
     if held.model and failed and not held.failed:
         held.failed, held.may_be_rejected = True, call.error_status not in _PASSING_TROUBLE
-        return Resend(Line("Asking again, without an output schema", "The request with one failed."))
+        return Resend(Notice("Asking again, without an output schema", "The request with one failed."))
     if failed:
         # It failed without the schema too. None is sent until the server works again.
         held.may_be_rejected = False

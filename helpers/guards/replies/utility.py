@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from ...core import masking, proposal
 from ...core.verdict import Call, Fix, Refusal, encodable
+from ...host.model_call import estimate_tokens
 from ...settings import read_prompt
-from ..decisions import Accept, AskAgain, Judged, Propose
+from ..outcomes import JudgedReply
 from ..turn import Turn
-from . import refusal
 
 
 @dataclass
@@ -18,7 +18,8 @@ class Tries:
     total: int = 0
 
 
-def propose(turn: Turn, judged: Judged, in_history: bool = False) -> Propose | None:
+async def mend(turn: Turn, judged: JudgedReply) -> JudgedReply | None:
+    """Returns None if the utility model was not asked, or if its repair was not faithful to the reply."""
     cascade, tries, verdict = turn.settings.cascade, turn.for_message(Tries), judged.verdict
     if isinstance(verdict, Refusal) or (isinstance(verdict, Call) and Fix.JSON_REPAIR in verdict.fixes):
         tries.misformats_in_a_row += 1
@@ -33,11 +34,10 @@ def propose(turn: Turn, judged: Judged, in_history: bool = False) -> Propose | N
     ):
         return None
     tries.total, tries.in_a_row = tries.total + 1, tries.in_a_row + 1
-    masked = masking.hide(judged.reply.text, turn.chat.secrets)
-
-    async def check(proposed: str) -> Accept | AskAgain | None:
-        taken = await asyncio.to_thread(turn.ladder.take, judged.reply, proposed, Fix.UTILITY, masked)
-        return refusal.decide(turn, replace(judged, verdict=taken, proposed=proposed), in_history) if taken else None
-
-    system = read_prompt(cascade.system_prompt_path)
-    return Propose(system, encodable(masked.text), check, refusal.decide(turn, judged, in_history))
+    masked, system = masking.hide(judged.reply.text, turn.chat.secrets), read_prompt(cascade.system_prompt_path)
+    turn.effects.count("cascade_attempts", "cascade_calls")
+    proposed = await turn.agent.ask_utility_model(system, encodable(masked.text), cascade.timeout_s)
+    turn.effects.count_extra_request(estimate_tokens(system + masked.text + proposed))
+    taken = await asyncio.to_thread(turn.reviewer.take, judged.reply, proposed, Fix.UTILITY, masked)
+    turn.effects.count("cascade_repairs" if taken else "cascade_failures")
+    return replace(judged, verdict=taken, proposed=proposed) if taken else None

@@ -7,4 +7,4 @@ from usr.plugins.misformat_guard.helpers.host.run import ModelChoice
 
 class AtChoice(Extension):
     def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
-        pipeline.run_now(moments.CHOICE, self.agent, ModelChoice(data))
+        pipeline.run_sync(moments.CHOICE, self.agent, ModelChoice(data))

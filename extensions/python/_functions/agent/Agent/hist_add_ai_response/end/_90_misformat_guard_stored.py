@@ -8,4 +8,4 @@ from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
 
 class AtStored(Extension):
     def execute(self, **kwargs: Any) -> None:
-        pipeline.run_now(moments.STORED, self.agent)
+        pipeline.run_sync(moments.STORED, self.agent)

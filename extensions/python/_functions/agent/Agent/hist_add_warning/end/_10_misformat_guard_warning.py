@@ -9,4 +9,4 @@ from usr.plugins.misformat_guard.helpers.host.messages import AddedWarning
 
 class AtWarning(Extension):
     def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
-        pipeline.run_now(moments.WARNING, self.agent, AddedWarning(data))
+        pipeline.run_sync(moments.WARNING, self.agent, AddedWarning(data))

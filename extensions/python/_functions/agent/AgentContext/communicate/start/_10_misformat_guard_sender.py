@@ -7,5 +7,5 @@ from usr.plugins.misformat_guard.helpers.host import run
 
 class AtSender(Extension):
     def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
-        with contained(None, "sender"):
+        with contained("sender"):
             run.note_sender(data)

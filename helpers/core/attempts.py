@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..calls import batches, stock
-from . import effects, results
-from .progress import Attempt, Limit
-from .repeated_calls import Repeat, Tracker, fingerprint, result_digest
+from .calls import batches, stock
+from .loops import call_kinds, results
+from .loops.progress import Attempt, Limit
+from .repeats import Repeat, Tracker, fingerprint, result_digest
 
 _RESULT_SAMPLE = 4000
 _FAILING = Limit(warn=2, stop=4)
 
 
 @dataclass(frozen=True)
-class Done:
+class FinishedCall:
     """A call and what came of it."""
 
     tool: str
@@ -40,7 +40,7 @@ class CallRules:
     ignored_tools: tuple[str, ...] = ("response", "response_tool")
     normalize_args: bool = False
 
-    def track(self, tracker: Tracker, done: Done) -> Repeat | None:
+    def track(self, tracker: Tracker, done: FinishedCall) -> Repeat | None:
         jobs = self.jobs(done.tool, done.args, done.result)
         nested = [self.attempt(job.tool, job.args, job.result, job.raised) for job in jobs]
         if done.not_run:
@@ -53,9 +53,9 @@ class CallRules:
         busy = results.says_terminal_busy(args, result)
         waits = (
             tool in stock.OWN_TOOLS
-            or effects.is_poll(tool, args)
-            or effects.reads_log_or_status(tool, args)
-            or (not effects.edits(tool, args) and results.says_still_running(result))
+            or call_kinds.is_poll(tool, args)
+            or call_kinds.reads_log_or_status(tool, args)
+            or (not call_kinds.edits(tool, args) and results.says_still_running(result))
         )
         return Attempt(
             tool,
@@ -64,7 +64,7 @@ class CallRules:
             failed,
             polls=waits and not failed and not busy,
             silent=not failed and results.says_nothing(result),
-            edits=effects.edits(tool, args),
+            edits=call_kinds.edits(tool, args),
             busy=busy,
         )
 

@@ -5,19 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from . import cuts, partial, proposal
+from . import cuts, degeneracy, partial, proposal, runaway
 from .calls import copies, fitting, line_numbers, listings, stock, suspects
 from .calls.listings import Listing
 from .calls.shape import lacks_arguments, same_call
 from .catalog import STOCK_TOOLS, Catalog
-from .loops import looping_arguments, runaway_stream
-from .loops.looping_arguments import Finding
+from .degeneracy import Finding
 from .loops.periodic_text import Loop
-from .loops.runaway_stream import Watch
 from .masking import Masked
 from .prose import open_end, plain_text
 from .reading import reply as reading
 from .reading import stream_end
+from .runaway import Watch
 from .verdict import (
     MAX_BYTES,
     Answer,
@@ -94,13 +93,13 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class OwnLadder:
+class BasicReviewer:
     """A chat climbs each rung when its moment comes: in the stream, after it, and before the tool."""
 
     rules: Rules = field(default_factory=Rules)
     catalog: Catalog = field(default_factory=lambda: STOCK_TOOLS)
 
-    def climb(self, text: str, hosts_own: Verdict | None = None) -> Verdict:
+    def review(self, text: str, hosts_own: Verdict | None = None) -> Verdict:
         """Every rung at once, short of asking the utility model or the user.
 
         `hosts_own` is what the host makes of the text alone. It stands wherever the rules leave a reply to the host.
@@ -119,7 +118,7 @@ class OwnLadder:
     def runaway(self, text: str) -> Loop | None:
         """What the watch on a stream would find in the whole text."""
         watch = self.watch() if len(text) <= MAX_BYTES else None
-        return runaway_stream.find(text, watch) if watch else None
+        return runaway.find(text, watch) if watch else None
 
     def leaves_to_host(self, hosts_own: Verdict) -> bool:
         """The safety net sees only what the host passes on to its tools."""
@@ -140,9 +139,9 @@ class OwnLadder:
 
     def _loops_to_the_limit(self, reply: Reply, verdict: Verdict) -> bool:
         if is_cut_off(verdict):
-            return runaway_stream.ends_in_loop(partial.answer(reply.text, self.catalog) or "")
+            return runaway.ends_in_loop(partial.answer(reply.text, self.catalog) or "")
         is_plain = isinstance(verdict, Answer) or verdict == Refusal(Cause.UNFINISHED)
-        return is_plain and reply.cut_off and runaway_stream.ends_in_loop(reply.text)
+        return is_plain and reply.cut_off and runaway.ends_in_loop(reply.text)
 
     def _after_cuts(self, reply: Reply, verdict: Verdict) -> Verdict:
         """Even a refused call needs the proof: sent again, it might run."""
@@ -242,7 +241,7 @@ class OwnLadder:
         return not self.rules.trust_text_around_call and copies.stands_in(call, reply.earlier)
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
-        return looping_arguments.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
+        return degeneracy.in_call(tool, args, self.rules.spared_tools) if self.rules.find_loops else None
 
 
 def is_cut_off(verdict: Verdict) -> bool:

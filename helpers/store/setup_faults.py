@@ -24,15 +24,15 @@ def known() -> dict[str, dict[str, Any]]:
 
 
 def mask_again(mask: Callable[[str], str]) -> None:
-    for model, flaw in list(known().items()):
-        if (message := mask(flaw["message"])) != flaw["message"]:
-            keep(model, flaw | {"message": message})
+    for model, fault in list(known().items()):
+        if (message := mask(fault["message"])) != fault["message"]:
+            keep(model, fault | {"message": message})
 
 
-def keep(model: str, flaw: dict[str, Any] | None) -> None:
+def keep(model: str, fault: dict[str, Any] | None) -> None:
     """None says that it is mended. Never raises."""
     with _lock:
-        known().update({model: flaw}) if flaw else known().pop(model, None)
+        known().update({model: fault}) if fault else known().pop(model, None)
         try:
             _FILE.parent.mkdir(exist_ok=True)
             paths.write_whole(_FILE, json.dumps({"format_version": FORMAT_VERSION, "models": known()}, indent=2))

@@ -7,26 +7,26 @@ from dataclasses import dataclass, field
 from ...core.calls import listings, stock
 from ...core.verdict import Call
 from ...host.tool_call import ToolResult
-from ..decisions import Add
 from ..turn import Turn
 
 _KEPT = 30
 
 
 @dataclass
-class Shown:
+class Listings:
     recent: deque[listings.Listing] = field(default_factory=lambda: deque(maxlen=_KEPT))
 
 
-def note(turn: Turn, result: ToolResult) -> Add | None:
-    """After a patch of a file that it has not seen, a weak model guesses again or gives up."""
+def note(turn: Turn, result: ToolResult) -> None:
+    """Keeps a listing. After a failed patch of a file that it has not seen, the model is told how to read it."""
     if result.tool not in stock.EDITORS or not (listing := listings.in_result(result.text)):
-        return None
-    recent, read = turn.for_chat(Shown).recent, Call(result.tool, {"action": "read", "path": listing[0]})
+        return
+    recent, read = turn.for_chat(Listings).recent, Call(result.tool, {"action": "read", "path": listing[0]})
     was_blind = listing[1] == listings.MISSED and not listings.of_file(read, recent)
     recent.append(listing)
-    return Add(turn.agent.prompt("read_first", call=read.to_json())) if was_blind else None
+    if was_blind:
+        turn.effects.add_text(result, turn.agent.prompt("read_first", call=read.to_json()))
 
 
 def named_in(turn: Turn, reply: str) -> tuple[listings.Listing, ...]:
-    return tuple(each for each in turn.for_chat(Shown).recent if posixpath.basename(each[0]) in reply)
+    return tuple(each for each in turn.for_chat(Listings).recent if posixpath.basename(each[0]) in reply)

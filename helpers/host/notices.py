@@ -6,14 +6,14 @@ from ..core.verdict import Described
 
 
 @dataclass(frozen=True)
-class Line:
+class Notice:
     title: str
     """The outcome, in the 60 characters that the host shows of a closed step."""
     text: str
 
 
 @dataclass(frozen=True)
-class Matter:
+class Question:
     """What the user is asked about, with secrets masked."""
 
     title: str
@@ -23,11 +23,11 @@ class Matter:
     preview: str
     offers_always: bool = False
 
-    def line(self, title: str) -> Line:
-        return Line(title, f"{title}. {self.what}.\n{self.subject}".strip())
+    def notice(self, title: str) -> Notice:
+        return Notice(title, f"{title}. {self.what}.\n{self.subject}".strip())
 
 
-class Ruling(Described):
+class Decision(Described):
     """How a matter was settled."""
 
     ALLOWED = "allowed", "Runs this once: you allowed it"
@@ -41,8 +41,8 @@ class Ruling(Described):
 
     @property
     def runs(self) -> bool:
-        return self in (Ruling.ALLOWED, Ruling.ALWAYS, Ruling.WARNED)
+        return self in (Decision.ALLOWED, Decision.ALWAYS, Decision.WARNED)
 
     @property
     def is_users(self) -> bool:
-        return self in (Ruling.DENIED, Ruling.WROTE)
+        return self in (Decision.DENIED, Decision.WROTE)

@@ -1,0 +1,87 @@
+"""Judge each reply before the host acts on it. This is where a reply is repaired or refused."""
+
+import asyncio
+from dataclasses import replace
+
+from ...core.parsing import strict
+from ...core.reading.reply import strict_call
+from ...core.reviewer import Reply
+from ...core.verdict import Call, Cause, Fix, Refusal
+from ...host.model_call import ModelCall
+from ...host.tool_call import Dispatch, ToolResult
+from ..acting import accepting, retrying
+from ..faults import contained
+from ..outcomes import Accept, JudgedReply, Outcome, for_verdict
+from ..turn import Turn
+from ..work import editor_listings
+from . import continuation, habits, streaming, text_around_call, utility
+
+
+async def text_reply(turn: Turn, call: ModelCall) -> Outcome | None:
+    if not (result := call.text_result):
+        return None
+    judged = await _read(turn, streaming.as_read(turn, result))
+    if better := await _ask_a_model(turn, judged, call):
+        return for_verdict(better)
+    return await text_around_call.ask_user(turn, judged) or for_verdict(judged)
+
+
+async def native_calls(turn: Turn, model_call: ModelCall) -> Outcome | None:
+    """Fits a provider's own function calls to their tools. Their format is the provider's, and needs no repair."""
+    if not (result := model_call.native_result):
+        return None
+    calls, asked = [native.call for native in result.calls], retrying.last_refusal(turn)
+
+    def judge(call: Call, answers: Refusal | None) -> JudgedReply:
+        reply = Reply(call.to_json(), answers=answers, listings=editor_listings.named_in(turn, call.to_json()))
+        return JudgedReply(reply, turn.reviewer.check(reply, call), is_native=True)
+
+    batch = await asyncio.to_thread(lambda: [judge(call, asked) for call in calls])
+    if asked and asked.asks_once and any(isinstance(j.verdict, Call) and j.reply.repeats(j.verdict) for j in batch):
+        # The batch was sent again after a question, so it is meant as it is.
+        pairs = zip(calls, batch, strict=True)
+        batch = [judge(call, each.verdict) if isinstance(each.verdict, Refusal) else each for call, each in pairs]
+    # If one is refused, none runs: a later call may rest on it.
+    refused = next((each for each in batch if isinstance(each.verdict, Refusal)), None)
+    return for_verdict(refused) if refused else Accept(tuple(batch))
+
+
+async def safety_net(turn: Turn, dispatch: Dispatch) -> Outcome | None:
+    """Judges a reply that has reached the tools unjudged, or that another plugin has changed since."""
+    raw, accepted = dispatch.reply, accepting.current(turn)
+    if raw is None or (accepted and raw == accepted.clean):
+        return None
+    if accepted and (call := strict_call(raw, turn.tools)) and not call.fixes:
+        # Another plugin has laid our JSON out afresh, perhaps with escapes that the host misreads.
+        turn.effects.rewrite(dispatch, call.to_json())
+        return None
+    judged = await _read(turn, Reply(raw))
+    return for_verdict(await _ask_a_model(turn, judged) or judged)
+
+
+def say_what_ran(turn: Turn, result: ToolResult) -> None:
+    """Tells the model when only the first of its calls has run."""
+    verdict = accepted.verdict if (accepted := accepting.current(turn)) else None
+    if isinstance(verdict, Call) and Fix.FIRST_OF_SEVERAL in verdict.fixes and not result.ends_turn:
+        turn.effects.add_text(result, turn.agent.prompt("first_only"))
+
+
+async def _read(turn: Turn, reply: Reply) -> JudgedReply:
+    """Adds to the reply what the chat knows about it, and reads it off the event loop."""
+    reply = replace(
+        reply,
+        answers=retrying.last_refusal(turn),
+        listings=editor_listings.named_in(turn, reply.text),
+        was_told_of_several=habits.has_made(turn, Cause.SEVERAL),
+        earlier=turn.agent.texts_shown if strict.parsed(reply.text) is None else (),
+    )
+    return JudgedReply(reply, await asyncio.to_thread(turn.reviewer.read, reply))
+
+
+async def _ask_a_model(turn: Turn, judged: JudgedReply, call: ModelCall | None = None) -> JudgedReply | None:
+    """Has the utility model mend an unreadable reply, or the chat model finish one that was cut off."""
+    if not turn.settings.watch_only:
+        with contained("judging.ask_a_model", turn.agent.raw):
+            mended = await utility.mend(turn, judged)
+            return mended if mended or call is None else await continuation.complete(turn, call, judged)
+    return None

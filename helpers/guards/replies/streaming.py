@@ -1,0 +1,108 @@
+"""Listen to a reply as it streams: watch for loops, show a plain answer while it comes, and leave no half answer."""
+
+import asyncio
+import functools
+import time
+from dataclasses import dataclass
+
+from ...core import partial
+from ...core.calls import stock
+from ...core.prose import plain_text
+from ...core.reading.reply import strict_call
+from ...core.reviewer import Reply
+from ...core.verdict import Cause, Fault
+from ...host.chat_model import Request
+from ...host.model_call import ModelCall, TextResult
+from ...host.page import UNFINISHED, Page
+from ...host.stream import Listener, Stream
+from ..acting import retrying
+from ..faults import contained
+from ..turn import Turn
+
+WAIT_SECONDS = 1.0
+"""Plain text is shown only after so long. A sentence before a call is over by then, and would only flash up."""
+_LEAD = 300
+
+
+@dataclass
+class Listening:
+    stream: Stream | None = None
+
+
+@dataclass
+class Streams:
+    spares_answer: bool = False
+    """The last reply was refused as a loop. An answer harms nothing, so a model that sends it again is believed."""
+    unchecked: int = 0
+    """The streams since `looping_text.check_reply` last looked at one."""
+    watches_task: bool = False
+
+
+def current(turn: Turn) -> Stream | None:
+    return turn.for_step(Listening).stream
+
+
+def as_read(turn: Turn, result: TextResult) -> Reply:
+    """Returns the reply with all that the stream brought, which may be more than the host was handed."""
+    stream = current(turn)
+    return stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
+
+
+def listen(turn: Turn, call: ModelCall) -> None:
+    settings, streams, retry = turn.settings, turn.for_message(Streams), retrying.current(turn)
+    streams.spares_answer = retry is not None and retry.number == 1 and retry.refusal.cause == Cause.DEGENERATE
+    streams.unchecked += 1
+
+    def is_call(text: str) -> bool:
+        found = strict_call(text, turn.tools)
+        return found is not None and found.name != stock.NATIVE_BATCH
+
+    listener = Listener(
+        lambda: turn.reviewer.watch(streams.spares_answer),
+        is_call if settings.primary_cascade_enabled or settings.process_tools_fallback else None,
+        # Only the refusal that follows a cut is counted. If that failed once, cutting again would loop without end.
+        may_cut=streams.unchecked == 1,
+        coalesces=settings.stream_coalescing,
+    )
+    stream = turn.for_step(Listening).stream = turn.effects.listen(call, listener, _LiveAnswer(turn).follow)
+    if stream and not streams.watches_task and (task := asyncio.current_task()):
+        streams.watches_task = True
+        task.add_done_callback(functools.partial(_withdraw_if_cancelled, Page(turn.agent.raw)))
+
+
+def read_to_end(turn: Turn, request: Request) -> None:
+    if stream := current(turn):
+        stream.whole.attach(request)
+
+
+async def close(turn: Turn, call: ModelCall) -> None:
+    if stream := current(turn):
+        await stream.close(call)
+        if not stream.cause and (call.broke or call.was_interrupted):
+            Page(turn.agent.raw).withdraw_bubble(UNFINISHED)
+
+
+@contained("streaming.withdraw")
+def _withdraw_if_cancelled(page: Page, task: "asyncio.Task[object]") -> None:
+    """Withdraws half an answer after a nudge, which cancels the agent's task without firing any hook."""
+    if task.cancelled() and page.has_unfinished_bubble:
+        page.withdraw_bubble(UNFINISHED)
+
+
+class _LiveAnswer:
+    """Draws plain text as it comes. The host draws a bubble only for a call to `response`."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self._page, self._since = turn, Page(turn.agent.raw), 0.0
+        self._may_be_answer = turn.settings.primary_cascade_enabled and turn.settings.plain_text == "answer"
+
+    def follow(self, text: str) -> None:
+        turn, page, self._since = self._turn, self._page, self._since or time.monotonic()
+        if not self._may_be_answer or time.monotonic() - self._since < WAIT_SECONDS or partial.may_open_call(text):
+            return
+        if (tool := partial.tool(text, turn.tools)) or "</think>" in text:
+            self._may_be_answer = False
+            if tool and tool != stock.RESPONSE:
+                page.withdraw_bubble()
+        elif page.has_bubble or len(text) > _LEAD or plain_text.unfinished(text) != Fault.ANNOUNCED:
+            page.draw_bubble(turn.chat.masked(text))

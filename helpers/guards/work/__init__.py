@@ -1,0 +1,1 @@
+"""The guards that look at what a call does."""

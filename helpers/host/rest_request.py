@@ -1,0 +1,64 @@
+"""One request for the rest of a cut-off reply. The user sees the joined text grow, and can interrupt it."""
+
+from ..core.reading import stream_end
+from ..core.reading.pieces import Piece
+from ..core.reading.reply import strict_call
+from ..core.reviewer import BasicReviewer
+from ..core.verdict import MAX_BYTES, encodable
+from .agent import Agent
+from .coalescer import Coalescer
+from .errors import CONTROL_FLOW, describe
+from .internals import ThinkSplitter
+from .model_call import ModelCall
+from .page import UNFINISHED, Page
+
+
+class _RanAway(Exception):
+    pass
+
+
+class RestRequest:
+    def __init__(self, agent: Agent, reviewer: BasicReviewer, piece: Piece) -> None:
+        self._agent, self._tools, self._piece, self._page = agent, reviewer.catalog, piece, Page(agent.raw)
+        self._watch, self._splitter, self._drawing = reviewer.watch(), ThinkSplitter(), Coalescer(self._show)
+        self.written = self.error = self._call = ""
+        if self._watch:
+            self._watch.feed(piece.shown)
+
+    async def send(self, call: ModelCall) -> str | None:
+        """Returns what the model wrote: "" if the provider fails, and None if the text runs away in a loop."""
+        try:
+            messages = call.extended(encodable(self._piece.head), self._piece.note)
+            return await self._agent.ask_chat_model(messages, self._on_chunk, self._on_reasoning)
+        except (*CONTROL_FLOW, _RanAway) as error:
+            self._page.withdraw_bubble(UNFINISHED)
+            if isinstance(error, _RanAway):
+                return None
+            raise
+        except Exception as error:  # A provider can fail in any way, and the reply is then refused as it stands.
+            self.error = describe(error)
+            return ""
+        finally:
+            self._drawing.cancel()
+
+    async def _on_reasoning(self, chunk: str, full: str) -> None:
+        await self._agent.let_user_in()
+
+    async def _on_chunk(self, chunk: str, full: str) -> str | None:
+        await self._agent.let_user_in()
+        self.written = full
+        if self._call:
+            return full if stream_end.runs_on(self._call, full) else None
+        self._splitter.attach()
+        if chunk.strip():
+            self._splitter.stop_splitting()
+        if (self._watch and self._watch.feed(chunk)) or len(full) > MAX_BYTES:
+            raise _RanAway
+        await self._drawing.push(chunk, full)
+        ends = chunk.rstrip().endswith("}") and full[-200:].rstrip()[:-1].rstrip().endswith("}")
+        self._call = full if ends and strict_call(self._piece.join(full) or full, self._tools) else ""
+        return None
+
+    async def _show(self, chunk: str, full: str) -> None:
+        if joined := self._piece.join(full):
+            await self._page.show(encodable(joined))
