@@ -1,15 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 READY := .venv/.ready
 SOURCE := helpers extensions/python api tools commands hooks.py
 
 .PHONY: test test-host lint demo bench fuzz zip
 
 test: lint
-	$(BIN)/pytest -m "not host"
+	$(PYTEST) -m "not host and not fuzz"
 
 test-host: $(READY)
-	$(BIN)/pytest -m host
+	$(PYTEST) -m "host and not fuzz"
 
 # The checkers see the plugin where Agent Zero does, so that its helpers are not taken for the host's.
 lint: $(READY)
@@ -34,6 +35,7 @@ bench: $(READY)
 	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ONLY)
 
 fuzz: $(READY)
+	$(PYTEST) -m fuzz
 	$(BIN)/pip install --quiet atheris
 	PYTHONPATH=tests $(BIN)/python tests/fuzz.py -max_total_time=$(or $(SECONDS),300) -artifact_prefix=.venv/
 

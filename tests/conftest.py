@@ -18,11 +18,21 @@ _HOST_FIXTURES = {"real_pair", "real_host", "responses_host", "doctor_host", "ow
 collect_ignore = [] if importlib.util.find_spec("playwright") else ["browser"]
 
 
-def pytest_itemcollected(item):
-    """`make test` leaves out what needs a real host, and `make test-host` runs just that."""
-    chosen = item.callspec.params if hasattr(item, "callspec") else {}
-    if _HOST_FIXTURES & set(item.fixturenames) or chosen.get("host", chosen.get("plain_host", "")).startswith("real"):
-        item.add_marker("host")
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Sorts the tests into `make test`, `make test-host` and `make fuzz`, and keeps those of a file in one process."""
+    on_real_host = set()
+    for item in items:
+        chosen = item.callspec.params if hasattr(item, "callspec") else {}
+        kind = chosen.get("host", chosen.get("plain_host", ""))
+        if _HOST_FIXTURES & set(item.fixturenames) or kind.startswith("real"):
+            item.add_marker("host")
+        # The stand-in plays every variant of a scenario. A real host is ten times slower, so it plays the first.
+        if kind.startswith("real") and (item.function, kind) in on_real_host:
+            item.add_marker("fuzz")
+        on_real_host.add((item.function, kind))
+        # Two browsers at once would starve each other.
+        item.add_marker(pytest.mark.xdist_group("browser" if "browser" in item.fixturenames else item.path.stem))
 
 
 @pytest.fixture(scope="session")

@@ -118,6 +118,9 @@ class Scratch:
         self.append("helpers/files.py", 'def fix_dev_path(path):\n    return get_abs_path(path.removeprefix("/a0/"))')
 
     def _keep_on_loopback(self, responses, model, model_kwargs):
+        # The host waits three seconds before it retries a failed request.
+        for retry in self.root.glob("plugins/_error_retry/**/_80_retry_critical_exception.py"):
+            self.append(retry, "RETRY_DELAY_SECONDS = 0")
         for name in _OFF.split():
             self.write(f"usr/plugins/{name}/.toggle-0", "")
         shutil.rmtree(self.root / "plugins/_memory/extensions")

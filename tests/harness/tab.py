@@ -14,6 +14,7 @@ BROWSER_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--disable-gpu",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
@@ -22,7 +23,7 @@ BROWSER_FLAGS = [
 class Tab:
     def __init__(self, browser, ui):
         self.ui, self.errors = ui, []
-        self.context = browser.new_context(viewport={"width": 1280, "height": 900})
+        self.context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
         self.context.route("**/api/self_update_*", lambda route: route.abort())
         self.open()
 

@@ -12,11 +12,11 @@ LONG = write("".join(f"bed {n}\n" for n in range(40)))
 POLLUTED = "".join(f"line {n}\n" for n in range(5000))
 # The replies and options; then the kind of the newest event's case, its verdict and the exit code.
 EVENTS = {
+    "native": ([Reply(native=("text_editor", {"action": "write", "path": "a"}))], {}, "reply", "refusal", 1),
     "repair": ([raw_shell('echo "a"')], {}, "reply", "call", 0),
     "refusal": ([LS + shell("pwd")], {}, "reply", "refusal", 1),
     "the first of several, asked for": ([LS + shell("pwd")] * 2, {}, "reply", "call", 0),
     "unknown tool": ([call("teleport")], {}, "reply", "refusal", 1),
-    "native": ([Reply(native=("text_editor", {"action": "write", "path": "a"}))], {}, "reply", "refusal", 1),
     "utility": ([FENCED_YAML_LS], {"utility": LS}, "reply", "call", 0),
     "continued": ([LONG[:300], LONG], {}, "reply", "call", 0),
     "a copy": ([f"Let me look:\n{LS}"], {"message": f"Print this: {LS}"}, "reply", "refusal", 1),

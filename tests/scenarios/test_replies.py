@@ -141,6 +141,7 @@ def test_another_plugins_tool_is_known_from_its_prompt(plain_host):
     assert run.tools == [("bake", {"loaf": 'say "rye"', "heat": 2})]
 
 
+@pytest.mark.parametrize("plain_host", ["standin", pytest.param("real", marks=pytest.mark.fuzz)], indirect=True)
 def test_the_field_cases(plain_host):
     for case in load("field.jsonl"):
         run, expect = plain_host.run([Reply(case["text"], case.get("reasoning", ""))]), case["expect"]

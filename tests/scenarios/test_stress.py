@@ -87,6 +87,7 @@ def test_a_change_in_the_middle_of_a_turn(plain_host, change, reply):
     assert (run.final, plain_host.call(".admin.health_report:health_report")["ledger_problem"]) == ("END", "")
 
 
+SLOW_ON_REAL_HOST = pytest.param(True, marks=[pytest.mark.host, pytest.mark.fuzz])
 FAILING = """
 def _fail(guard):
     def failing(turn, event):
@@ -119,7 +120,7 @@ def failing_host(folder, real):
         yield host
 
 
-@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.host)], ids=["standin", "real"])
+@pytest.mark.parametrize("real", [False, SLOW_ON_REAL_HOST], ids=["standin", "real"])
 def test_a_fault_in_each_guard_is_counted_and_the_turn_goes_on(tmp_path, real):
     with failing_host(tmp_path, real) as host:
         guards = host.call(".guards.moments:names")
@@ -143,7 +144,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.host)], ids=["standin", "real"])
+@pytest.mark.parametrize("real", [False, SLOW_ON_REAL_HOST], ids=["standin", "real"])
 def test_retries_end_even_if_we_fault(tmp_path, real, fault):
     guard, reply = FAULTS[fault]
     with failing_host(tmp_path, real) as host:
@@ -157,6 +158,7 @@ def test_retries_end_even_if_we_fault(tmp_path, real, fault):
     assert run.shown("response") if run.final else run.error.startswith("HandledException")
 
 
+@pytest.mark.parametrize("plain_host", ["standin", pytest.param("real", marks=pytest.mark.fuzz)], indirect=True)
 def test_twenty_chats_at_once(plain_host):
     first, last = crowd.run(plain_host, waves=2, turns=1)
     assert last < first * 1.02
