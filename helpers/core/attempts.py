@@ -1,4 +1,4 @@
-"""From a call and its result to what the rules of progress need, in a chat and in an audit."""
+"""Turns a call and its result into the `Attempt` that the loop rules count, in a chat and in an audit."""
 
 import re
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ class FinishedCall:
     result: str
     raised: bool = False
     not_run: str = ""
-    """Why it never reached a tool."""
+    """The reason why the call never reached a tool, or "" if it ran."""
 
 
 @dataclass(frozen=True)
 class CallRules:
-    """The settings that bear on repeated calls. Left out, each is as in a fresh install."""
+    """The settings that bear on repeated calls. Each default is that of a fresh install."""
 
     failing: Limit = _FAILING
     error_patterns: tuple[str, ...] = (
@@ -41,6 +41,7 @@ class CallRules:
     normalize_args: bool = False
 
     def track(self, tracker: Tracker, done: FinishedCall) -> Repeat | None:
+        """Adds a finished call to the tracker, and returns the gravest repeat that it is part of, if any."""
         jobs = self.jobs(done.tool, done.args, done.result)
         nested = [self.attempt(job.tool, job.args, job.result, job.raised) for job in jobs]
         if done.not_run:
@@ -48,6 +49,7 @@ class CallRules:
         return tracker.add(self.attempt(done.tool, done.args, done.result, done.raised), self.failing, nested)
 
     def attempt(self, tool: str, args: dict[str, Any], result: str, raised: bool = False) -> Attempt:
+        """Reduces a call and its result to hashes and flags, such as whether it failed or only waited."""
         result = batches.without_job_details(tool, result)
         failed = raised or self._reads_as_error(result)
         busy = results.says_terminal_busy(args, result)
@@ -69,15 +71,22 @@ class CallRules:
         )
 
     def jobs(self, tool: str, args: dict[str, Any], result: str) -> list[batches.Job]:
+        """Returns the finished calls inside a `parallel` call, without those to ignored tools."""
         return [job for job in batches.finished_jobs(tool, args, result) if job.tool not in self.ignored_tools]
 
     def _reads_as_error(self, result: str) -> bool:
-        """A user's pattern may be slow, so it sees only the two ends of a long result."""
+        """Tells whether the result matches an error pattern.
+
+        A user's pattern may be slow, so it sees only the two ends of a long result.
+        """
         text = result.strip()
         text = text if len(text) <= 2 * _RESULT_SAMPLE else f"{text[:_RESULT_SAMPLE]}\n{text[-_RESULT_SAMPLE:]}"
         return any(re.search(pattern, text, re.I) for pattern in self.error_patterns)
 
 
 def not_run(tool: str, why: str) -> Attempt:
-    """Whatever the arguments were: that the call fails in this way again is the repeat."""
+    """Returns the failed attempt for a call that never reached its tool.
+
+    The arguments are left out: a call to the same tool that fails for the same reason counts as a repeat.
+    """
     return Attempt(tool, fingerprint(tool, why), "", failed=True)

@@ -8,7 +8,7 @@ from .signatures import stock_table
 from .signatures.signature import Argument, Requirements, Signature
 
 Arguments = Mapping[str, str]
-"""Argument name to JSON type; the type is "" where it is not known."""
+"""Maps each argument's name to its JSON type, which is "" where it is not known."""
 
 Catalog = Mapping[str, Arguments]
 
@@ -40,7 +40,10 @@ _TYPE_BY_FIRST = {'"': "string", "[": "array", "{": "object", "t": "boolean", "f
 
 
 def from_prompts(prompts: Iterable[str]) -> dict[str, dict[str, str]]:
-    """Read tool prompts as the host writes them: a heading, lines about args, JSON examples."""
+    """Returns the tools that the prompts describe, with their arguments.
+
+    It expects prompts as the host writes them: a heading, lines about args, and JSON examples.
+    """
     tools: dict[str, dict[str, str]] = {}
     required: dict[str, tuple[str, ...]] = {}
     for prompt in prompts:
@@ -63,12 +66,13 @@ def from_prompts(prompts: Iterable[str]) -> dict[str, dict[str, str]]:
 
 
 def stated(kinds: dict[str, str], required: tuple[str, ...]) -> Signature:
+    """Returns the signature of a tool that is known only from its prompt, so that its types are only hints."""
     arguments = {name: Argument(kind) for name, kind in kinds.items()}
     return Signature(arguments, Requirements((required,), types_are_hints=True))
 
 
 def from_schema(schema: Any) -> dict[str, str]:
-    """Read the JSON schema of an MCP tool."""
+    """Returns the name and type of each argument in the JSON schema of an MCP tool."""
     properties = schema.get("properties") if isinstance(schema, dict) else None
     if not isinstance(properties, dict):
         return {}
@@ -76,11 +80,15 @@ def from_schema(schema: Any) -> dict[str, str]:
 
 
 def arguments_of(catalog: Catalog, tool: str) -> Arguments:
-    """The host accepts `tool:action`, and models add `functions.`."""
+    """Returns the arguments that a tool takes, or none if the tool is unknown.
+
+    The name may be `tool:action`, which the host accepts, or start with `functions.`, which models add.
+    """
     return catalog.get(base_name(tool, catalog), {})
 
 
 def base_name(tool: str, catalog: Catalog) -> str:
+    """Returns the tool's name without a `functions.` before it or an `:action` after it."""
     return tool if tool in catalog else tool.removeprefix("functions.").partition(":")[0]
 
 
@@ -90,7 +98,9 @@ def _schema_type(spec: Any) -> str:
     options = spec.get("anyOf") or spec.get("oneOf")
     types = [_schema_type(option) for option in options] if isinstance(options, list) else spec.get("type")
     kinds = [kind for kind in (types if isinstance(types, list) else [types]) if kind and kind != "null"]
-    return "string" if "string" in kinds else str(kinds[0]) if kinds else ""
+    if "string" in kinds:
+        return "string"
+    return str(kinds[0]) if kinds else ""
 
 
 def _add_names(arguments: dict[str, str], names: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
-"""The proof that a call is no stump: it holds all that was received before a cut, and the cut value has grown.
+"""Checks that a call which follows a cut-off reply is complete.
 
+It must hold all that was received before the cut, and the value that was cut must have grown.
 A weak model ends a value where it was cut, or sends only the rest. `rm -r /srv/cache` would run as `rm -r /srv`.
 """
 
@@ -15,7 +16,7 @@ from .reading.reply import read
 from .verdict import Call, Cause, Refusal
 
 _MARK = "\ue000"
-"""Put where the cut was, to find that place among the parsed values."""
+"""A character that is put where the cut was, to find that place among the parsed values."""
 _OPEN_ESCAPE = re.compile(r"(?:\\u[dD][89abAB]\w\w)?(?:\\+(?:u\w{0,3})?)?\Z")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+(?P<closed>")?|[{}\[\]]', re.S)
 _TAG = re.compile(r"<[^<>]{1,60}>")
@@ -25,14 +26,17 @@ Path = tuple[str | int, ...]
 
 
 def is_proven(cuts: Sequence[str], text: str, catalog: Catalog) -> bool:
-    """`cuts` are what had been received at each cut, and `text` is the joined reply or a fresh one."""
+    """Tells whether the reply holds all that came before each cut, and goes on past it.
+
+    `cuts` are what had been received at each cut, and `text` is the joined reply or a fresh one.
+    """
     proves = _grows if text.startswith(cuts[-1]) else _is_held_by
     each_added = all(_is_more(later[len(earlier) :]) for earlier, later in pairwise(cuts))
     return each_added and all(proves(cut, text, catalog) for cut in cuts)
 
 
 def _grows(text: str, joined: str, catalog: Catalog) -> bool:
-    """For a reply that goes on from `text`."""
+    """Tells whether a reply that goes on from `text` adds real content after the cut."""
     cut = len(_before_open_escape(text))
     marked = _call(joined[:cut] + _MARK + joined[cut:], catalog)
     for _, value in _values(marked.args if marked else {}):
@@ -46,7 +50,7 @@ def _grows(text: str, joined: str, catalog: Catalog) -> bool:
 
 
 def _is_held_by(text: str, fresh: str, catalog: Catalog) -> bool:
-    """For a reply that starts again."""
+    """Tells whether a reply that starts again repeats all the arguments in `text`, and goes further."""
     call, begun = _call(fresh, catalog), _received(text, catalog)
     if call is None or begun is None or partial.tool(text, catalog) not in (None, call.name):
         return False
@@ -60,12 +64,15 @@ def _is_held_by(text: str, fresh: str, catalog: Catalog) -> bool:
 
 
 def _is_more(added: str) -> bool:
-    """White space and punctuation may be only a way of closing it."""
+    """Tells whether the added text has a word in it.
+
+    Tags, white space and punctuation may only be closing the value.
+    """
     return _WORD.search(_TAG.sub("", added)) is not None
 
 
 def _received(text: str, catalog: Catalog) -> dict[Path, str] | None:
-    """The arguments so far, with the mark in the one that was cut. None if they cannot be told."""
+    """Returns the arguments received so far, with `_MARK` in the one that was cut, or None if they are unreadable."""
     text = _before_open_escape(text)
     if not any(key in text for key in strict.ARGS_KEYS) and partial.tool(text[:-20], catalog) is None:
         return {}
@@ -80,14 +87,16 @@ def _received(text: str, catalog: Catalog) -> dict[Path, str] | None:
 
 
 def _closed(text: str) -> Iterator[str]:
+    """Yields the cut-off text with each ending that might complete it: JSON's first, then those of the dialects."""
     closers, in_string = "", False
     for token in _JSON_TOKEN.finditer(text, max(0, text.find("{"))):
         in_string = token[0][0] == '"' and not token["closed"]
         if token[0] in "{[":
-            closers = "}]"[token[0] == "["] + closers
+            closers = ("]" if token[0] == "[" else "}") + closers
         elif token[0] in "}]":
             closers = closers[1:]
-    yield text + f'{_MARK}"' * in_string + closers
+    string_end = f'{_MARK}"' if in_string else ""
+    yield text + string_end + closers
     yield from (text + _MARK + ending for ending in partial.ENDINGS)
 
 
@@ -97,7 +106,7 @@ def _before_open_escape(text: str) -> str:
 
 
 def _call(text: str, catalog: Catalog) -> Call | None:
-    """As it was written, before any fitting to its tool."""
+    """Returns the call in the text as it was written, before any fitting to its tool."""
     verdict = read(text, catalog, trust_text=True)
     if isinstance(verdict, Refusal):
         return verdict.call if verdict.cause == Cause.SEVERAL else None
@@ -105,6 +114,7 @@ def _call(text: str, catalog: Catalog) -> Call | None:
 
 
 def _values(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
+    """Yields each string, number or flag inside the arguments as text, with the path of keys that leads to it."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             # A call inside `parallel` may have thoughts of its own.

@@ -17,15 +17,18 @@ MIN_COVERAGE = 0.6
 
 @dataclass(frozen=True)
 class Finding:
+    """An argument that loops. `argument` is its path, such as `edits.0.content`."""
+
     argument: str
     text: str
     loop: Loop
     tool: str = ""
     args: dict[str, Any] = field(default_factory=dict)
-    """Of the call that holds it, which may be inside a batch."""
+    """The arguments of the call that holds the loop, which may be a call inside a batch."""
 
 
 def in_call(tool: str, args: dict[str, Any], exempt: Collection[str]) -> Finding | None:
+    """Returns the first argument of the call that loops, if any. Calls to `exempt` tools are not looked at."""
     if tool in exempt:
         return None
     if calls := batches.calls_inside(tool, args):
@@ -38,6 +41,7 @@ def in_call(tool: str, args: dict[str, Any], exempt: Collection[str]) -> Finding
 
 
 def in_argument(text: str) -> Loop | None:
+    """Returns the loop in one argument's text, if any. Data such as a table may repeat itself, and is no loop."""
     if len(text) < MIN_CHARACTERS:
         return None
     lines = [line for raw in text.split("\n") if (line := raw.strip())]
@@ -59,7 +63,10 @@ def _line_loop(lines: list[str]) -> Loop | None:
 
 
 def _last_run(lines: list[str]) -> Loop | None:
-    """A run that lasts to the end of the text, which may break off in its last line."""
+    """Returns the run of repeated lines that lasts to the end of the text, if any.
+
+    The last line is left out, since the text may break off in it.
+    """
     whole = lines[:-1]
     return next((_loop(length, block) for size, length, block in _runs(whole) if block == whole[-size:]), None)
 
@@ -70,7 +77,7 @@ def _loop(length: int, block: list[str]) -> Loop:
 
 
 def _runs(lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
-    """Each run of enough copies, as it ends: lines in the block, lines in the run, the block."""
+    """Yields each run of enough copies as it ends: the lines in its block, the lines in the run, and the block."""
     runs = LineRuns()
     for index, line in enumerate([*lines, ""]):
         before = runs.matched

@@ -1,4 +1,4 @@
-"""The ladder without its proposers and checks, for programs that want only a reading."""
+"""The reviewer without json_repair and without the checks on calls, for programs that only want a reply read."""
 
 from .catalog import STOCK_TOOLS, Catalog
 from .reviewer import BasicReviewer, Reply, Rules
@@ -14,7 +14,7 @@ def judge(
     use_dialects: bool = True,
     find_loops: bool = True,
 ) -> Verdict:
-    """Judge one reply. `cut_off` is the host's word that the model hit its token limit."""
+    """Returns the verdict on one reply. `cut_off` says that the host reported the model hitting its token limit."""
     rules = Rules(use_dialects=use_dialects, check_calls=False, nudge_unfinished=False, find_loops=find_loops)
     reviewer = BasicReviewer(rules, catalog)
     verdict = reviewer.read(Reply(text, reasoning, cut_off))

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 MIN_LENGTH = 4
-"""As in the host: shorter values would match ordinary text."""
+"""The shortest secret that is masked, as in the host. Shorter values would match ordinary text."""
 _MIN_FRAGMENT = 6
 _MIN_LINE = 8
 _LINE_NUMBER = r"(?: *\d{1,7}(?:[ \t:]|\\{1,4}t))??"
-"""The editor, `cat -n` and `grep -n` put one before each line of a secret."""
+"""Matches the number that the editor, `cat -n` and `grep -n` put before each line of a secret."""
 _SCHEME = re.compile(r"[\w+]+://")
 _LINE_END = re.compile(r"\\*+[ \t]*+(?:[\r\n]|\Z)")
 
@@ -30,7 +30,11 @@ class Masked:
     """For each mark, the text that it replaced."""
 
     def restorations(self, args: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """What arguments that were copied from the masked text may stand for. Only the original text can tell which."""
+        """Yields what arguments that were copied from the masked text may stand for.
+
+        Each mark becomes its secret, then the text that it replaced, and last stays as it is. Only the original text
+        can tell which is right.
+        """
         for replacements in (self.values, self.spellings, {}):
             yield _replaced(args, replacements)
 
@@ -50,10 +54,12 @@ def with_their_lines(secrets: Mapping[str, str]) -> dict[str, str]:
 
 
 def ends_in_fragment(masked: str) -> bool:
+    """Tells whether the masked text ends with the mark for a secret that was cut off."""
     return masked.rstrip("\\ \t").endswith(", cut off)")
 
 
 def hide(text: str, secrets: Mapping[str, str]) -> Masked:
+    """Replaces each secret in the text with a mark, and records what each mark stands for."""
     masked = Masked(text)
     longest_first = sorted(secrets.items(), key=lambda secret: -len(secret[1]))
     usable = [(key, value) for key, value in longest_first if len(value.strip()) >= MIN_LENGTH]
@@ -69,10 +75,11 @@ def hide(text: str, secrets: Mapping[str, str]) -> Masked:
 
 
 def _hide_fragments(masked: Masked, key: str, value: str) -> None:
-    """The start of a secret, cut off at the end of a line. A URL's scheme is no secret."""
+    """Masks the start of a secret that is cut off at the end of a line. A URL's scheme alone is no secret."""
     scheme = _SCHEME.match(value)
     head = max(_MIN_FRAGMENT, scheme.end() + 1 if scheme else 0)
-    # Not the placeholder: if the model copied that from history, the host would put the whole secret into a call.
+    # This mark differs from the usual placeholder. If the model copied that from history, the host would put the
+    # whole secret into a call.
     mark, text, pieces, done = f"§§secret({key.upper()}, cut off)", masked.text, [], 0
     for found in _pattern(value[:head]).finditer(text) if len(value) > head else ():
         length, end = head, found.end()
@@ -91,7 +98,7 @@ def _pattern(value: str) -> re.Pattern[str]:
 
 
 def _spellings(character: str) -> str:
-    """A character as it is, or escaped up to three times over: for JSON, a shell or Markdown."""
+    """Returns a pattern for the character as it is, or escaped up to three times for JSON, a shell or Markdown."""
     if character.isascii() and character.isalnum():
         return character
     if character == "\\":
@@ -108,6 +115,7 @@ def _replaced(value: Any, replacements: Mapping[str, str]) -> Any:
         return {key: _replaced(item, replacements) for key, item in value.items()}
     if isinstance(value, list):
         return [_replaced(item, replacements) for item in value]
-    for mark, text in replacements.items() if isinstance(value, str) else ():
-        value = value.replace(mark, text)
+    if isinstance(value, str):
+        for mark, text in replacements.items():
+            value = value.replace(mark, text)
     return value

@@ -1,4 +1,4 @@
-"""What a reply that was cut off was going to be. For showing and for steering a retry; never for running."""
+"""Guesses what a cut-off reply was going to be. The guess is shown or steers a retry, and is never run."""
 
 import re
 
@@ -22,16 +22,21 @@ _OPENS_AS_CALL = re.compile(
 
 
 def may_open_call(text: str) -> bool:
-    """Too little has come to tell, or it opens as an envelope or markup does. A link or other data does not."""
+    """Tells whether the text may be the start of a call.
+
+    It may if too little has come to tell, or if it opens as an envelope or markup does. A link or other data does not.
+    """
     return _OPENS_AS_CALL.match(text) is not None
 
 
 def tool(text: str, catalog: Catalog) -> str | None:
+    """Returns the first known tool that the text names as a call would, if any."""
     names = (found[1] or found[2] for found in _NAME.finditer(text))
     return next((name for name in names if name in catalog), None)
 
 
 def answer(text: str, catalog: Catalog) -> str | None:
+    """Returns the text so far of a cut-off call to `response`, or None for any other reply."""
     if tool(text, catalog) != stock.RESPONSE:
         return None
     whole = _HALF_ESCAPE.sub("", text)
@@ -39,5 +44,5 @@ def answer(text: str, catalog: Catalog) -> str | None:
         call = read(whole + ending, catalog, trust_text=True)
         if isinstance(call, Call) and isinstance(found := stock.answer_of(call), str):
             return found
-    # Its quotes or escapes are in doubt too. As it was written is better than nothing.
+    # The answer's quotes or escapes are in doubt too. Showing it as it was written is better than showing nothing.
     return re.split(r"""["']text["']\s*:\s*["']""", whole, maxsplit=1)[-1].replace("\\n", "\n")

@@ -1,4 +1,8 @@
-"""Accept or reject what json_repair or the utility model makes of an unreadable reply."""
+"""Accepts or rejects a proposed repair of an unreadable reply.
+
+A proposer is json_repair or the utility model. Either may invent or drop content, so its proposal counts only if it
+passes the fidelity check in `reading/fidelity.py`, which compares it with the reply.
+"""
 
 from typing import Any
 
@@ -12,7 +16,10 @@ MAX_CHARACTERS = 64 * 1024
 
 
 def is_wanted(reply: str, verdict: Verdict) -> bool:
-    """No proposer can know what a cut-off, doubled or ambiguous reply meant."""
+    """Tells whether a proposer should be asked to repair the reply.
+
+    Only an unreadable reply qualifies: no proposer can know what a cut-off, doubled or ambiguous one meant.
+    """
     is_unreadable = isinstance(verdict, Refusal) and verdict.cause == Cause.UNREADABLE and verdict.detail is None
     return is_unreadable and len(reply) <= MAX_CHARACTERS
 
@@ -26,7 +33,10 @@ def ends_in_open_value(reply: str, args: Any) -> bool:
 
 
 def accept(reply: str, proposed: str, source: Fix, catalog: Catalog, masked: Masked | None = None) -> Call | None:
-    """`masked` is what the proposer saw in place of the reply. Fidelity is to the reply as it was sent."""
+    """Returns the call in a proposed repair if it passes the fidelity check, and None otherwise.
+
+    `masked` is what the proposer saw in place of the reply. The check is against the reply as it was sent.
+    """
     call = read(proposed, catalog, trust_text=True)
     if not isinstance(call, Call):
         return None

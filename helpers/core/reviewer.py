@@ -1,4 +1,7 @@
-"""The one ladder that a reply climbs: in a chat, the test box, the diagnose tool, the command line and `judge`."""
+"""The reviewer, whose steps turn a reply into a verdict.
+
+A chat, the test box, the diagnose tool, the command line and `judge` all use the same steps.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -38,7 +41,7 @@ _VALUE_WITHOUT_KEY = re.compile(r"""(?:"\w++":\s*+"[^"\n]*+",|"tool_args":\s*+\{
 
 @dataclass(frozen=True)
 class Rules:
-    """The settings that bear on a verdict. Left out, each is as in a fresh install."""
+    """The settings that bear on a verdict. Each default is that of a fresh install."""
 
     judge_every_reply: bool = True
     safety_net: bool = True
@@ -73,10 +76,12 @@ class Rules:
 
 @dataclass(frozen=True)
 class Reply:
+    """A model's reply, with what the chat knows that bears on it."""
+
     text: str
     reasoning: str = ""
     cut_off: bool = False
-    """The host's word that the model hit its token limit."""
+    """Whether the host reported that the model hit its token limit."""
     answers: Refusal | None = None
     """The refusal of the reply before this one."""
     cuts: tuple[str, ...] = ()
@@ -84,23 +89,30 @@ class Reply:
     listings: Sequence[Listing] = ()
     """What the editor has shown in this chat."""
     was_told_of_several: bool = False
-    """In this chat. Asking again would not cure the habit."""
+    """Whether a reply in this chat was already refused for holding several calls.
+
+    Asking again would not cure the habit.
+    """
     earlier: Sequence[str] = ()
     """The tool results and the user's messages that the model has been shown."""
 
     def repeats(self, call: Call) -> bool:
+        """Tells whether the call is the one that was refused in the reply before this one."""
         return bool(self.answers and self.answers.call and same_call(self.answers.call, call))
 
 
 @dataclass(frozen=True)
 class BasicReviewer:
-    """A chat climbs each rung when its moment comes: in the stream, after it, and before the tool."""
+    """Reviews a reply in steps.
+
+    A chat takes each step at its own moment: in the stream, after it, and before the tool runs.
+    """
 
     rules: Rules = field(default_factory=Rules)
     catalog: Catalog = field(default_factory=lambda: STOCK_TOOLS)
 
     def review(self, text: str, hosts_own: Verdict | None = None) -> Verdict:
-        """Every rung at once, short of asking the utility model or the user.
+        """Takes every step at once and returns the verdict, without asking the utility model or the user.
 
         `hosts_own` is what the host makes of the text alone. It stands wherever the rules leave a reply to the host.
         """
@@ -116,35 +128,46 @@ class BasicReviewer:
         return verdict
 
     def runaway(self, text: str) -> Loop | None:
-        """What the watch on a stream would find in the whole text."""
+        """Returns the loop that the watch on a stream would find in the whole text, if any."""
         watch = self.watch() if len(text) <= MAX_BYTES else None
         return runaway.find(text, watch) if watch else None
 
     def leaves_to_host(self, hosts_own: Verdict) -> bool:
-        """The safety net sees only what the host passes on to its tools."""
+        """Tells whether the settings let the host's own verdict stand.
+
+        The safety net sees only what the host passes on to its tools, so it never sees a plain answer.
+        """
         ends_turn = isinstance(hosts_own, Answer)
         return not self.rules.judge_every_reply and (ends_turn or not self.rules.safety_net)
 
     def watch(self, spare_answer: bool = False) -> Watch | None:
+        """Returns a new watch for loops in one stream, or None if loops are not looked for."""
         rules = self.rules
         spared = (*rules.spared_tools, stock.RESPONSE) if spare_answer else rules.spared_tools
         return Watch(spared, not rules.looping_call_runs, self.catalog) if rules.find_loops else None
 
     def read(self, reply: Reply) -> Verdict:
-        """Blocks for up to seconds; keep it off the event loop."""
+        """Reads a finished reply, checks its call, and returns the verdict.
+
+        It can block for seconds, so keep it off the event loop.
+        """
         verdict = self._read(reply)
         if self.rules.find_loops and self._loops_to_the_limit(reply, verdict):
             return Refusal(Cause.DEGENERATE)
         return self._after_cuts(reply, verdict) if reply.cuts else verdict
 
     def _loops_to_the_limit(self, reply: Reply, verdict: Verdict) -> bool:
+        """Tells whether the reply is an answer that repeated itself until the output limit cut it off."""
         if is_cut_off(verdict):
             return runaway.ends_in_loop(partial.answer(reply.text, self.catalog) or "")
         is_plain = isinstance(verdict, Answer) or verdict == Refusal(Cause.UNFINISHED)
         return is_plain and reply.cut_off and runaway.ends_in_loop(reply.text)
 
     def _after_cuts(self, reply: Reply, verdict: Verdict) -> Verdict:
-        """Even a refused call needs the proof: sent again, it might run."""
+        """Returns the verdict on a reply that follows a cut, refusing it unless it goes on past the cut.
+
+        Even a refused call is checked, since it might run if it were sent again.
+        """
         is_joined = reply.text.startswith(reply.cuts[-1])
         if is_joined and is_cut_off(verdict):
             return verdict
@@ -170,7 +193,7 @@ class BasicReviewer:
             return Refusal(Cause.CUT_OFF)
         if isinstance(verdict, Call):
             return self.check(reply, verdict)
-        # Told that none ran, the model has opened with the same call again, and so has asked for it.
+        # If the model was told that none of its calls ran, and opens with the same call again, it means that call.
         was_told = reply.answers is not None and reply.answers.cause == Cause.SEVERAL
         if verdict.cause == Cause.SEVERAL and (first := verdict.call):
             if self._may_be_quoted(reply, first):
@@ -186,10 +209,14 @@ class BasicReviewer:
         return Refusal(Cause.NO_KEY) if is_garbled and _VALUE_WITHOUT_KEY.search(reply.text) else verdict
 
     def proposals(self, text: str) -> Iterable[str]:
-        """The core has no library. `review.Ladder` adds json_repair."""
+        """Returns proposed repairs of the text: none here, since the core uses no library.
+
+        `review.Reviewer` overrides this to ask json_repair.
+        """
         return ()
 
     def _plain(self, reply: Reply, answer: Answer) -> Answer | Refusal:
+        """Returns plain text as the answer, or refuses it if the settings say so or it seems unfinished."""
         if not self.rules.plain_text_is_answer:
             return Refusal(Cause.PLAIN_TEXT)
         may_ask = self.rules.nudge_unfinished and reply.answers != Refusal(Cause.UNFINISHED)
@@ -198,10 +225,15 @@ class BasicReviewer:
         return replace(answer, is_cut_off=reply.cut_off or open_end.in_fence(answer.text.strip()))
 
     def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:
-        """The verdict on a proposer's repair of the reply; None if it is not faithful."""
+        """Returns the verdict on a repair proposed by json_repair or the utility model.
+
+        Returns None if the repair fails the fidelity check.
+        """
         call = proposal.accept(join_surrogates(reply.text), proposed, source, self.catalog, masked)
-        verdict = call and self.check(reply, call)
-        if not call or not isinstance(verdict, Call) or not proposal.ends_in_open_value(reply.text, call.args):
+        if call is None:
+            return None
+        verdict = self.check(reply, call)
+        if not isinstance(verdict, Call) or not proposal.ends_in_open_value(reply.text, call.args):
             return verdict
         # Many servers do not report a cut, and `rm -rf /srv/app` may be the start of `rm -rf /srv/app/cache`.
         if reply.answers and reply.answers.asks_once and (reply.repeats(call) or reply.repeats(verdict)):
@@ -209,14 +241,16 @@ class BasicReviewer:
         return Refusal(Cause.SUSPECT, call=call, detail=Detail(Fault.OPEN_VALUE, {}))
 
     def check(self, reply: Reply, call: Call) -> Call | Refusal:
-        """The rungs for a call that has been read."""
+        """Checks a call that has been read: whether it is meant, fits its tool and has undamaged content.
+
+        Returns the call, repaired where needed, or a refusal.
+        """
         # Once asked whether it meant a call, the model confirms it only by sending it alone.
         was_asked = reply.answers == Refusal(Cause.INTENT) and reply.repeats(call)
         if was_asked and Fix.PROSE in call.fixes:
             return Refusal(Cause.INTENT, call=call)
-        if call.fixes & (_WORDS_AROUND if was_asked else _WORDS_AROUND | _PACKAGING) and self._may_be_quoted(
-            reply, call
-        ):
+        signs_of_quoting = _WORDS_AROUND if was_asked else _WORDS_AROUND | _PACKAGING
+        if call.fixes & signs_of_quoting and self._may_be_quoted(reply, call):
             return Refusal(Cause.INTENT, call=call)
         is_repeat = False
         if reply.answers and reply.answers.asks_once:
@@ -225,7 +259,9 @@ class BasicReviewer:
         if self.rules.check_calls:
             if isinstance(fitted := fitting.fit(call, self.catalog, insists=is_repeat), Refusal):
                 lacks_old_text = fitted.detail is not None and fitted.detail.values.get("argument") == "old_text"
-                return (listings.blind_edit(call, reply.listings, None) if lacks_old_text else None) or fitted
+                if lacks_old_text and (blind_edit := listings.blind_edit(call, reply.listings, None)):
+                    return blind_edit
+                return fitted
             call = fitted
         if (call.name == stock.RESPONSE or not self.rules.check_calls) and lacks_arguments(call, self.catalog):
             return Refusal(Cause.NO_ARGUMENTS, call=call)
@@ -238,6 +274,7 @@ class BasicReviewer:
         return damage or listings.blind_edit(call, reply.listings, reply.answers) or edit
 
     def _may_be_quoted(self, reply: Reply, call: Call) -> bool:
+        """Tells whether the call may be a copy of one in an earlier tool result or message."""
         return not self.rules.trust_text_around_call and copies.stands_in(call, reply.earlier)
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> Finding | None:
@@ -245,12 +282,12 @@ class BasicReviewer:
 
 
 def is_cut_off(verdict: Verdict) -> bool:
-    """So that the model may yet go on with it."""
+    """Tells whether the reply was refused only for being cut off, so that the model may yet go on with it."""
     return isinstance(verdict, Refusal) and verdict.cause == Cause.CUT_OFF and verdict.detail is None
 
 
 def _is_whole(verdict: Call | Refusal) -> bool:
-    """Whether the reading shows that the cut came after the call, whose end is then no guess."""
+    """Tells whether the cut came after the call, so that the end of the call is no guess."""
     if isinstance(verdict, Call):
         return not verdict.dialect and verdict.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
     return verdict.call is not None or verdict.cause in (Cause.SEVERAL, Cause.TOO_LARGE)

@@ -17,7 +17,11 @@ FAR_SPAN, FAR_COPIES = 16_000, 72
 """A loop in a call or in code is cut only at this size: four times the copies at which the user is asked."""
 SENTENCE_COPIES, SENTENCE_SPAN = 24, 500
 ITEM_LINES, ITEM_SPAN = 500, 2000
-"""Where prose is cut: if sentences repeat, and if single words or marks do, as they may in an honest list."""
+"""The sizes at which prose is cut.
+
+The `SENTENCE_` limits apply if sentences repeat. The higher `ITEM_` limits apply if single words or marks do, as they
+may in a real list.
+"""
 MAX_CLOSING_TAGS = 100
 _PIECE, _CONTEXT = 1000, 200
 _NEAR_WINDOW = 8000
@@ -38,7 +42,7 @@ _CLOSING_TAG = re.compile(r"(?:</[^<>]+>)+")
 
 
 class LineWatch:
-    """The three criteria for output, applied line by line."""
+    """Looks, line by line, for three kinds of loop: one line, a block of lines, or a few short lines in any order."""
 
     def __init__(self) -> None:
         self._runs = LineRuns()
@@ -66,7 +70,7 @@ class LineWatch:
 
 
 def in_output(text: str) -> Loop | None:
-    """The bare criteria on a whole text, with no exemption for data or code."""
+    """Returns the loop in a whole text, if any, with no exemption for data or code."""
     watch, found = LineWatch(), None
     for raw in text.split("\n"):
         loop = watch.add(raw.strip()) or phrase_loop(raw)
@@ -77,7 +81,7 @@ def in_output(text: str) -> Loop | None:
 
 
 class Watch:
-    """One stream. `spared` tools, or with `cut_calls` off all calls, are never cut."""
+    """Watches one stream for a loop. A call to a `spared` tool is never cut, and with `cut_calls` off no call is."""
 
     def __init__(self, spared: Collection[str] = (), cut_calls: bool = True, catalog: Catalog = STOCK_TOOLS) -> None:
         self._spared, self._cut_calls, self._catalog = spared, cut_calls, catalog
@@ -89,6 +93,7 @@ class Watch:
         self._is_data: dict[str, bool] = {}
 
     def feed(self, chunk: str) -> Loop | None:
+        """Takes the next chunk of the stream, and returns a loop once the stream should be cut."""
         text, pos = self._pending + chunk, 0
         while True:
             newline = text.find("\n", pos, pos + _PIECE)
@@ -101,6 +106,7 @@ class Watch:
             pos = end
 
     def finish(self) -> Loop | None:
+        """Judges the last, unfinished line when the stream has ended."""
         return self.feed("\n") if self._pending or self._line else None
 
     def _take(self, piece: str) -> Loop | None:
@@ -116,7 +122,11 @@ class Watch:
         return self._judge(piece)
 
     def _look_for_call(self, seam: str) -> None:
-        """Some dialects name the tool on one line and open its arguments on the next."""
+        """Notes whether a call starts in this piece.
+
+        The line before is searched too, since some dialects name the tool on one line and open its arguments on the
+        next.
+        """
         text = self._line_before + seam
         if not _ANY_START.search(text):
             return
@@ -139,10 +149,12 @@ class Watch:
             self._tool = next((name for name in names if name in self._spared), self._tool or names[0])
 
     def _take_call(self, piece: str, seam: str) -> Loop | None:
+        """Judges a piece of a call with its JSON escapes undone, and notes where the call ends."""
         self._name_tool(seam)
         # An escape can straddle two pieces.
         piece = self._half_escape + piece
-        self._half_escape = "\\" * ((len(piece) - len(piece.rstrip("\\"))) % 2)
+        backslashes = len(piece) - len(piece.rstrip("\\"))
+        self._half_escape = "\\" if backslashes % 2 else ""
         parts = piece.removesuffix(self._half_escape).split("\\\\")
         text = "\\".join(part.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"') for part in parts)
         loop = self._judge(text) if self._cut_calls and self._tool not in self._spared else None
@@ -176,10 +188,15 @@ class Watch:
         return loop if loop and _is_beyond_honest(loop) else None
 
     def _is_endless(self, unit: str) -> bool:
+        """Tells whether a unit that fills a very long line is a loop, and not data such as a row of zeros."""
         in_thoughts = self._in_call and not self._tool
         return is_phrase(unit) or in_thoughts or (len(set(unit)) == 1 and not unit.isalnum())
 
     def _is_runaway(self, loop: Loop, line: str) -> bool:
+        """Tells whether repeated lines are reason to cut the stream.
+
+        Calls, code and data may repeat more than prose.
+        """
         far = loop.span >= FAR_SPAN and loop.copies >= FAR_COPIES and loop.criterion != "short_loop"
         if (self._in_call and not self._tool) or (far and '"thoughts":' in loop.unit):
             return far
@@ -202,6 +219,7 @@ class Watch:
 
 
 def _is_beyond_honest(loop: Loop) -> bool:
+    """Tells whether the repetition is longer than any that a writer would mean, such as a refrain or a list."""
     sentences = sum(_SENTENCE.search(line) is not None for line in loop.unit.split("\n"))
     if loop.criterion == "phrase_loop" and not sentences:
         return loop.span >= ITEM_SPAN
@@ -214,12 +232,18 @@ def _is_beyond_honest(loop: Loop) -> bool:
 
 
 def _is_row(block: list[str]) -> bool:
-    """Equal rows of a CSV file, which the stream cannot yet compare with the rest."""
+    """Tells whether the lines look like rows of a CSV file.
+
+    Such rows may be equal, and the stream cannot yet compare them with the rest of the file.
+    """
     return all(re.search(r"\S[,;\t|]\S", line) for line in block)
 
 
 def ends_in_loop(text: str) -> bool:
-    """For an answer that met the output limit: a sentence goes round up to the cut, though too few times to be cut."""
+    """Tells whether a sentence repeats right up to the end of the text.
+
+    This is for an answer that met the output limit with too few copies for the watch to cut it.
+    """
     *lines, last = text[-_NEAR_WINDOW:].split("\n")
     watch, loop = LineWatch(), None
     for line in lines:
@@ -233,6 +257,6 @@ def ends_in_loop(text: str) -> bool:
 
 
 def find(text: str, watch: Watch | None = None) -> Loop | None:
-    """What a watch would make of a whole text."""
+    """Returns the loop that a watch would find if the whole text were streamed to it, if any."""
     watch = watch or Watch()
     return watch.feed(text) or watch.finish()

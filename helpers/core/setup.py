@@ -6,9 +6,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 SHORTEST_LIMIT = 300
-"""Characters. An envelope with one line of thought and a short command is about this long."""
+"""The fewest characters that an output limit must allow.
+
+An envelope with one line of thought and a short command is about this long.
+"""
 FAR_UNDER = 0.6
-"""No tokenizer counts so few tokens where the host's counts one."""
+"""The share of the host's estimate below which a server's count of the prompt is suspect.
+
+No tokenizer counts so few tokens where the host's counts one.
+"""
 _SMALLEST_WINDOW, _SLACK = 500, 4
 _ENVELOPE = json.dumps({"thoughts": ["A"], "tool_name": "a", "tool_args": {"a": "b"}}, indent=4) + '"}}\n\n'
 _NAMES_LIMIT = re.compile(r"max_(?:completion_|output_|new_)?tokens|num_predict")
@@ -16,7 +22,7 @@ _TOO_LONG = re.compile(r"(?i)ContextWindowExceeded|context (?:size|length|window
 
 
 class SetupFault(StrEnum):
-    """Also the name of its prompt."""
+    """A fault in a model's set-up. Its value is also the name of its prompt."""
 
     OUTPUT_LIMIT = "output_limit"
     STOP_SEQUENCE = "stop_sequence"
@@ -28,7 +34,7 @@ class SetupFault(StrEnum):
 
 @dataclass(frozen=True)
 class Setup:
-    """What a preset says. 0 is not set."""
+    """The settings of a preset that can cause a fault. 0 means that one is not set."""
 
     limit_key: str = "max_tokens"
     limit: int = 0
@@ -39,10 +45,11 @@ class Setup:
 
     @property
     def cutting_stops(self) -> tuple[str, ...]:
+        """Returns the stop sequences that occur in an ordinary call, and so would cut it off."""
         return tuple(stop for stop in self.stops if stop and stop in _ENVELOPE)
 
     def setting(self, fault: SetupFault) -> tuple[str, str]:
-        """The one that bears on the flaw, and its value."""
+        """Returns the name and the value of the setting that bears on the fault."""
         key, value = {
             SetupFault.STOP_SEQUENCE: ("stop", json.dumps(self.cutting_stops) if self.cutting_stops else ""),
             SetupFault.PROMPT_DROPPED: ("num_ctx", self.num_ctx),
@@ -51,6 +58,7 @@ class Setup:
         return key, str(value or "not set")
 
     def shares(self, fault: SetupFault, faulty: "Setup") -> bool:
+        """Tells whether this set-up would have the same fault as the `faulty` one."""
         if fault == SetupFault.STOP_SEQUENCE:
             return bool(self.cutting_stops)
         if fault in (SetupFault.OUTPUT_LIMIT, SetupFault.REASONING) and faulty.limit:
@@ -79,7 +87,11 @@ def of_cut(setup: Setup, text: str, reasoning: str, is_reported: bool, spent: in
 
 
 def of_count(counted: int, estimated: int, before: tuple[int, int]) -> Diagnosis | None:
-    """A cached prompt is counted low too, but not at the size of a window, nor the same as the prompt grows."""
+    """Returns a diagnosis if the server's count of the prompt shows that it dropped part of the prompt.
+
+    A cached prompt is counted low too. So the count must also be the size of a window, or have stayed the same while
+    the prompt grew. `before` is the count and the estimate of an earlier request.
+    """
     if not _SMALLEST_WINDOW <= counted < FAR_UNDER * estimated:
         return None
     is_a_window = any(abs(counted - 2**power) <= _SLACK for power in range(10, 21))
@@ -88,13 +100,17 @@ def of_count(counted: int, estimated: int, before: tuple[int, int]) -> Diagnosis
 
 
 def of_error(error: str, status: object, estimated: int) -> Diagnosis | None:
+    """Returns a diagnosis if the provider's error says that the request did not fit its context window."""
     if status not in (400, 413) or not _TOO_LONG.search(error):
         return None
     return Diagnosis(SetupFault.LARGE_LIMIT if _NAMES_LIMIT.search(error) else SetupFault.SMALL_WINDOW, estimated)
 
 
 def is_past(diagnosis: Diagnosis, written: int, counted: int, estimated: int = 0) -> bool:
-    """A request has got further than the flaw allowed, by the count that found it, so the server has been mended."""
+    """Tells whether a request has got further than the fault allowed, which shows that the set-up has been mended.
+
+    The request is measured by the same count that found the fault.
+    """
     if diagnosis.fault in (SetupFault.SMALL_WINDOW, SetupFault.LARGE_LIMIT):
         return (estimated or counted) > diagnosis.level
     if diagnosis.fault == SetupFault.PROMPT_DROPPED:

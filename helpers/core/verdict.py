@@ -27,6 +27,8 @@ class Described(StrEnum):
 
 
 class Fix(Described):
+    """A repair that was made to a reply."""
+
     QUOTES = "unescaped_quotes", "unescaped quotes"
     CONTROL = "raw_newlines", "raw newlines or tabs"
     BACKSLASH = "lone_backslashes", "lone backslashes"
@@ -64,6 +66,8 @@ class Fix(Described):
 
 
 class Cause(Described):
+    """The reason why a reply was refused."""
+
     CUT_OFF = "cut_off", "it was cut off"
     SEVERAL = "several_calls", "it held several different calls"
     NO_TOOL = "no_tool_name", "it named no tool"
@@ -122,9 +126,10 @@ class Detail:
     example: "Call | None" = None
     """A call that would have been right."""
     is_sure: bool = True
-    """Else the tool may take the call after all."""
+    """Whether the fault is certain. If it is not, the tool may take the call after all."""
 
     def labelled(self, label: Callable[[str], str]) -> dict[str, str]:
+        """Returns the values for the fault's phrase, with `label` applied to the names of the tool and the argument."""
         return {key: label(text) if key in ("tool", "argument") else text for key, text in self.values.items()}
 
 
@@ -163,7 +168,7 @@ class Refusal:
 
     @property
     def asks_once(self) -> bool:
-        """The same call, sent again, runs."""
+        """Tells whether the refusal is only a question: if the model sends the same call again, it runs."""
         return self.detail is not None and (self.cause in (Cause.SUSPECT, Cause.BACKSLASH) or not self.detail.is_sure)
 
 
@@ -179,7 +184,10 @@ class Misread(Exception):
 
 
 def dump_json(value: Any, indent: int | None = None, minify: bool = False) -> str:
-    """JSON that the host's parser reads back identically: it would split an escaped emoji."""
+    """Returns JSON that the host's parser reads back identically.
+
+    Characters beyond ASCII are not escaped, since that parser would split an escaped emoji.
+    """
     if minify:
         text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     else:
@@ -188,24 +196,26 @@ def dump_json(value: Any, indent: int | None = None, minify: bool = False) -> st
 
 
 def encodable(text: str) -> str:
-    """Escape lone surrogates, which no file or socket would take."""
+    """Escapes lone surrogates, which no file or socket would take."""
     return text if text.isascii() else _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", text)
 
 
 def join_surrogates(text: str) -> str:
+    """Joins each pair of surrogates into the one character that it stands for."""
     if text.isascii() or not _SURROGATE.search(text):
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def outcome(verdict: Verdict) -> str:
+    """Returns the one of `OUTCOMES` under which the verdict is counted."""
     if isinstance(verdict, Call):
         return "repaired" if verdict.fixes else "clean"
     return "answered" if isinstance(verdict, Answer) else "refused"
 
 
 def reasons(verdict: Verdict) -> list[Described]:
-    """The fixes that a call took, or the cause of a refusal."""
+    """Returns the fixes that a call needed, or the cause of a refusal."""
     if isinstance(verdict, Call):
         return [fix for fix in Fix if fix in verdict.fixes] if verdict.fixes else []
     return [verdict.cause] if isinstance(verdict, Refusal) else []

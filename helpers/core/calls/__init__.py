@@ -1,1 +1,1 @@
-"""From a value that has been read to a call that fits its tool."""
+"""Turns a parsed value into a call that fits its tool."""

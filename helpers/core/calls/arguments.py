@@ -1,4 +1,4 @@
-"""Mend what has one meaning in a call's arguments: their wrapping, their names and their types."""
+"""Repairs the wrapping, names and types of a call's arguments, where they can only mean one thing."""
 
 import re
 from collections.abc import Callable
@@ -19,7 +19,10 @@ _SEVERAL_ITEMS = re.compile(r"[,;]\s|\n|\.\w{2,4},")
 def unwrapped(
     args: dict[str, Any], signature: Signature, is_own_name: Callable[[str], bool], fixes: set[Fix]
 ) -> dict[str, Any]:
-    """Raises Misread for arguments that were sent as text and cannot be read."""
+    """Removes extra wrappers from the arguments: `{"args": {"path": "a"}}` becomes `{"path": "a"}`.
+
+    Raises Misread for arguments that were sent as text and cannot be read.
+    """
     key = next((key for key in _WRAPPERS if key in args and key not in signature), None)
     if key is None or (signature.missing(args) == () and any(name in signature for name in args)):
         return args
@@ -40,7 +43,10 @@ def unwrapped(
 
 
 def _is_broken_json(key: str, args: dict[str, Any]) -> bool:
-    """How the host passes on a native call's arguments that it could not parse."""
+    """Tells whether the only argument is `arguments`, and holds text that is not JSON.
+
+    That is how the host passes on a native call's arguments that it could not parse.
+    """
     try:
         strict.loads(args[key])
     except ValueError:
@@ -49,6 +55,7 @@ def _is_broken_json(key: str, args: dict[str, Any]) -> bool:
 
 
 def from_text(text: str, signature: Signature, fixes: set[Fix]) -> dict[str, Any]:
+    """Parses arguments that were sent as JSON inside a string. Raises Misread if they cannot be read."""
     text = text.strip()
     # The space tells the reader that the text did not end by being cut off.
     reading = read_json(text + " ", 0, {"": signature}, "")
@@ -59,7 +66,11 @@ def from_text(text: str, signature: Signature, fixes: set[Fix]) -> dict[str, Any
 
 
 def renamed(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict[str, Any]:
-    """Case and style first, then synonyms. The selector goes before the rest, since it decides what is needed."""
+    """Gives the arguments the names that the tool uses: `filePath` becomes `path`.
+
+    Letter case and style are tried first, then synonyms. The selector, such as `action`, is renamed before the rest,
+    since it decides which arguments are needed.
+    """
     for name in signature:
         args = _rename(args, name, (name,), signature, fixes)
     args = _rename(args, signature.rules.selector, (), signature, fixes) if signature.rules.selector else args
@@ -79,8 +90,11 @@ def renamed(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict
 
 
 def _reworded(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict[str, Any]:
+    """Replaces a value with the tool's own word for it: the runtime `bash` becomes `terminal`."""
     for name, argument in signature.arguments.items():
-        meant = argument.other_words and argument.other_words.get(str(args.get(name)).strip().lower())
+        if not argument.other_words:
+            continue
+        meant = argument.other_words.get(str(args.get(name)).strip().lower())
         if meant and any(problem.argument == name for problem in signature.problems(args)):
             args = {**args, name: meant}
             fixes.add(Fix.ARGUMENT_VALUE)
@@ -96,7 +110,10 @@ def _with_synonyms(args: dict[str, Any], names: tuple[str, ...], signature: Sign
 def _rename(
     args: dict[str, Any], name: str, spellings: tuple[str, ...], signature: Signature, fixes: set[Fix]
 ) -> dict[str, Any]:
-    """With no `spellings`, the argument's synonyms."""
+    """Renames the one unknown key that matches `spellings` to `name`.
+
+    With no `spellings`, the argument's synonyms are used.
+    """
     if name in args or signature.keys() >= args.keys():
         return args
     wanted = set(map(squashed, spellings or signature.arguments.get(name, Argument()).synonyms))
@@ -108,10 +125,12 @@ def _rename(
 
 
 def could_be_argument(key: str, signature: Signature) -> bool:
+    """Tells whether the key is one of the tool's arguments, in another spelling or as a synonym."""
     return any(squashed(key) in map(squashed, (name, *each.synonyms)) for name, each in signature.arguments.items())
 
 
 def retyped(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict[str, Any]:
+    """Converts values to the types that the tool takes: `"true"` becomes `True` for a flag."""
     args = dict(args)
     for problem in signature.problems(args):
         name = problem.argument
@@ -129,7 +148,10 @@ def retyped(args: dict[str, Any], signature: Signature, fixes: set[Fix]) -> dict
 
 
 def _converted(value: Any, kind: str, is_hint: bool) -> Any:
-    """None if the value has no one meaning in that type. Text is never made from anything else."""
+    """Returns the value as the JSON type `kind`, or None if it has no single meaning in that type.
+
+    Nothing is ever converted to a string.
+    """
     text = value.strip() if isinstance(value, str) else ""
     if kind == "boolean":
         return _FLAGS.get(text.lower()) if text.isalpha() or not is_hint else None

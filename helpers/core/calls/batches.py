@@ -24,17 +24,18 @@ class Job:
 
 
 def batch_key(tool: str, args: dict[str, Any]) -> str | None:
-    """The argument that lists a batch's calls."""
+    """Returns the name of the argument that lists a `parallel` call's calls, or None if there is no such list."""
     key = next((key for key in BATCH_KEYS if key in args), None) if tool == PARALLEL else None
     return key if key and isinstance(args[key], list) else None
 
 
 def calls_inside(tool: str, args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Returns the name and arguments of each call inside a `parallel` call. Any other tool holds none."""
     return nested_calls(args) if tool == PARALLEL else []
 
 
 def nested_calls(args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """The calls inside a `parallel` call, or none unless every one of them can be read."""
+    """Returns the calls in the arguments of a `parallel` call, or none unless every one of them can be read."""
     items = next((args[key] for key in BATCH_KEYS if key in args), None)
     if isinstance(items, str):
         try:
@@ -50,10 +51,12 @@ def nested_calls(args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
 
 
 def delegates(tool: str, args: dict[str, Any]) -> bool:
+    """Tells whether the call, or any call inside it, goes to a subordinate."""
     return any(name == SUBORDINATE for name, _ in calls_inside(tool, args) or [(tool, args)])
 
 
 def finished_jobs(tool: str, args: dict[str, Any], result: str) -> list[Job]:
+    """Pairs the calls inside a `parallel` call with their reports, and returns those that have ended."""
     calls = calls_inside(tool, args)
     try:
         reports = json.loads(result)["jobs"][-len(calls) :] if calls else []
@@ -67,5 +70,5 @@ def finished_jobs(tool: str, args: dict[str, Any], result: str) -> list[Job]:
 
 
 def without_job_details(tool: str, result: str) -> str:
-    """A batch's report has fresh ids and timings each time."""
+    """Removes the ids and timings from the result of a `parallel` call, since they differ each time."""
     return _JOB_DETAILS.sub("", result) if tool == PARALLEL else result

@@ -13,7 +13,10 @@ _ONLY_PREPARES = ("cd", "ls", "pwd", "echo", "export", "source", "import", "from
 
 
 def covers(denied: Call, call: Call) -> bool:
-    """Compares each call inside a `parallel` batch, on either side, with each of the other's."""
+    """Tells whether the user's denial of one call also applies to another.
+
+    Each call inside a `parallel` batch, on either side, is compared with each of the other side's.
+    """
     return any(_does_the_same(one, other) for one in _single_calls(denied) for other in _single_calls(call))
 
 
@@ -33,11 +36,13 @@ def _does_the_same(denied: Call, call: Call) -> bool:
 
 
 def _statements(call: Call) -> set[tuple[str, ...]]:
+    """Splits the call's code into commands, each as its words without quotes or `sudo`."""
     parts = _SEPARATOR.split(re.sub(r"""["']|\bsudo """, "", suspects.commands(call)))
     return {tuple(word.rstrip("/") for word in part.split()) for part in parts if part.strip()}
 
 
 def _essentials(call: Call) -> dict[str, Any]:
+    """Returns the arguments that decide what the call does, with white space and paths normalised."""
     found = {key: " ".join(str(value).split()) for key, value in call.args.items() if value}
     if action := stock.editor_action(call.name, call.args):
         found |= {"action": action, "path": posixpath.normpath(found.get("path", ""))}

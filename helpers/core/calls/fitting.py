@@ -10,26 +10,31 @@ from ..verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_js
 from . import arguments, batches, ignored_arguments, names, shape, stock
 
 MAX_NAMES = 700
-"""Characters of tool names in a refusal, which with its wording stays under 1,500."""
+"""The most characters of tool names in a refusal. With its wording, the refusal then stays under 1,500."""
 _MAX_ECHO = 60
 _CHANGES_A_PART = re.compile(r"(?i)append|prepend|insert|(?<![a-z])add|line")
 _SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
 
 
 def fit(call: Call, catalog: Catalog, insists: bool = False) -> Call | Refusal:
-    """Where the model `insists`, only what would surely fail is refused."""
+    """Returns the call with its name and arguments repaired to fit its tool, or a refusal that says what is wrong.
+
+    `insists` means that the model has sent the call again after a refusal. Only what would surely fail is then refused.
+    """
     fixes = set(call.fixes)
     try:
         fitted = _fit(call, catalog, fixes, insists)
     except Misread as misread:
-        return Refusal(
-            misread.cause, call=call, detail=misread.detail and _without_misleading_write(misread.detail, call)
-        )
+        detail = _without_misleading_write(misread.detail, call) if misread.detail else None
+        return Refusal(misread.cause, call=call, detail=detail)
     return replace(fitted, fixes=frozenset(fixes))
 
 
 def _without_misleading_write(detail: Detail, call: Call) -> Detail:
-    """A model that wants to add to a file would copy the example of a write, and so replace the file."""
+    """Drops the example from a refusal if it shows a write, and the model wanted to change only part of a file.
+
+    The model would copy the example, and so replace the whole file.
+    """
     example, words = detail.example, " ".join([call.name, str(call.args.get("action")), *call.args])
     is_write = example is not None and stock.editor_action(example.name, example.args) == "write"
     return replace(detail, example=None) if is_write and _CHANGES_A_PART.search(words) else detail
@@ -70,7 +75,7 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
 
 
 def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix], insists: bool) -> Any:
-    """One call of a batch. It stays as it was sent unless it needs mending."""
+    """Fits one call of a batch to its tool. The call stays as it was sent unless it needs a repair."""
     call = shape.to_call(item, catalog, declared=True)
     assert call
     own = set(call.fixes)
@@ -88,7 +93,10 @@ def _unknown_tool(call: Call, catalog: Catalog) -> Detail:
 
 
 def _suggestion(call: Call, ranked: list[str], catalog: Catalog) -> Call | None:
-    """The same call to the one tool whose name is akin. Only the model can take it up."""
+    """Returns the same call addressed to the one tool with a related name, if there is one.
+
+    It is only shown to the model as an example, and never run.
+    """
     akin = [tool for tool in ranked if names.is_related(call.name, tool, stock.STAND_INS)]
     fitted = [fit(Call(tool, call.args), catalog) for tool in akin if tool != stock.PARALLEL]
     whole = [each for each in fitted if isinstance(each, Call) and each.args.keys() <= catalog[each.name].keys()]
@@ -108,13 +116,16 @@ def _detail(problem: Problem, tool: str, args: dict[str, Any], signature: Signat
 
 
 def _example(problem: Problem, args: dict[str, Any], signature: Signature) -> dict[str, Any]:
-    """The model's own call where that was right and is short, and samples for the rest."""
+    """Builds the arguments of a correct call, to show to the model.
+
+    It keeps the model's own values where they were right and are short, and uses samples for the rest.
+    """
     rules = signature.rules
     kept = {
         key: value for key, value in args.items() if key in signature and key != problem.argument and value is not None
     }
     if rules.selector and signature.action_of(kept) not in rules.actions:
-        # The action that uses most of what was given.
+        # Choose the action that uses most of the given arguments.
         kept[rules.selector] = max(
             rules.actions, key=lambda action: max(len(kept.keys() & names) for names in rules.actions[action])
         )

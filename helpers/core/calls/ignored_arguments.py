@@ -36,7 +36,10 @@ def with_content_named(tool: str, args: dict[str, Any], fixes: set[Fix]) -> dict
 
 
 def find(tool: str, args: dict[str, Any], signature: Signature) -> Detail | None:
-    """Returns the gravest such argument. The finding is sure if running the call would lose data."""
+    """Returns the gravest argument that the tool would ignore, if any.
+
+    The finding is sure if running the call would lose data.
+    """
     if not signature.rules.actions and tool not in stock.DELETES_MEMORIES:
         return None
     action = stock.editor_action(tool, args)
@@ -49,7 +52,12 @@ def find(tool: str, args: dict[str, Any], signature: Signature) -> Detail | None
     if not found:
         return None
     key, is_sure = max(found, key=lambda each: each[1])
-    fault = Fault.IGNORED_IN_WRITE if action == "write" else Fault.IGNORED_IN_PATCH if action else Fault.IGNORED
+    if action == "write":
+        fault = Fault.IGNORED_IN_WRITE
+    elif action:
+        fault = Fault.IGNORED_IN_PATCH
+    else:
+        fault = Fault.IGNORED
     return Detail(fault, {"tool": tool, "argument": key}, is_sure=is_sure)
 
 
@@ -61,6 +69,7 @@ def _with_content(edit: dict[str, Any]) -> dict[str, Any]:
 
 
 def _in_write(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    """Yields each argument that a write would ignore, and whether that would surely lose data."""
     if args.get("overwrite") is False:
         yield "overwrite", False
     for key, value in _given(args).items():
@@ -75,6 +84,7 @@ def _in_write(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
 
 
 def _in_patch(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    """Yields each argument that a patch would ignore, and whether that would surely lose data."""
     edits = [edit for edit in args.get("edits") or () if isinstance(edit, dict)]
     deletes = any(not edit.get("content") for edit in edits)
     for key, value in _given(args).items():
@@ -85,9 +95,14 @@ def _in_patch(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
         elif _may_steer(name, value):
             yield key, False
     for edit in edits:
-        does = "insert" if "to" not in edit else "replace" if edit.get("content") else "delete"
+        if "to" not in edit:
+            operation = "insert"
+        elif edit.get("content"):
+            operation = "replace"
+        else:
+            operation = "delete"
         for key, value in _given(edit).items():
-            if key in ("from", "to", "content") or value == does:
+            if key in ("from", "to", "content") or value == operation:
                 continue
             if not edit.get("content") and (_NEW_TEXT.fullmatch(squashed(key)) or _OLD_TEXT.fullmatch(squashed(key))):
                 yield key, True
@@ -96,14 +111,20 @@ def _in_patch(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
 
 
 def _may_steer(name: str, value: Any) -> bool:
-    """Tells a flag, a number or a place, which may change what is to be done, from a remark such as `description`."""
+    """Tells whether an argument may change what is to be done.
+
+    A flag, a number or a place may. A remark such as `description` does not.
+    """
     if isinstance(value, int | float) or str(value).lower() == "true":
         return not _HARMLESS_FLAG.fullmatch(name)
     return bool(_PLACE.fullmatch(name)) or value in ("append", "prepend")
 
 
 def _given(args: dict[str, Any]) -> dict[str, Any]:
-    """Leaves out the empty values with which some models fill every argument. To insert at line 0 is not empty."""
+    """Returns the arguments without the empty values with which some models fill every argument.
+
+    A 0 is kept if it is the line to insert at.
+    """
     return {
         key: value
         for key, value in args.items()

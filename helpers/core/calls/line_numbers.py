@@ -1,4 +1,4 @@
-"""The editor shows a file with a number before each line, and weak models copy the numbers into their edits."""
+"""Deals with line numbers in edits. The editor shows a number before each line, and weak models copy them."""
 
 import re
 from collections.abc import Sequence
@@ -71,6 +71,7 @@ def _lines(text: str) -> list[Line]:
 
 
 def _counts_its_lines(content: str) -> bool:
+    """Tells whether the content has words, and several lines that are numbered 1, 2, 3 and so on."""
     lines = _lines(content.rstrip())
     has_words = any(character.isalpha() for character in content)
     return len(lines) > 1 and has_words and all(number == place for place, (number, _) in enumerate(lines, 1))

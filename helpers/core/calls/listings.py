@@ -10,6 +10,7 @@ from . import stock
 Listing = Sequence[str]
 """A path, what was done to it, and its numbered lines as they were shown."""
 MISSED = "missed"
+"""Stands in a listing for a patch that failed because its `old_text` did not match exactly once."""
 
 _SHOWN = re.compile(
     r"(?P<path>.+?) (?:(?P<done>written|patched) (?:\d+ edits applied )?)?\d+ lines\b.*(?:\n.*)?\n>>>\n"
@@ -18,6 +19,7 @@ _MISSED = re.compile(r"error patching (?P<path>.+): old_text (?:not found|matche
 
 
 def in_result(result: str) -> Listing | None:
+    """Returns what a result of the editor shows of a file, or None for any other result."""
     if missed := _MISSED.match(result):
         return missed["path"], MISSED, ""
     head = _SHOWN.match(result)
@@ -25,12 +27,17 @@ def in_result(result: str) -> Listing | None:
 
 
 def of_file(call: Call, listings: Sequence[Listing]) -> list[Listing]:
+    """Returns the listings of the file that the call names."""
     path = posixpath.normpath(str(call.args.get("path")))
     return [each for each in listings if f"/{each[0]}".endswith(f"/{path}")]
 
 
 def blind_edit(call: Call, listings: Sequence[Listing], answers: Refusal | None) -> Refusal | None:
-    """A weak model that fails to patch a file which it has not read goes on to overwrite it."""
+    """Refuses a patch with an empty `old_text`, and a write over an unread file that the model failed to patch.
+
+    A weak model that fails to patch a file which it has not read goes on to overwrite it. `answers` is the refusal of
+    the reply before this one.
+    """
     action, known = stock.editor_action(call.name, call.args), of_file(call, listings)
     is_unseen = all(done == MISSED for _, done, _ in known)
     held = answers.call if answers and answers.detail and answers.detail.fault == Fault.EMPTY_OLD_TEXT else None

@@ -1,4 +1,4 @@
-"""The tool that a name stands for. Spelling is mended; a name that is only similar never is."""
+"""Finds the tool that a name stands for. Spelling is repaired, but a name that is only similar never is."""
 
 import difflib
 import re
@@ -9,7 +9,7 @@ from ..signatures.signature import Signature
 
 _SEPARATOR = re.compile(r"__|::|[./:]")
 _PACKAGING = ("functions", "function", "tools", "tool", "defaultapi", "mcp", "agentzero", "a0")
-"""Any other namespace may be another machine."""
+"""The namespaces that can be dropped from a tool's name. Any other may stand for another machine."""
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,12 @@ class Named:
 
 
 def squashed(name: str) -> str:
-    """Without letter case and separators."""
+    """Returns the name in lower case and without separators: `File_Path` becomes `filepath`."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
 def resolve(name: str, catalog: Catalog) -> Named | None:
-    """None unless exactly one tool matches."""
+    """Returns the tool, and any action, that the name stands for. Returns None unless exactly one tool matches."""
     if name in catalog:
         return Named(name)
     tool, colon, action = name.partition(":")
@@ -35,6 +35,7 @@ def resolve(name: str, catalog: Catalog) -> Named | None:
 
 
 def _spelt_like(name: str, catalog: Catalog) -> set[str]:
+    """Returns the tools that match the name but for case, separators, a final "tool" or its being written twice."""
     word = squashed(name)
     half = word[: len(word) // 2]
     forms = {form.removesuffix("tool") for form in (word, half if half * 2 == word else word)} - {""}
@@ -42,6 +43,7 @@ def _spelt_like(name: str, catalog: Catalog) -> set[str]:
 
 
 def _by_parts(parts: list[str], catalog: Catalog) -> set[Named]:
+    """Returns the tools that a name in parts may mean, such as `text_editor.read` or `functions.wait`."""
     # An MCP tool's own namespace is its server.
     if len(parts) == 1:
         return {
@@ -59,7 +61,10 @@ def _by_parts(parts: list[str], catalog: Catalog) -> set[Named]:
 
 
 def likeliest_first(name: str, argument_names: set[str], catalog: Catalog, hints: dict[str, str]) -> list[str]:
-    """`hints` holds, for a tool, words that models use in its place."""
+    """Returns all tools, with the one that the model most likely meant first.
+
+    `hints` holds, for a tool, words that models use in its place.
+    """
     words = _words(name)
 
     def likelihood(tool: str) -> float:
@@ -72,6 +77,7 @@ def likeliest_first(name: str, argument_names: set[str], catalog: Catalog, hints
 
 
 def is_related(name: str, tool: str, hints: dict[str, str]) -> bool:
+    """Tells whether the name shares a word with the tool's name or with its hints."""
     return not _words(name).isdisjoint(_words(f"{tool} {hints.get(tool, '')}"))
 
 

@@ -19,7 +19,10 @@ _KEY_ORDER = {
     "text_editor_remote": _EDITOR,
     "call_subordinate": "profile message reset",
 }
-"""As in the host's examples. A grammar fixes the order of the keys that it is given."""
+"""The order of each tool's arguments in the host's examples.
+
+A server turns the schema into a grammar, which fixes the order of the keys that it is given.
+"""
 
 # Spelt out: some servers drop the whole schema over an empty one inside it, and LiteLLM closes a bare object.
 _OBJECT = {"type": "object", "additionalProperties": True}
@@ -27,18 +30,22 @@ _ANY = {"anyOf": [*({"type": kind} for kind in ("string", "number", "boolean", "
 
 
 def for_any(tools: Sequence[str]) -> dict[str, Any]:
+    """Returns the schema of a call to any of the tools, with any arguments."""
     return _envelope(tools, _OBJECT)
 
 
 def for_attempt(call: Call, catalog: Catalog) -> dict[str, Any] | None:
-    """None unless the call names a tool, and a real action where that tool has any."""
+    """Returns the schema of a call to the tool and action that the model has just tried.
+
+    Returns None unless the call names a tool, and a real action where that tool has any.
+    """
     if (named := names.resolve(call.name, catalog)) is None:
         return None
     signature = Signature.of(catalog[named.tool])
     selector, action = signature.rules.selector, signature.action_of(call.args) or named.action
     if (selector and action not in signature.rules.actions) or (not selector and "action" in signature):
         return None
-    # It may have to read the file first.
+    # The model may have to read the file before it can patch it.
     if named.tool in stock.EDITORS and action == "patch":
         return None
     keys = _KEY_ORDER.get(named.tool, selector).split()

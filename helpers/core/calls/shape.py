@@ -25,14 +25,17 @@ _USUAL_KEYS = {
 
 
 def is_echo(value: Any) -> bool:
-    """A message that the host sent to the model, repeated back."""
+    """Tells whether the value is a message that the host sent to the model, repeated back."""
     return (
         isinstance(value, dict) and any(key in value for key in _ECHO_KEYS) and not any(k in value for k in ARGS_KEYS)
     )
 
 
 def to_call(value: Any, catalog: Catalog, declared: bool = False) -> Call | None:
-    """None means that the value is data. `declared` says that markup around it announced a call."""
+    """Returns the call that a parsed value holds, or None if the value is only data.
+
+    `declared` says that markup around the value announced a call. Raises Misread for a call that cannot be used.
+    """
     fixes: set[Fix] = set()
     call = _unwrap(value, catalog, declared, fixes)
     if call is None:
@@ -45,7 +48,7 @@ def to_call(value: Any, catalog: Catalog, declared: bool = False) -> Call | None
 
 
 def lacks_arguments(call: Call, catalog: Catalog) -> bool:
-    """What can be said without fitting the call to its tool."""
+    """Tells whether the call plainly lacks its arguments, as far as that shows without fitting it to its tool."""
     if call.name == stock.RESPONSE:
         text = stock.answer_of(call)
         return not isinstance(text, str) or not text.strip()
@@ -57,7 +60,7 @@ def same_call(one: Call, other: Call) -> bool:
 
 
 def _holds_second_call(call: Call, catalog: Catalog) -> bool:
-    """A brace that closes too late leaves the next call among the first one's arguments."""
+    """Tells whether another call stands among the call's arguments, as it does when a brace closes too late."""
     if "tool_name" not in call.args or not any(key in call.args for key in ARGS_KEYS):
         return False
     known = arguments_of(catalog, call.name)
@@ -65,7 +68,7 @@ def _holds_second_call(call: Call, catalog: Catalog) -> bool:
 
 
 def _with_usual_keys(value: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
-    """The envelope's keys in another letter case or style, and other frameworks' names for them."""
+    """Renames the envelope's keys that are in another letter case or style, or have other frameworks' names."""
     if "tool_name" in value and "tool_args" in value:
         return value
     own = {key for name in NAME_KEYS if isinstance(value.get(name), str) for key in arguments_of(catalog, value[name])}
@@ -82,13 +85,14 @@ def _with_usual_keys(value: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
 
 
 def _unwrap(value: Any, catalog: Catalog, declared: bool, fixes: set[Fix]) -> Call | None:
+    """Returns the call in the value, looking inside lists and wrappers such as `{"tool_calls": [...]}`."""
     if isinstance(value, list):
         calls = [call for item in value if isinstance(item, dict) and (call := _unwrap(item, catalog, declared, fixes))]
         if not calls:
             return None
         if len(calls) < len(value) or not all(same_call(call, calls[0]) for call in calls):
-            opens = isinstance(value[0], dict) and _unwrap(value[0], catalog, declared, set())
-            raise Misread(Cause.SEVERAL, call=opens or None)
+            first = _unwrap(value[0], catalog, declared, set()) if isinstance(value[0], dict) else None
+            raise Misread(Cause.SEVERAL, call=first)
         fixes.add(Fix.WRAPPER)
         return calls[0]
     if not isinstance(value, dict):
@@ -107,6 +111,7 @@ def _unwrap(value: Any, catalog: Catalog, declared: bool, fixes: set[Fix]) -> Ca
 
 
 def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: set[Fix]) -> Call | None:
+    """Returns the call that one object spells out, or None if the object is only data."""
     name_key = next((key for key in NAME_KEYS if isinstance(value.get(key), str) and value[key].strip()), None)
     args_keys = [key for key in ARGS_KEYS if value.get(key) is not None]
     thinks = "thoughts" in value and (isinstance(value["thoughts"], list) or name_key or value.keys() <= ENVELOPE_KEYS)
@@ -145,7 +150,10 @@ def _envelope(value: dict[str, Any], catalog: Catalog, declared: bool, fixes: se
 
 
 def _why_no_name(value: Any, catalog: Catalog) -> Cause:
-    """A name in the wrong place or of the wrong type is still a name."""
+    """Returns the cause for refusing an envelope with no usable tool name.
+
+    A name in the wrong place or of the wrong type is still a name, so such a call is only unreadable.
+    """
     rest = (
         {key: item for key, item in value.items() if key not in strict.NOTE_KEYS} if isinstance(value, dict) else value
     )
@@ -155,7 +163,10 @@ def _why_no_name(value: Any, catalog: Catalog) -> Cause:
 
 
 def _names_a_tool(name_key: str, name: str, given: list[Any], rest: dict[str, Any], catalog: Catalog) -> bool:
-    """`name` and `arguments` are common in plain data, and in the definition of a tool."""
+    """Tells whether an object without the host's own keys is a call all the same.
+
+    The keys `name` and `arguments` are also common in plain data, and in the definition of a tool.
+    """
     has_args = bool(given)
     if "description" in rest and (has_args or "description" not in arguments_of(catalog, name)):
         return False
@@ -189,7 +200,10 @@ def _arguments(given: Any, name: str, catalog: Catalog, fixes: set[Fix]) -> dict
 
 
 def _stray_arguments(rest: dict[str, Any], args: dict[str, Any] | None, name: str, catalog: Catalog) -> list[str]:
-    """The keys beside the tool's name that are its arguments. `args` is None if the envelope has none at all."""
+    """Returns the keys beside the tool's name that are really its arguments.
+
+    `args` is None if the envelope has none at all.
+    """
     keys = [key for key in rest if key not in strict.NOTE_KEYS and key not in (args or ())]
     if not keys:
         return []
@@ -198,13 +212,16 @@ def _stray_arguments(rest: dict[str, Any], args: dict[str, Any] | None, name: st
     keys = [key for key in keys if key not in _TRANSPORT_KEYS or (key in known and not is_transport)]
     unknown = [key for key in keys if key not in known and not _REMARK.search(key)]
     if args is None and known and not all(arguments.could_be_argument(key, Signature.of(known)) for key in unknown):
-        # An argument under another name, or a remark: taking it and dropping it are both guesses.
+        # The key may be an argument under another name, or a remark. Taking it and dropping it are both guesses.
         raise Misread(Cause.NO_ARGUMENTS)
     return [key for key in keys if key in known or (args is None and key in unknown)]
 
 
 def _tidy(notes: dict[str, Any]) -> dict[str, Any]:
-    """Other repair plugins reject an envelope whose thoughts are not a list of strings."""
+    """Makes the thoughts a list of strings, and the headline a string.
+
+    Other repair plugins reject an envelope whose thoughts are anything else.
+    """
     thoughts = notes.get("thoughts", [])
     if not isinstance(thoughts, list) or not all(type(item) is str for item in thoughts):
         items = thoughts if isinstance(thoughts, list) else [thoughts]

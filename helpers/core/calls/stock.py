@@ -6,16 +6,16 @@ from ..verdict import Call
 
 RESPONSE, PARALLEL, WAIT, SUBORDINATE = "response", "parallel", "wait", "call_subordinate"
 OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
-"""They are handed exactly the text that a guard would object to."""
+"""This plugin's tools. They are handed exactly the text that a guard would object to."""
 EDITORS = ("text_editor", "text_editor_remote")
 TERMINALS = ("code_execution_tool", "code_execution_remote")
 DELETES_MEMORIES = ("memory_delete", "memory_forget")
 STOP_HEADLINE = "Stopped by Misformat Guard"
-"""Of the answer that we put in place of the model's."""
+"""The headline of the answer that we put in place of the model's when we stop a turn."""
 CHOICE_KEYS = ("runtime", "action", "method")
 """Arguments whose value is one word from a list."""
 NATIVE_BATCH = "parallel_tool_calls"
-"""No tool: the name under which the host streams several native calls."""
+"""The name under which the host streams several native calls. No tool has this name."""
 STAND_INS = {
     "code_execution_tool": "shell bash sh terminal run exec execute command cmd python script grep ls cat list files",
     "text_editor": "file read write edit create open save replace",
@@ -31,18 +31,18 @@ def answer_call(text: str, **notes: str) -> Call:
 
 
 def answer_of(call: Call) -> Any:
-    """What a call to `response` would show; None for any other call."""
+    """Returns what a call to `response` would show, or None for any other call."""
     return call.args.get("text", call.args.get("message")) if call.name == RESPONSE else None
 
 
 def subject(args: dict[str, Any]) -> str:
-    """The arguments that tell a person which call this was."""
+    """Returns the values of the arguments that tell a person which call this was, such as its path or its code."""
     named = [args[key] for key in ("action", "path", "url", "code", "query", "message") if key in args]
     return " ".join(str(value) for value in named or args.values())
 
 
 def editor_action(tool: str, args: dict[str, Any]) -> str:
-    """Empty for any other tool."""
+    """Returns the action of a call to the editor, such as "write", or "" for any other tool."""
     name, _, action = tool.partition(":")
     return str(args.get("action") or action or args.get("method") or "").strip().lower() if name in EDITORS else ""
 
@@ -52,5 +52,5 @@ def changes_nothing(call: Call) -> bool:
 
 
 def written_file(tool: str, args: dict[str, Any]) -> str | None:
-    """The content, if the call replaces a whole file."""
+    """Returns the new content if the call replaces a whole file, and None otherwise."""
     return args["content"] if editor_action(tool, args) == "write" and isinstance(args.get("content"), str) else None

@@ -55,7 +55,10 @@ MIN_LINES, MAX_LINE = 3, 200
 
 
 def lost_path(call: Call) -> Refusal | None:
-    r"""`C:\temp\new` is valid JSON, and decodes to a tab and a line break."""
+    r"""Refuses a call in which a Windows path seems to have lost its backslashes.
+
+    `"C:\temp\new"` is valid JSON, and decodes to a tab and a line break.
+    """
     for tool, args in _calls(call):
         for key, text in texts(args):
             if _swallowed_path(key, text):
@@ -64,6 +67,7 @@ def lost_path(call: Call) -> Refusal | None:
 
 
 def damaged_content(call: Call) -> Refusal | None:
+    """Refuses a call whose content looks damaged, such as a file with `# ... rest unchanged` in it."""
     for tool, args in _calls(call):
         if (content := stock.written_file(tool, args)) and (fault := _fault_of_file(content)):
             return Refusal(Cause.SUSPECT, call=call, detail=_detail(fault, tool, "content"))
@@ -103,11 +107,15 @@ def _fault_of_file(content: str) -> Fault | None:
 
 
 def _has_entities(command: str) -> bool:
-    """Between quotes, or in a here-document, they are text."""
+    """Tells whether a shell command has HTML entities such as `&amp;`.
+
+    Between quotes, or in a here-document, they are text and do not count.
+    """
     return "&" in command and _ENTITY.search(_QUOTED.sub("", command.partition("<<")[0])) is not None
 
 
 def _swallowed_path(key: str, text: str) -> bool:
+    """Tells whether a path in the text has a control character where a backslash and a letter were meant."""
     if _PATH_KEY.search(key):
         return _CONTROL_IN_NAME.search(text.lstrip("\r\n")) is not None
     starts = _PATH_START.finditer(text) if key in _COMMAND_KEYS else ()
@@ -115,12 +123,12 @@ def _swallowed_path(key: str, text: str) -> bool:
 
 
 def commands(call: Call) -> str:
-    """What the call would hand to a shell or an interpreter, in a batch too."""
+    """Returns the text that the call, or any call inside it, would hand to a shell or an interpreter."""
     return "\n".join(text for key, text in texts(call.args) if key in _COMMAND_KEYS)
 
 
 def texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
-    """Each text, with the nearest key above it."""
+    """Yields each string inside a JSON value, with the nearest key above it."""
     if isinstance(value, str):
         yield key, value
     elif isinstance(value, dict | list):

@@ -8,7 +8,7 @@ from typing import Any
 from ..verdict import Fault
 
 Needs = tuple[tuple[str, ...], ...]
-"""Sets of arguments, of which a call needs one whole."""
+"""Alternative sets of arguments. A call must have all the arguments of one set."""
 
 _TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
@@ -29,19 +29,20 @@ class Argument:
     choices: tuple[Any, ...] = ()
     synonyms: tuple[str, ...] = ()
     other_words: Mapping[str, str] = field(default_factory=dict)
-    """Values that can only mean one of its choices."""
+    """Maps other words for a choice to that choice, such as `bash` to `terminal`."""
     through_int: bool = False
     """The tool calls int() on it: digits in a string are fine, and null is not."""
     through_str: bool = False
     """The tool calls str(value or "") on it: a number is fine, but 0 would be lost."""
     is_vital: bool = False
-    """Missing or wrong, it makes the tool's source fail or lose data."""
+    """Whether the tool's code fails or loses data if the argument is missing or wrong."""
     only_for: str = ""
     """The one action that reads it."""
     unless: str = ""
     """An argument that the tool takes in its place."""
 
     def takes(self, value: Any) -> bool:
+        """Tells whether the tool accepts a value of this type for the argument."""
         if self.through_int:
             with contextlib.suppress(TypeError, ValueError):
                 return int(value) is not None
@@ -68,15 +69,18 @@ class Requirements:
     actions: Mapping[str, Needs] = field(default_factory=dict)
     """For each value of the selector, what it needs besides."""
     types_are_hints: bool = False
-    """Taken from examples: good enough to mend a value, not to refuse one."""
+    """Whether the types come from examples, and so are good enough to repair a value but not to refuse one."""
     also_offers: Callable[[str], bool] | None = None
-    """Whether the installed tool knows a value that our table lacks. None where there is no host to ask."""
+    """Tells whether the installed tool knows a value that our table lacks. It is None if there is no host to ask."""
     validate: Callable[[dict[str, Any]], list[Problem]] | None = None
-    """The tool's own schema. It alone decides."""
+    """Checks the arguments against the tool's own schema. If it is set, it alone decides what is a problem."""
 
 
 class Signature(dict[str, str]):
-    """As a dict it maps each argument to its JSON type, which is all that the readers need."""
+    """The arguments that a tool takes, and its rules for them.
+
+    As a dict it maps each argument to its JSON type, which is all that the readers need.
+    """
 
     def __init__(self, arguments: Mapping[str, Argument], rules: Requirements | None = None) -> None:
         super().__init__({name: argument.kind for name, argument in arguments.items()})
@@ -89,16 +93,23 @@ class Signature(dict[str, str]):
         return Signature({name: Argument(kind) for name, kind in arguments.items()}, Requirements(types_are_hints=True))
 
     def action_of(self, args: dict[str, Any]) -> str:
-        """As the stock tools read it. The host takes `method` for `action`."""
+        """Returns the action that the arguments select, read as the stock tools read it.
+
+        The host takes `method` for `action`.
+        """
         selector = self.rules.selector
-        return _word(args.get(selector) or (selector == "action" and args.get("method")) or "")
+        action = args.get(selector)
+        if not action and selector == "action":
+            action = args.get("method")
+        return _word(action or "")
 
     def needs(self, args: dict[str, Any]) -> Needs:
+        """Returns the sets of arguments that would each be enough for the selected action."""
         more = self.rules.actions.get(self.action_of(args), ((),))
         return tuple((*base, *extra) for base in self.rules.needs for extra in more)
 
     def missing(self, args: dict[str, Any]) -> tuple[str, ...]:
-        """Of the set that the call has gone furthest in giving."""
+        """Returns the arguments that the call lacks, from the needed set that it comes closest to completing."""
         given = {key for key, value in args.items() if value is not None}
         given |= {self.rules.selector} if self.action_of(args) else set()
         best = max(self.needs(args), key=lambda names: (given.issuperset(names), len(given.intersection(names))))
@@ -108,7 +119,10 @@ class Signature(dict[str, str]):
         return self.rules.validate(args) if self.rules.validate else list(self._problems(args))
 
     def is_sure(self, problem: Problem) -> bool:
-        """A table or a validator is no proof that the tool would fail."""
+        """Tells whether the problem would surely make the tool fail or lose data.
+
+        A mismatch with our table or with a validator is no proof of that.
+        """
         argument = self.arguments.get(problem.argument, Argument())
         return argument.is_vital or (argument.through_int and problem.fault is Fault.WRONG_TYPE)
 
@@ -125,6 +139,7 @@ class Signature(dict[str, str]):
         yield from (Problem(Fault.MISSING, name) for name in self.missing(args))
 
     def _offers(self, name: str, value: Any) -> bool:
+        """Tells whether the value is one of the argument's choices, if it has any."""
         rules = self.rules
         if name == rules.selector:
             known, value = not value or _word(value) in rules.actions, _word(value)

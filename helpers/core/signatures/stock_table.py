@@ -16,7 +16,7 @@ LOOSE_TEXT = Argument("string", also=("number",))
 LOOSE_LIST = Argument("array", also=("string",))
 
 
-def _or(argument: Argument, synonyms: str) -> Argument:
+def _also_named(argument: Argument, synonyms: str) -> Argument:
     return replace(argument, synonyms=tuple(synonyms.split()))
 
 
@@ -25,41 +25,48 @@ def _vital(argument: Argument) -> Argument:
 
 
 def _needs(text: str) -> Needs:
-    """`a b | c` is a and b, or c."""
+    """Parses alternative sets of arguments: `a b | c` means a and b, or else c."""
     return tuple(tuple(names.split()) for names in text.split("|"))
 
 
 def _tool(
     needs: str = "", actions: dict[str, str] | None = None, selector: str = "action", /, **arguments: Argument
 ) -> Signature:
-    """A key of `actions` may name several that need the same."""
+    """Builds a tool's signature. A key of `actions` may name several actions that need the same arguments."""
     table = {name: _needs(wanted) for names, wanted in (actions or {}).items() for name in names.split()}
     return Signature(arguments, Requirements(_needs(needs), selector if actions else "", table))
 
 
-PATH = _or(TEXT, "file_path filename file")
-QUERY = _or(LOOSE_TEXT, "q search search_query search_term keywords")
-MESSAGE = _or(LOOSE_TEXT, "text content prompt task")
+PATH = _also_named(TEXT, "file_path filename file")
+QUERY = _also_named(LOOSE_TEXT, "q search search_query search_term keywords")
+MESSAGE = _also_named(LOOSE_TEXT, "text content prompt task")
 _CODE = {
-    "runtime": replace(_vital(_or(TEXT, "language")), other_words=dict.fromkeys(("bash", "shell", "sh"), "terminal")),
-    "code": _vital(_or(TEXT, "command cmd script")),
+    "runtime": replace(
+        _vital(_also_named(TEXT, "language")), other_words=dict.fromkeys(("bash", "shell", "sh"), "terminal")
+    ),
+    "code": _vital(_also_named(TEXT, "command cmd script")),
     "session": WHOLE,
     "reset": _vital(FLAG),
 }
 _PATCH_TEXT = Argument("string", through_str=True, is_vital=True, only_for="patch")
 _SPAN = replace(WHOLE, unless="until")
-_KEYS = {"keyboard": _vital(_or(TEXT, "input text keys")), "session": WHOLE}
-_MEMORY_TEXT, _MEMORY_IDS = _vital(_or(TEXT, "content memory")), _vital(_or(TEXT, "id memory_id memory_ids"))
+_KEYS = {"keyboard": _vital(_also_named(TEXT, "input text keys")), "session": WHOLE}
+_MEMORY_TEXT, _MEMORY_IDS = (
+    _vital(_also_named(TEXT, "content memory")),
+    _vital(_also_named(TEXT, "id memory_id memory_ids")),
+)
 _RUNTIMES = {"terminal python nodejs": "code", "output reset": ""}
 _EDITOR = _tool(
     "action path",
     {"read": "", "write": "content", "patch": "old_text new_text | patch_text | edits"},
-    action=_vital(_or(TEXT, "command operation")),
+    action=_vital(_also_named(TEXT, "command operation")),
     path=_vital(PATH),
-    content=_or(replace(TEXT, is_vital=True, only_for="write"), "contents text body data file_text file_content"),
-    old_text=_or(_PATCH_TEXT, "old_str old_string old"),
-    new_text=_or(_PATCH_TEXT, "new_str new_string new replacement"),
-    patch_text=_or(replace(TEXT, only_for="patch"), "patch diff"),
+    content=_also_named(
+        replace(TEXT, is_vital=True, only_for="write"), "contents text body data file_text file_content"
+    ),
+    old_text=_also_named(_PATCH_TEXT, "old_str old_string old"),
+    new_text=_also_named(_PATCH_TEXT, "new_str new_string new replacement"),
+    patch_text=_also_named(replace(TEXT, only_for="patch"), "patch diff"),
     edits=replace(LIST, only_for="patch"),
     line_from=replace(WHOLE, only_for="read"),
     line_to=Argument("number", also=("string",)),
@@ -67,7 +74,7 @@ _EDITOR = _tool(
 
 SIGNATURES = {
     "response": _tool(
-        "text | message", text=_vital(_or(TEXT, "answer response reply content final_answer")), message=ANY
+        "text | message", text=_vital(_also_named(TEXT, "answer response reply content final_answer")), message=ANY
     ),
     "code_execution_tool": _tool("runtime", _RUNTIMES, "runtime", **_CODE, allow_running=FLAG),
     "code_execution_remote": _tool("runtime", {**_RUNTIMES, "input": ""}, "runtime", **_CODE, keyboard=TEXT),
@@ -78,8 +85,8 @@ SIGNATURES = {
     "call_subordinate": _tool("message", message=MESSAGE, profile=TEXT, reset=FLAG),
     "parallel": _tool(
         "tool_calls | job_ids | calls | items",
-        tool_calls=_or(LIST, "tools"),
-        job_ids=_or(LOOSE_LIST, "job_id"),
+        tool_calls=_also_named(LIST, "tools"),
+        job_ids=_also_named(LOOSE_LIST, "job_id"),
         calls=LIST,
         items=LIST,
         action=TEXT,
@@ -93,9 +100,9 @@ SIGNATURES = {
         "",
         {"list": "", "search": "query", "load": "skill_name", "read_file": "skill_name file_path"},
         action=TEXT,
-        skill_name=_or(TEXT, "skill name"),
+        skill_name=_also_named(TEXT, "skill name"),
         query=QUERY,
-        file_path=_or(TEXT, "path file"),
+        file_path=_also_named(TEXT, "path file"),
     ),
     "notify_user": _tool(
         "message",
@@ -115,13 +122,15 @@ SIGNATURES = {
         "",
         {"get show status complete blocked": "", "create set": "objective", "update": "status"},
         action=TEXT,
-        objective=_or(TEXT, "goal"),
+        objective=_also_named(TEXT, "goal"),
         status=TEXT,
         note=TEXT,
         token_budget=Argument("number", also=("string",)),
     ),
-    "vision_load": _tool("paths", paths=_or(LIST, "path image images image_path image_paths")),
-    "a2a_chat": _tool("agent_url message", agent_url=_or(TEXT, "url"), message=MESSAGE, attachments=LIST, reset=FLAG),
+    "vision_load": _tool("paths", paths=_also_named(LIST, "path image images image_path image_paths")),
+    "a2a_chat": _tool(
+        "agent_url message", agent_url=_also_named(TEXT, "url"), message=MESSAGE, attachments=LIST, reset=FLAG
+    ),
     "document_query": _tool(
         "document",
         document=Argument(synonyms=("documents", "url", "path", "file_path")),
@@ -140,7 +149,7 @@ SIGNATURES = {
         },
         **dict.fromkeys(("action", "name", "system_prompt", "prompt", "timezone", "context"), TEXT),
         **dict.fromkeys(("schedule", "state", "type", "next_run_within", "next_run_after"), ANY),
-        uuid=_or(TEXT, "task_id task_uuid id"),
+        uuid=_also_named(TEXT, "task_id task_uuid id"),
         plan=Argument("array", also=("object",)),
         attachments=LIST,
         dedicated_context=FLAG,
@@ -160,7 +169,7 @@ SIGNATURES = {
         **dict.fromkeys(("include_content", "focus_popup", "full_page", "checked"), FLAG),
         **dict.fromkeys(("selectors", "paths", "values", "calls"), LIST),
         **dict.fromkeys(("keys", "modifiers"), LOOSE_LIST),
-        script=_or(TEXT, "code expression"),
+        script=_also_named(TEXT, "code expression"),
         text=LOOSE_TEXT,
         value=LOOSE_TEXT,
     ),
@@ -202,11 +211,11 @@ LATER = {
     "behavior_adjustment": SIGNATURES["behaviour_adjustment"],
     "input_remote": _tool(**_KEYS),
 }
-"""Those of hosts after v2.6."""
+"""The tools of hosts after v2.6."""
 FILELESS = ("memory_load", "memory_save", "memory_delete", "memory_forget", "scheduler")
-"""Hosts that have `memory` may run these without a file of their own."""
+"""The tools that a host with the `memory` tool may run although they have no file of their own."""
 OURS = {
     "misformat_diagnose": _tool(action=TEXT, text=TEXT),
     "degeneracy_check": _tool(text=TEXT, kind=TEXT),
 }
-"""They answer a bad call with an explanation of their own."""
+"""This plugin's tools. Nothing is required here, since they answer a bad call with an explanation of their own."""
