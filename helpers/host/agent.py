@@ -24,18 +24,21 @@ class Agent:
 
     @staticmethod
     def is_looping(agent: Any) -> bool:
-        """Some hooks also fire before the agent's first monologue."""
+        """Tells whether the agent has begun a monologue. Some hooks also fire before its first one."""
         return hasattr(agent, "loop_data")
 
     @property
     def step_memory(self) -> dict[str, Any]:
-        """The host empties it before each model call."""
+        """Returns our state for the current step. The host empties it before each model call."""
         found: dict[str, Any] = self._loop.params_temporary.setdefault(f"_{paths.NAME}", {})
         return found
 
     @property
     def message_memory(self) -> dict[str, Any]:
-        """Empty again at each message from the user, also one that interrupts."""
+        """Returns our state for the user's current message.
+
+        It is empty again at each new message, also one that interrupts.
+        """
         kept, key = self._loop.params_persistent, f"_{paths.NAME}"
         if key not in kept or kept[key][0] is not self.raw.last_user_message:
             kept[key] = self.raw.last_user_message, {}
@@ -44,7 +47,10 @@ class Agent:
 
     @property
     def is_in_loop(self) -> bool:
-        """False in the worker that runs one call of a `parallel` batch, and before the first step."""
+        """Tells whether the agent is taking steps of its own.
+
+        It is not before its first step, nor in the worker that runs one call of a `parallel` batch.
+        """
         return bool(self._loop.iteration >= 0)
 
     @property
@@ -56,17 +62,24 @@ class Agent:
         return bool(self.raw.intervention)
 
     async def let_user_in(self) -> None:
-        """Sits out a pause, and raises if the user has interrupted."""
+        """Waits while the chat is paused, and raises if the user has interrupted."""
         await self.raw.handle_intervention()
 
     def prompt(self, name: str, **values: object) -> str:
-        """Filled in here, not by the host, which would expand {{include}} in a value."""
+        """Returns one of our prompts with its slots filled in.
+
+        We fill them in ourselves, since the host would expand {{include}} in a value.
+        """
         template = self.raw.read_prompt(f"fw.{paths.NAME}.{name}.md").strip()
         return re.sub(r"\{\{(\w+)\}\}", lambda slot: str(values.get(slot[1], slot[0])), template)
 
     @cached_property
     def misformat_warning(self) -> str:
-        """The host's breaker counts a warning only if it equals the host's own text."""
+        """Returns the host's own warning about a misformatted reply.
+
+        The host's breaker, which stops an agent after several unusable replies, counts a warning only if it equals this
+        text.
+        """
         return str(self.raw.read_prompt("fw.msg_misformat.md"))
 
     @cached_property
@@ -82,7 +95,10 @@ class Agent:
 
     @property
     def texts_shown(self) -> list[str]:
-        """The tool results and the user's messages in history. The warnings are left out: ours quote calls."""
+        """Returns the tool results and the user's messages in history.
+
+        The warnings are left out, since ours quote calls.
+        """
         contents = (message["content"] for message in self.raw.history.output() if not message["ai"])
         return [
             content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
@@ -96,7 +112,7 @@ class Agent:
 
     @property
     def prompt_tokens(self) -> int:
-        """Of the last request, as the host has counted them."""
+        """Returns the size of the last request's prompt, as the host has counted it."""
         return int((self.raw.data.get(self.raw.DATA_NAME_CTX_WINDOW) or {}).get("tokens") or 0)
 
     @property
@@ -104,7 +120,10 @@ class Agent:
         return self.chat_model.model_name
 
     async def ask_utility_model(self, system: str, message: str, seconds: float) -> str:
-        """Returns "" if the request fails or takes too long. The host's own call has no time limit."""
+        """Returns the utility model's reply, or "" if the request fails or takes too long.
+
+        The host's own call has no time limit.
+        """
         deadline = time.monotonic() + seconds
         request = asyncio.ensure_future(self.raw.call_utility_model(system=system, message=message))
         try:
@@ -119,10 +138,13 @@ class Agent:
 
     @property
     def tool_is_unknown(self) -> bool:
-        """The host found no tool of the name that it was given."""
+        """Tells whether the host found no tool of the name that it was given."""
         return type(self._loop.current_tool).__name__ == "Unknown"
 
     async def ask_chat_model(self, messages: list[Any], on_reply: Callback, on_reasoning: Callback) -> str:
-        """Adds nothing to history, and passes none of our hooks on the loop's own call."""
+        """Sends an extra request to the chat model, and returns the reply.
+
+        It adds nothing to history, and passes none of our hooks on the loop's own call.
+        """
         reply, _ = await self.raw.call_chat_model(messages, response_callback=on_reply, reasoning_callback=on_reasoning)
         return str(reply)

@@ -34,7 +34,7 @@ class Chat:
 
     @property
     def log_id(self) -> str:
-        """Changes when the chat is cleared."""
+        """Returns the id of the chat's log, which changes when the chat is cleared."""
         return str(self._context.log.guid)
 
     @property
@@ -47,7 +47,10 @@ class Chat:
 
     @property
     def memory(self) -> dict[str, Any]:
-        """Ours for as long as the chat is loaded. The underscore keeps it out of the saved chat."""
+        """Returns our state for this chat, which lasts for as long as the chat is loaded.
+
+        The underscore in its key keeps it out of the saved chat.
+        """
         found: dict[str, Any] = self._context.data.setdefault(f"_{paths.NAME}", {})
         return found
 
@@ -55,7 +58,7 @@ class Chat:
         return self._context.get_data(f"{paths.NAME}_{key}")
 
     def save(self, key: str, value: Any) -> None:
-        """Is stored with the chat."""
+        """Stores a value in the chat, so that it survives a restart."""
         self._context.set_data(f"{paths.NAME}_{key}", value)
 
     @property
@@ -78,12 +81,14 @@ class Chat:
 
     @property
     def queued_messages(self) -> list[str]:
+        """Returns the ids of the messages that the user has typed and the host is holding back."""
         return internals.queued_messages(self._context)
 
     def deliver(self, queued: str) -> None:
+        """Hands the queued message with this id to the agent now."""
         internals.deliver_queued(self._context, queued)
 
     @property
     def open_pages(self) -> int | None:
-        """None where nobody could ever look."""
+        """Returns how many WebUI pages are open, or None where nobody could ever see this chat."""
         return None if self._context.type.value == "background" else internals.open_pages()

@@ -17,7 +17,10 @@ _LOCAL_DOMAINS = (".local", ".localhost", ".internal", ".lan", ".home.arpa")
 
 
 def extended(messages: list[Any], reply: str = "", note: str = "") -> list[Any]:
-    """With a reply of the model's, then a note to it. Some chat templates need the roles to alternate."""
+    """Returns the messages followed by a reply of the model's and a note to it, either of which may be empty.
+
+    A note that would follow a user's message is joined to it, since some chat templates need the roles to alternate.
+    """
     messages = [*messages, AIMessage(reply)] if reply else list(messages)
     if note and messages and isinstance(messages[-1], HumanMessage):
         content = messages.pop().content
@@ -28,7 +31,10 @@ def extended(messages: list[Any], reply: str = "", note: str = "") -> list[Any]:
 
 @lru_cache(maxsize=1)
 def _global_options(saved_at: int) -> dict[str, Any]:
-    """The host reads its secrets afresh each time that it is asked for its settings."""
+    """Returns the options that the host adds to every request, cached by the time that its settings were saved.
+
+    The host reads its secrets afresh each time that it is asked for its settings.
+    """
     return dict(settings.get_settings().get("litellm_global_kwargs", {}))
 
 
@@ -37,7 +43,7 @@ def _whole(option: Any) -> int:
 
 
 class Request:
-    """The host's `chat_model_call_before`. Its model object is new for each call."""
+    """Wraps the data of the host's `chat_model_call_before`. Its model object is new for each call."""
 
     def __init__(self, call_data: dict[str, Any]) -> None:
         self._data, self.model = call_data, call_data["model"]
@@ -70,7 +76,10 @@ class Request:
 
     @property
     def is_local(self) -> bool:
-        """On the user's own machine or network. The host's own /oauth/ routes pass requests on to a provider."""
+        """Tells whether the model's server is on the user's own machine or network.
+
+        The host's own /oauth/ routes do not count, since they pass requests on to a provider.
+        """
         address = urlsplit(str(self.option("api_base") or ""))
         name = address.hostname or ""
         if not name or "/oauth/" in address.path:
@@ -94,7 +103,11 @@ class Request:
 
     @property
     def may_take_prefill(self) -> bool:
-        """From LiteLLM's table, whose look-up function may ask the provider. It knows no local server."""
+        """Tells whether the server may continue a reply that we have begun for the model.
+
+        We read LiteLLM's table directly, since its look-up function may ask the provider. The table knows no local
+        server, so any of those may.
+        """
         from litellm import model_cost
 
         # This route flattens all messages into one prompt, and closes the assistant's turn.
@@ -109,4 +122,5 @@ class Request:
         return any(self.option(key) is not None or key in extra for key in ("response_format", "text", "format"))
 
     def hold_to(self, schema: dict[str, Any]) -> None:
+        """Asks the provider to make the reply match a JSON schema."""
         self.add(response_format={"type": "json_schema", "json_schema": {"name": "tool_call", "schema": schema}})

@@ -22,7 +22,10 @@ class Coalescer:
         self._failure: Exception | None = None
 
     async def push(self, chunk: str, full: str, urgent: bool = False) -> str | None:
-        """Returns what the callback returned for this chunk, if it was passed on."""
+        """Takes a chunk, and passes on all that is waiting if that is urgent or due.
+
+        Returns what the callback returned, or None if the chunk is held back.
+        """
         self._pieces.append(chunk)
         self._full = full
         if urgent or self._failure or self._clock() >= self._due:
@@ -55,13 +58,13 @@ class Coalescer:
             await self._callback("".join(pieces[:last]), full[: len(full) - sum(map(len, pieces[last:]))])
             pieces = pieces[last:]
         result = await self._callback("".join(pieces), full)
-        # CPU time, since the callback also sits out a pause.
+        # The cost is capped at the CPU time, since the callback also waits while the chat is paused.
         cost = min(self._clock() - started, time.thread_time() - cpu)
         self._due = self._clock() + max(MIN_INTERVAL, COST_FACTOR * cost)
         return result
 
     async def _flush_when_due(self, reader: asyncio.Task[object] | None) -> None:
-        """If the model stalls, the text that it has sent still appears."""
+        """Passes on the waiting text after the interval, so that it appears even if the model stalls."""
         await asyncio.sleep(self._due - self._clock())
         async with self._lock:
             self._timer = None

@@ -11,7 +11,10 @@ from .. import paths, settings
 
 
 def settings_for(agent: Any = None, project: str = "", profile: str = "") -> settings.Loaded:
-    """The host finds the file; we read it, since the host's reader raises on a BOM or a typo."""
+    """Returns the settings that apply to an agent, or to a project and a profile.
+
+    The host finds the file. We read it ourselves, since the host's reader raises on a BOM or a typo.
+    """
     if agent is not None:
         project, profile = projects.get_context_project_name(agent.context) or "", agent.config.profile or ""
     found = plugins.find_plugin_asset(paths.NAME, "config.json", project_name=project, agent_profile=profile)
@@ -19,7 +22,7 @@ def settings_for(agent: Any = None, project: str = "", profile: str = "") -> set
 
 
 def problems() -> list[str]:
-    """Of every scope's file, as it is now."""
+    """Returns the problems in the config file of every scope, as the files are now."""
     found = plugins.find_plugin_assets("config.json", plugin_name=paths.NAME, project_name="*", agent_profile="*")
     named = [
         f"{os.path.relpath(path, files.get_abs_path())}: {problem}"
@@ -51,7 +54,7 @@ def _parsed(data: bytes | None) -> settings.Loaded:
 
 
 def file_of(project: str, profile: str) -> Path:
-    """Where the host saves a scope's settings."""
+    """Returns the path at which the host saves a scope's settings."""
     return Path(plugins.determine_plugin_asset_path(paths.NAME, project, profile, "config.json"))
 
 

@@ -6,7 +6,7 @@ from . import internals
 
 
 def superior(agent: Any) -> Any:
-    """None for the agent that the user is talking to."""
+    """Returns the agent that this one works for, or None for the agent that the user is talking to."""
     if direct := agent.data.get(agent.DATA_NAME_SUPERIOR):
         return direct
     from agent import AgentContext
@@ -17,7 +17,7 @@ def superior(agent: Any) -> Any:
 
 
 def chain(agent: Any) -> list[Any]:
-    """From the agent up to the one that has the user's message."""
+    """Returns the agent and all its superiors, up to the one that has the user's message."""
     found = [agent]
     while (above := superior(found[-1])) and above not in found and hasattr(above, "loop_data"):
         found.append(above)
@@ -25,5 +25,8 @@ def chain(agent: Any) -> list[Any]:
 
 
 def depth(agent: Any) -> int:
-    """Its number, counted on through `parallel`, whose subordinates start again at 0."""
+    """Returns how many levels the agent is below the top one.
+
+    That is its number, counted on through `parallel`, whose subordinates start again at 0.
+    """
     return max(int(each.number) + steps for steps, each in enumerate(chain(agent)))

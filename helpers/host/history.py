@@ -15,7 +15,7 @@ class History:
         self._agent, self._loop = agent, agent.loop_data
 
     def allow_repeat(self) -> None:
-        """The host does not run a reply that equals the one before it."""
+        """Lets the next reply run even if it equals the one before it, which the host would otherwise refuse."""
         internals.forget_last_response(self._loop)
 
     def add_reply(self, text: str, step_id: str) -> Any:
@@ -26,6 +26,7 @@ class History:
 
     @property
     def last_warning(self) -> Any:
+        """Returns the last message in history if it is a warning, and None otherwise."""
         last = internals.last_message(self._agent)
         return last if last and isinstance(last.content, dict) and "system_warning" in last.content else None
 
@@ -35,7 +36,10 @@ class History:
             self.replay_next()
 
     def rewrite_reply(self, old: str, text: str) -> Any:
-        """For a reply that is in history already. Returns its message, if it is there."""
+        """Replaces a reply that is already the last message in history.
+
+        Returns its message, or None if it is not there.
+        """
         last = internals.last_message(self._agent)
         if last and last.ai and internals.last_response(self._loop) == old:
             self._overwrite(last, text)
@@ -48,11 +52,14 @@ class History:
         internals.rewrite_stored_reply(message, masked, [item.to_dict() for item in result_of(masked).output_items])
 
     def add_warning(self, text: str, item_id: str) -> None:
-        """The host's breaker may raise from here."""
+        """Adds a warning for the model to history. The host's breaker may raise from here."""
         self._agent.hist_add_warning(encodable(text), id=item_id)
 
     def count_towards_breaker(self, warning: str, item_id: str) -> None:
-        """Has the host's breaker count a reply that is not in history. It sees only warnings, as they are added."""
+        """Makes the host's breaker count a reply that is not in history.
+
+        The breaker sees only warnings, as they are added. So this adds one and removes it again.
+        """
         try:
             self.add_warning(warning, item_id)
         finally:
@@ -62,7 +69,10 @@ class History:
         internals.reset_breaker(self._loop)
 
     def replay_next(self) -> None:
-        """A Responses provider keeps the reply as it was sent, unless the next request replays ours."""
+        """Makes the next request send our history in full.
+
+        A Responses provider would otherwise keep using the reply as it was sent.
+        """
         self._agent.data[_REPLAY] = True
 
     def replay_if_due(self) -> None:

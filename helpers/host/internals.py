@@ -1,4 +1,7 @@
-"""Every reach past the host's public hooks. Any host release may break one, so each notes whether it took hold."""
+"""Every use of the host's internals, beyond its public hooks.
+
+Any host release may break one, so each notes whether it worked.
+"""
 
 import contextlib
 import functools
@@ -23,7 +26,10 @@ _SWAPPED = f"_{paths.NAME}_swapped"
 
 
 class Internal(Described):
-    """Where a function below gives no reason of its own, it fetches what no hook is given."""
+    """One use of the host's internals.
+
+    Where a function below gives no reason of its own, it fetches something that no hook is given.
+    """
 
     SPLITTER = "think_splitter", "keeping think tags inside arguments"
     WHOLE_STREAM = "whole_stream", "reading a stream to its end"
@@ -49,12 +55,16 @@ _works: dict[Internal, bool] = {}
 
 
 def report() -> list[dict[str, Any]]:
-    """`held` is None for a reach that has not been needed since our code was loaded."""
+    """Lists each use of the host's internals, for the health route.
+
+    `held` says whether it worked, and is None if it has not been needed since our code was loaded.
+    """
     return [{"name": str(internal), "purpose": internal.phrase, "held": _works.get(internal)} for internal in Internal]
 
 
 @contextlib.contextmanager
 def _using(internal: Internal) -> Iterator[None]:
+    """Notes that the use worked if the block ends without an exception, and that it failed otherwise."""
     _works[internal] = False
     yield
     _works[internal] = True
@@ -71,9 +81,11 @@ class ThinkSplitter:
         self._host: Any = None
 
     def attach(self) -> None:
+        """Finds the host's object among the locals of the functions that are calling us."""
         frame = inspect.currentframe()
         for _ in range(_SPLITTER_DEPTH):
-            if self._host or (frame := frame and frame.f_back) is None:
+            frame = frame.f_back if frame else None
+            if self._host or frame is None:
                 break
             if frame.f_code.co_name in ("unified_turn", "unified_call") and hasattr(
                 frame.f_locals.get("result"), "thinking_pairs"
@@ -91,7 +103,10 @@ class ThinkSplitter:
 
 
 def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], Awaitable[Any]]) -> None:
-    """No hook can end a wait for the model's next chunk. The model object is new for each request."""
+    """Makes the model's request run inside `wrapper`, since no hook can end a wait for the next chunk.
+
+    The model object is new for each request, so nothing has to be undone.
+    """
     _works[Internal.WHOLE_STREAM] = False
     ask = getattr(model, "unified_turn", None)
 
@@ -104,7 +119,10 @@ def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], A
 
 
 def spare_prompt_count(logged: dict[str, Any]) -> None:
-    """Given no usage, LiteLLM ends a stream by counting its own copy of the prompt, twice. Loggers get another copy."""
+    """Empties LiteLLM's own copy of the prompt, so that it spends no time counting it.
+
+    Given no usage, LiteLLM ends a stream by counting that copy twice. Loggers get another copy.
+    """
     _works[Internal.PROMPT_COUNT] = isinstance(counted := logged.get("messages"), list)
     if isinstance(counted, list):
         logged["messages"] = counted.copy()
@@ -112,7 +130,10 @@ def spare_prompt_count(logged: dict[str, Any]) -> None:
 
 
 class _BreakerCount(dict[str, int]):
-    """Our key is the right one only if the host's breaker comes to read what is under it."""
+    """The breaker's count, in a dict that notes when it is read.
+
+    Only a read by the host's breaker shows that we have put it under the right key.
+    """
 
     def get(self, *args: Any) -> Any:
         _works[Internal.BREAKER_COUNT] = True
@@ -120,20 +141,26 @@ class _BreakerCount(dict[str, int]):
 
 
 def reset_breaker(loop: Any) -> None:
-    """The breaker passes over an iteration that it has already counted."""
+    """Sets the host's count of unusable replies to 0.
+
+    It also marks this iteration as counted, so that the breaker passes over it.
+    """
     if breaker_limit() is not None:
         _works[Internal.BREAKER_COUNT] = False
     loop.params_persistent["_unusable_response_failures"] = _BreakerCount(iteration=loop.iteration, count=0)
 
 
 def breaker_limit() -> int | None:
-    """None on hosts that have no breaker."""
+    """Returns the number of unusable replies at which the host stops an agent, or None if it has no breaker."""
     limit: int | None = host_settings.get_settings().get(_BREAKER_LIMIT)
     return limit
 
 
 def set_breaker_limit(limit: int) -> None:
-    """Edits the file: the host's setter also rewrites .env and resets the container's root password."""
+    """Sets the breaker's limit by editing the host's settings file.
+
+    The host's own setter would also rewrite .env and reset the container's root password.
+    """
     with _using(Internal.BREAKER_LIMIT):
         file = Path(host_settings.SETTINGS_FILE)
         blank = {"version": host_settings.get_settings()["version"]}
@@ -144,7 +171,10 @@ def set_breaker_limit(limit: int) -> None:
 
 
 def error_count(agent: Any) -> int:
-    """The host's `_error_retry` counts failed requests, and starts again after any exception that it need not retry."""
+    """Returns the count of failed requests that the host's `_error_retry` plugin keeps.
+
+    That plugin starts again from 0 after any exception that it need not retry.
+    """
     _works[Internal.ERROR_COUNT] = _ERROR_COUNT in agent.data
     return int(agent.data.get(_ERROR_COUNT) or 0)
 
@@ -160,19 +190,22 @@ def last_response(loop: Any) -> str:
 
 
 def forget_last_response(loop: Any) -> None:
-    """The host would not run a repeated poll."""
+    """Makes the host forget the last reply, since it would otherwise not run a repeated poll."""
     _works[Internal.LAST_RESPONSE] = hasattr(loop, "last_response")
     loop.last_response = ""
 
 
 def replay_history(agent: Any) -> None:
-    """The provider's stored copy of the chat would keep the broken text."""
+    """Makes the host send the whole history again. The provider's stored copy would keep the broken text."""
     with _using(Internal.REPLAY):
         agent._clear_responses_pending_state()
 
 
 def rewrite_stored_reply(message: Any, text: str, items: list[dict[str, Any]]) -> None:
-    """A Responses request can be built from the stored output items in place of the text."""
+    """Replaces the text of a message in history, and its stored output items too.
+
+    A Responses request can be built from those items in place of the text.
+    """
     with _using(Internal.STORED_REPLY):
         message.content = text
         if stored := message.metadata.get("responses"):
@@ -186,23 +219,28 @@ def last_message(agent: Any) -> Any:
 
 
 def remove_messages(agent: Any, messages: list[Any]) -> None:
-    """The host has no way to take a message back. One that it has since summarised is gone already."""
+    """Removes messages from history, for which the host has no function.
+
+    A message that the host has since summarised is gone already.
+    """
     with _using(Internal.STORED_REPLY):
         current = agent.history.current.messages
         current[:] = [message for message in current if not any(message is dead for dead in messages)]
 
 
 def step_item(loop: Any) -> Any:
-    """The log item of the model call under way."""
+    """Returns the log item of the model call under way, if any."""
     item = loop.params_temporary.get("log_item_generating")
     _works[Internal.LOG_ITEMS] = item is not None
     return item
 
 
 def bubble_item(loop: Any, detach: bool = False) -> Any:
-    """The log item of an answer. Once it is detached, the host draws a new one for the next answer."""
+    """Returns the log item of the answer, if any. Once it is detached, the host draws a new one for the next answer."""
     items = loop.params_temporary
-    return (items.pop if detach else items.get)("log_item_response", None)
+    if detach:
+        return items.pop("log_item_response", None)
+    return items.get("log_item_response", None)
 
 
 def attach_bubble(loop: Any, item: Any) -> None:
@@ -210,7 +248,10 @@ def attach_bubble(loop: Any, item: Any) -> None:
 
 
 def swap_tool(agent: Any, response: Any, shown: str, why: Any) -> None:
-    """A hook cannot refuse a tool. So it gives this response in place of running, and its card says `shown`."""
+    """Makes the current tool return `response` without running, since a hook cannot refuse a tool.
+
+    The tool's card in the chat says `shown`, and `why_swapped` returns `why`.
+    """
     _works[Internal.TOOL_SWAP] = False
     tool = agent.loop_data.current_tool
 
@@ -231,6 +272,7 @@ def swap_tool(agent: Any, response: Any, shown: str, why: Any) -> None:
 
 
 def why_swapped(agent: Any) -> Any:
+    """Returns the reason that `swap_tool` was given for the current tool, or None if the tool was not swapped."""
     return getattr(agent.loop_data.current_tool, _SWAPPED, None)
 
 
@@ -240,9 +282,14 @@ def system_prompt(agent: Any) -> str:
 
 
 def native_tool_names(agent: Any) -> dict[str, str]:
-    """Providers allow no dot in a function's name, so the host gives MCP tools a second one."""
+    """Maps the names under which the provider knows the tools to their real names.
+
+    Providers allow no dot in a function's name, so the host gives MCP tools a second one.
+    """
     with _using(Internal.TOOLS):
-        return (agent and agent.data.get(agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP)) or {}
+        if not agent:
+            return {}
+        return agent.data.get(agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP) or {}
 
 
 def mcp_schemas(agent: Any) -> dict[str, Any]:
@@ -262,7 +309,10 @@ def queued_messages(context: Any) -> list[str]:
 
 
 def deliver_queued(context: Any, item_id: str) -> None:
-    """The host would hold it until the turn is over. Sending would also end a pause, which is the user's to end."""
+    """Sends a queued message now, which the host would hold until the turn is over.
+
+    Sending also ends a pause. Only the user should do that, so the pause is put back.
+    """
     with _using(Internal.QUEUE):
         from helpers import message_queue
 
@@ -298,11 +348,13 @@ def _preset_texts(saved: bytes) -> list[tuple[str, str]]:
 
 
 def running_task_recurs(context: Any) -> bool | None:
-    """None unless the scheduler is running a task in this chat."""
+    """Tells whether the scheduler's task in this chat will run again. Returns None if it is running none here."""
     with _using(Internal.CALLER):
         module = sys.modules.get("helpers.task_scheduler")
-        scheduler = module and module.TaskScheduler._instance
-        for task in scheduler.get_tasks_by_context_id(context.id, only_running=True) if scheduler else ():
+        scheduler = module.TaskScheduler._instance if module else None
+        if not scheduler:
+            return None
+        for task in scheduler.get_tasks_by_context_id(context.id, only_running=True):
             return hasattr(task, "schedule") or bool(hasattr(task, "plan") and task.plan.todo)
         return None
 
@@ -316,7 +368,7 @@ def is_called_by_api() -> bool:
 
 
 def push_to_pages() -> None:
-    """A change to a log item reaches only the pages that show its chat."""
+    """Makes every open page fetch the new state. A change to a log item reaches only the pages that show its chat."""
     with _using(Internal.PUSH):
         from helpers.state_monitor_integration import mark_dirty_all
 
@@ -324,7 +376,7 @@ def push_to_pages() -> None:
 
 
 def open_pages() -> int | None:
-    """None where no WebUI is being served."""
+    """Returns how many pages are connected, or None where no WebUI is being served."""
     with _using(Internal.OPEN_PAGES):
         from helpers.ws_manager import get_shared_ws_manager
 

@@ -6,7 +6,7 @@ from .payload import Payload
 
 
 class AddedWarning(Payload):
-    """The host's `hist_add_warning`."""
+    """Wraps a call to the host's `hist_add_warning`."""
 
     parameters = ("message", "id")
 

@@ -11,7 +11,7 @@ from .errors import CONTROL_FLOW, Retry, describe
 from .payload import Payload
 
 Callback = Callable[[str, str], Awaitable[str | None]]
-"""Gets a chunk and the text so far. Returning text ends the stream."""
+"""A function that gets each chunk and the text so far. If it returns text, the stream ends."""
 
 _USAGE_KEYS = ("input_tokens", "output_tokens", "prompt_tokens", "completion_tokens")
 CUT_REASONS = ("length", "max_tokens", "max_output_tokens")
@@ -41,13 +41,16 @@ class TextResult:
 
     @property
     def is_cut_off(self) -> bool:
-        """As far as the host passes on the provider's word for this."""
+        """Tells whether the provider reported that the reply was cut off, as far as the host passes that on."""
         result = self._result
         reported = getattr(result, "truncated", False) or getattr(result, "finish_reason", "") in CUT_REASONS
         return bool(reported or result.raw.get("status") == "incomplete")
 
     def rewrite(self, text: str, masked: str) -> None:
-        """History can be replayed from the output items, which the host stores without masking them."""
+        """Replaces the reply with `text`, and its output items with those of `masked`.
+
+        History can be replayed from the output items, which the host stores without masking them.
+        """
         kept = [item for item in self._result.output_items if item.type != "message"]
         self._result.response, self._result.output_items = text, kept + result_of(masked).output_items
 
@@ -73,7 +76,10 @@ class NativeResult(TextResult):
         self.calls = [NativeCall(item) for item in items]
 
     def refresh_text(self) -> None:
-        """History shows the calls as text, unless the model said something beside them."""
+        """Updates the reply's text after its calls have been rewritten.
+
+        History shows the calls as text, unless the model said something beside them.
+        """
         if not self._is_own_text:
             self._result.response = self._result.function_calls_text()
 
@@ -83,7 +89,10 @@ class ModelCall(Payload):
 
     @property
     def is_main(self) -> bool:
-        """Other plugins may use the same function for questions of their own; only the loop streams."""
+        """Tells whether this is the request of the agent's own loop.
+
+        Other plugins may use the same function for questions of their own, but only the loop streams.
+        """
         return self._argument("response_callback") is not None
 
     @property
@@ -98,12 +107,15 @@ class ModelCall(Payload):
         return chat_model.extended(self._argument("messages"), reply, note)
 
     def extend(self, reply: str, note: str) -> None:
-        """For this request alone."""
+        """Adds a reply and a note to the messages of this request alone. History does not change."""
         self._set_argument("messages", self.extended(reply, note))
 
     @property
     def reported_tokens(self) -> int:
-        """0 unless the host passes on the provider's count. v2.6 does only for a Responses stream read to its end."""
+        """Returns the provider's count of tokens in and out, or 0 if the host does not pass it on.
+
+        v2.6 passes it on only for a Responses stream that is read to its end.
+        """
         usage = self._data["result"].usage if self._data["exception"] is None else {}
         return int(usage.get("total_tokens") or sum(usage.get(key) or 0 for key in _USAGE_KEYS))
 
@@ -113,14 +125,17 @@ class ModelCall(Payload):
         return int(usage.get("prompt_tokens") or usage.get("input_tokens") or 0)
 
     def estimated_tokens(self, agent: Any, written: str = "") -> int:
-        """The host has counted its prompt already."""
+        """Estimates the tokens of the prompt and of the text `written`.
+
+        It uses the count of the prompt that the host has already made, if there is one.
+        """
         window = agent.data.get(agent.DATA_NAME_CTX_WINDOW) or {}
         prompt = window.get("tokens") or estimate_tokens(str([each.content for each in self._argument("messages")]))
         return int(prompt) + (estimate_tokens(written) if written else 0)
 
     @property
     def model(self) -> str:
-        """Empty if the call failed."""
+        """Returns the name of the model that replied, or "" if the call failed."""
         return str(self._data["result"].provider_model_key) if self._data["exception"] is None else ""
 
     @property
@@ -133,7 +148,10 @@ class ModelCall(Payload):
 
     @property
     def text_result(self) -> TextResult | None:
-        """None if the call failed, or gave the provider's own function call or built-in tool."""
+        """Returns the reply as text.
+
+        Returns None if the call failed, or gave the provider's own function call or built-in tool.
+        """
         result = self._data["result"]
         if (
             self._data["exception"] is not None
@@ -154,12 +172,13 @@ class ModelCall(Payload):
 
     @property
     def broke(self) -> bool:
+        """Tells whether the request failed with an error. An interruption is not one."""
         return self._data["exception"] is not None and not self.was_interrupted
 
     def answer_with(self, text: str) -> None:
-        """This stands as the model's reply. Before the call, the model is then not asked."""
+        """Makes the text stand as the model's reply. If this is done before the call, the model is not asked."""
         self._data.update(result=result_of(text), exception=None)
 
     def retry(self) -> None:
-        """After the call: nothing is dispatched, and the model is asked again."""
+        """Makes the host drop the reply and ask the model again, with nothing dispatched. Use it after the call."""
         self._data["exception"] = Retry()

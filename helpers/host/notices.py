@@ -28,7 +28,7 @@ class Question:
 
 
 class Decision(Described):
-    """How a matter was settled."""
+    """Whether a call in question may run, and who or what decided that."""
 
     ALLOWED = "allowed", "Runs this once: you allowed it"
     ALWAYS = "always", "Runs, and so will others like it in this chat: you allowed them"
@@ -45,4 +45,5 @@ class Decision(Described):
 
     @property
     def is_users(self) -> bool:
+        """Tells whether the user kept the call from running, by denying it or by writing a new message."""
         return self in (Decision.DENIED, Decision.WROTE)

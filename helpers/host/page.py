@@ -21,6 +21,8 @@ class ShownNotice:
 
 
 class Page:
+    """The log items of one step. The "bubble" is the item that shows an answer."""
+
     def __init__(self, agent: Any) -> None:
         self._agent, self._log, self._loop = agent, agent.context.log, agent.loop_data
 
@@ -45,7 +47,10 @@ class Page:
         return self._line("info", notice, "")
 
     def _line(self, kind: str, notice: Notice, item_id: str) -> ShownNotice:
-        """An answer moves below the line: after it, the line would open a group of steps that nothing ends."""
+        """Adds a line to the chat, and moves any answer below it.
+
+        After an answer, the line would open a group of steps that nothing ends.
+        """
         bubble = internals.bubble_item(self._loop)
         answer = bubble.content if bubble else None
         self.withdraw_bubble()
@@ -56,11 +61,17 @@ class Page:
         return ShownNotice(item)
 
     async def show(self, reply: str) -> None:
-        """The host's own stream hooks correct the step's heading and fields, and the bubble, in place."""
+        """Draws the reply as if it had been streamed.
+
+        The host's own stream hooks correct the step's heading and fields, and the bubble, in place.
+        """
         await self._agent.handle_response_stream(reply)
 
     def draw_bubble(self, text: str, item_id: str = "") -> None:
-        """As the host does for a call to `response`, which then goes on in this bubble."""
+        """Shows the text as an answer, in a new bubble if there is none.
+
+        The host does the same for a call to `response`, which then goes on in this bubble.
+        """
         if not self.has_bubble:
             heading = f"icon://chat {self._agent.agent_name}: Responding"
             item = self._log.log(type="response", heading=heading, id=item_id or self.step_id)
@@ -73,7 +84,10 @@ class Page:
             bubble.update(content=encodable(text), **({"finished": True} if finished else {}))
 
     def withdraw_bubble(self, notice: Notice | None = None) -> None:
-        """An item cannot be deleted, and later hosts cache it by id and type. So it is emptied, and pages hide it."""
+        """Takes the answer off the page, and shows the notice in its place if one is given.
+
+        An item cannot be deleted, and later hosts cache it by id and type. So it is emptied, and pages hide it.
+        """
         if bubble := internals.bubble_item(self._loop, detach=True):
             bubble.update(heading="Answer withdrawn", content="", kvps={_WITHDRAWN: True}, update_progress="none")
             if notice:
@@ -89,6 +103,9 @@ class Page:
             step.update(heading=f"{self._agent.agent_name}: Reply not used", content=encodable(details), kvps=kept)
 
     def publish(self, key: str, value: Any) -> None:
-        """To every open page, whichever chat it shows. The underscore keeps it out of the saved chat."""
+        """Sends a value to every open page, whichever chat it shows.
+
+        The underscore in its key keeps it out of the saved chat.
+        """
         self._agent.context.set_output_data(f"_{paths.NAME}_{key}", value)
         internals.push_to_pages()

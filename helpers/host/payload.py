@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 
 class Payload:
     parameters: ClassVar[tuple[str, ...]]
-    """Of the hooked function, after the agent."""
+    """The names of the hooked function's parameters, in order, after the agent."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
 
     def _argument(self, name: str) -> Any:
-        """However it was passed."""
+        """Returns an argument of the hooked function, whether it was passed by position or by name."""
         args, position = self._data["args"], self.parameters.index(name) + 1
         return args[position] if len(args) > position else self._data["kwargs"].get(name)
 

@@ -9,7 +9,10 @@ from helpers import plugins
 from .. import paths
 
 _RIVAL_PLUGINS = ("context_doctor",)
-"""Not the `_context_doctor` that later hosts bundle: they rely on it."""
+"""Other plugins that repair replies.
+
+The `_context_doctor` that later hosts bundle is not listed, since they rely on it.
+"""
 
 
 def say(message: str) -> None:

@@ -6,7 +6,7 @@ from . import internals
 
 
 class Unusable(Exception):
-    """Says why, as the end of a sentence about the preset."""
+    """Raised for a preset that cannot be used. Its text ends a sentence about it, such as "does not exist"."""
 
 
 def names() -> list[str]:
@@ -14,19 +14,24 @@ def names() -> list[str]:
 
 
 def name_in(agent: Any) -> str:
+    """Returns the name of the preset that the agent is using."""
     config = internals.model_config()
     if _has_default(config):
         return str(config.get_effective_preset_name(agent))
-    chosen = config.is_chat_override_allowed(agent) and agent.context.get_data("chat_model_override")
+    chosen = agent.context.get_data("chat_model_override") if config.is_chat_override_allowed(agent) else None
     return str((chosen or {}).get("preset_name") or "Current config")
 
 
 def _has_default(config: Any) -> bool:
-    """Before v2.5 a chat needs no preset, and one is laid over the plain model settings."""
+    """Tells whether the host has a Default preset.
+
+    Before v2.5 a chat needs no preset, and one is laid over the plain model settings.
+    """
     return hasattr(config, "DEFAULT_PRESET_NAME")
 
 
 def model_of(name: str) -> Any:
+    """Builds the chat model of the named preset. Raises Unusable if the preset or its key or address is missing."""
     import models
 
     config = internals.model_config()

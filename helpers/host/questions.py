@@ -16,8 +16,9 @@ from .page import Page
 from .secrets import SecretMask
 
 GRACE_SECONDS = 5
+"""How long a question waits for a page to open, if none has been open since it was asked."""
 RELOAD_SECONDS = 15
-"""A page that was there and is gone may only be reloading, on a busy machine."""
+"""How long a question waits for a page that was open and is gone. The page may only be reloading, on a busy machine."""
 _POLL_SECONDS, _MASK_SECONDS = 0.1, 1.0
 _KEY = "question"
 _CHOICES = {"allow": Decision.ALLOWED, "always": Decision.ALWAYS, "deny": Decision.DENIED}
@@ -31,14 +32,20 @@ class OpenQuestion:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def settle(self, decision: Decision) -> bool:
-        """Only the first ruling counts. Routes run on other threads than the agent."""
+        """Records the decision, and tells whether it was the first.
+
+        Only the first counts. The lock is needed because routes run on other threads than the agent.
+        """
         with self._lock:
             first, self.decision = not self.decision, self.decision or str(decision)
             return first
 
 
 async def ask(agent: Agent, question: Question, seconds: float) -> Decision:
-    """Leaves one line in the chat, which ends up saying what was decided."""
+    """Asks the user whether a call may run, and returns the decision.
+
+    It leaves one line in the chat, which ends up saying what was decided.
+    """
     page = Page(agent.raw)
     if agent.chat.open_pages is None:
         page.warn(question.notice(Decision.NOBODY.phrase))
@@ -47,7 +54,7 @@ async def ask(agent: Agent, question: Question, seconds: float) -> Decision:
     outcome = "Not run: the turn was ended"
     try:
         queued = set(agent.chat.queued_messages)
-        decision = await _wait_for_ruling(agent, question, seconds, queued)
+        decision = await _wait_for_decision(agent, question, seconds, queued)
         if decision.runs and agent.chat.is_paused:
             shown.become(question.notice("Allowed: it runs when you resume the chat"))
             while agent.chat.is_paused and not _has_written(agent, queued):
@@ -68,10 +75,11 @@ async def ask(agent: Agent, question: Question, seconds: float) -> Decision:
 
 
 def _has_written(agent: Agent, queued: set[str]) -> bool:
+    """Tells whether the user has sent a message since the question was asked, when `queued` were waiting."""
     return agent.is_interrupted or not queued.issuperset(agent.chat.queued_messages)
 
 
-async def _wait_for_ruling(agent: Agent, question: Question, seconds: float, queued: set[str]) -> Decision:
+async def _wait_for_decision(agent: Agent, question: Question, seconds: float, queued: set[str]) -> Decision:
     page = Page(agent.raw)
     open_question = agent.chat.memory[_KEY] = OpenQuestion()
     asked, card, was_paused, due = open_question.seen, {"id": open_question.id, "asked": time.time()}, None, 0.0
@@ -92,11 +100,10 @@ async def _wait_for_ruling(agent: Agent, question: Question, seconds: float, que
                 due, shown = now + _MASK_SECONDS, texts
             if is_paused or agent.chat.open_pages:
                 open_question.seen = now
+            wait_for_page = GRACE_SECONDS if open_question.seen == asked else RELOAD_SECONDS
             if _has_written(agent, queued):
                 open_question.settle(Decision.WROTE)
-            elif now - open_question.seen > min(
-                seconds, GRACE_SECONDS if open_question.seen == asked else RELOAD_SECONDS
-            ):
+            elif now - open_question.seen > min(seconds, wait_for_page):
                 open_question.settle(Decision.NOBODY)
             elif now >= deadline:
                 open_question.settle(Decision.TIMED_OUT)
@@ -112,7 +119,10 @@ async def _wait_for_ruling(agent: Agent, question: Question, seconds: float, que
 
 
 def answer(chat_id: str, question_id: str, choice: str) -> dict[str, Any]:
-    """`seen` is the heartbeat of a page that has no socket."""
+    """Takes a page's answer to an open question.
+
+    The choice `seen` decides nothing: it is the heartbeat of a page that has no socket.
+    """
     if choice not in (*_CHOICES, "seen"):
         return {"ok": False, "error": "answer must be allow, always, deny or seen."}
     chat = Chat.find(chat_id)

@@ -26,7 +26,10 @@ class RestRequest:
             self._watch.feed(piece.shown)
 
     async def send(self, call: ModelCall) -> str | None:
-        """Returns what the model wrote: "" if the provider fails, and None if the text runs away in a loop."""
+        """Sends the request, and returns what the model wrote.
+
+        Returns "" if the provider fails, and None if the text runs away in a loop.
+        """
         try:
             messages = call.extended(encodable(self._piece.head), self._piece.note)
             return await self._agent.ask_chat_model(messages, self._on_chunk, self._on_reasoning)

@@ -7,7 +7,7 @@ from .. import paths
 
 
 def text_of(body: Any, key: str) -> str:
-    """The body is any JSON value that a client chose to send."""
+    """Returns a field of a request's body as text, or "". The body may be any JSON value that a client sent."""
     return str(body.get(key) or "") if isinstance(body, dict) else ""
 
 
@@ -18,11 +18,14 @@ class SlashCommand:
 
     @staticmethod
     def toast(title: str, text: str) -> dict[str, Any]:
-        """The command's result. Nothing goes to the model."""
+        """Returns the result that shows the text in a toast. Nothing goes to the model."""
         return {"text": "", "effects": [{"type": "show_markdown", "title": title, "content": text}]}
 
     @staticmethod
     def dialog(text: str) -> dict[str, Any]:
-        """The effect takes only a path. A browser does not send what follows the #."""
+        """Returns the result that shows the text in a dialog.
+
+        The effect takes only a path, so the text goes after the #, which a browser does not send.
+        """
         path = f"/plugins/{paths.NAME}/webui/command.html#{quote(text, safe='')}"
         return {"text": "", "effects": [{"type": "open_modal", "path": path}]}

@@ -23,11 +23,14 @@ class Caller(Enum):
 
 
 class ModelChoice(Payload):
-    """The host's `get_chat_model`."""
+    """Wraps a call to the host's `get_chat_model`."""
 
     @property
     def is_main(self) -> bool:
-        """The loop's data outlives its turn."""
+        """Tells whether the model is wanted while a turn is running.
+
+        The loop's data cannot show that, since it outlives its turn.
+        """
         return self._data["args"][0].context.streaming_agent is not None
 
     def use(self, model: Any) -> None:
@@ -54,10 +57,11 @@ class RunEnd(Payload):
         return Caller.PROGRAM if is_programs else Caller.PERSON
 
     def fail(self, reason: str) -> None:
+        """Reports the run as failed, in the form that its caller understands."""
         # The external API puts the text into its JSON unescaped.
         line = " ".join(re.sub(r"[\\\x00-\x1f]", " ", reason).replace('"', "'").split())
         if self.caller is Caller.SCHEDULE:
-            # The scheduler's own form. After an exception the task would never be due again.
+            # This is how the scheduler itself words a failure. After an exception the task would never be due again.
             self._data["result"] = f"ERROR: {line}"
         else:
             self._data["exception"] = HandledException(line)

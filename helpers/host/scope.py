@@ -7,13 +7,17 @@ from helpers import projects, subagents
 
 
 def choices() -> dict[str, list[dict[str, str]]]:
+    """Returns the projects and the agent profiles that the user can choose from."""
     listed = projects.get_active_projects_list() if Path(projects.get_projects_parent_folder()).is_dir() else []
     found = [{"key": each["name"], "label": each["title"] or each["name"]} for each in listed]
     return {"projects": found, "profiles": subagents.get_all_agents_list()}
 
 
 def agent_in(project: str, profile: str, preset: str = "") -> Any:
-    """Raises ValueError for a project or a profile that does not exist."""
+    """Returns the agent of a new, unlisted chat with this project, profile and preset.
+
+    Raises ValueError for a project or a profile that does not exist.
+    """
     from agent import AgentContext, AgentContextType, LoopData
     from initialize import initialize_agent
 

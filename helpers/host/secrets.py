@@ -17,9 +17,12 @@ from . import internals
 
 _KEY_NAME = re.compile(r"(?i)api[_-]?(?:key|token)|authorization")
 _MIN_KEY = 8
-"""Local servers are given words such as "ollama" for a key."""
+"""The shortest API key that is masked. Local servers are given words such as "ollama" for a key."""
 _NO_PROJECT = SimpleNamespace(get_data=lambda *key: None)
-"""Given no chat, the host takes the current one, whose project may hide a global secret under the same key."""
+"""A stand-in for a chat that has no project.
+
+Given no chat, the host takes the current one, whose project may hide a global secret under the same key.
+"""
 
 
 def load(context: Any = None) -> Mapping[str, str]:
@@ -27,7 +30,10 @@ def load(context: Any = None) -> Mapping[str, str]:
 
 
 def masked(text: str, context: Any = None) -> str:
-    """For a chat's own history, where a placeholder must be one that the chat can use."""
+    """Masks only the secrets that this chat knows.
+
+    It is for the chat's own history, where a placeholder must be one that the chat can use.
+    """
     return encodable(masking.mask(text, load(context)))
 
 
@@ -61,11 +67,11 @@ class SecretMask:
         return encodable(masking.mask(text, self._secrets)) if text else text
 
     def title(self, name: str) -> str:
-        """The host names a chat after the start of a message, and may cut that inside a secret."""
+        """Masks a chat's name. The host names a chat after the start of a message, and may cut that inside a secret."""
         return self.text(self.text(name).rstrip(".…"))
 
     def value(self, value: Any) -> Any:
-        """Every text inside a JSON value."""
+        """Masks every string inside a JSON value, including its keys."""
         if isinstance(value, dict):
             return {self.value(key): self.value(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -73,7 +79,10 @@ class SecretMask:
         return self.text(value) if isinstance(value, str) else value
 
     def fields(self, rows: list[dict[str, Any]], *names: str) -> list[dict[str, Any]]:
-        """Only the free text: a secret that is an ordinary word must not change a key that programs read."""
+        """Masks only the named fields of each row, which hold free text.
+
+        A secret that is an ordinary word must not change a key that programs read.
+        """
         return [{**row, **{name: self.text(row[name]) for name in names}} for row in rows]
 
 

@@ -23,7 +23,7 @@ class Listener:
 
     watch: Callable[[], Watch | None]
     is_call: Callable[[str], bool] | None
-    """None where the host alone decides where a reply ends."""
+    """Tells whether a text is a whole call. It is None where the host alone decides where a reply ends."""
     may_cut: bool
     coalesces: bool
 
@@ -54,7 +54,10 @@ class Stream:
         call.set_callbacks(self._on_reply, self._on_reasoning)
 
     def as_read(self, result: TextResult) -> Reply:
-        """The host has been handed a whole call without what followed it."""
+        """Returns the reply as far as we read it.
+
+        That can be more than the host has, since it is handed a whole call without what followed it.
+        """
         call = self.whole.call
         return Reply(
             stream_end.as_far_as_read(call, self.reply.text.strip()) if call else result.text,
@@ -63,13 +66,16 @@ class Stream:
         )
 
     async def close(self, call: ModelCall) -> None:
+        """Looks for a loop in the last line, and passes on any text that is still held back."""
         channels = (self.reasoning, self.reply)
         try:
-            for channel in channels if not self.cause and not self.whole.call and call.text_result else ():
-                if channel.watch and (loop := channel.watch.finish()):
-                    channel.loop, self.cause = loop, Cause.DEGENERATE
-            for channel in channels if not self.cause and not call.was_interrupted else ():
-                await channel.host.flush()
+            if not self.cause and not self.whole.call and call.text_result:
+                for channel in channels:
+                    if channel.watch and (loop := channel.watch.finish()):
+                        channel.loop, self.cause = loop, Cause.DEGENERATE
+            if not self.cause and not call.was_interrupted:
+                for channel in channels:
+                    await channel.host.flush()
         finally:
             for channel in channels:
                 channel.host.cancel()
@@ -105,6 +111,7 @@ class Stream:
         return stop if hosts_call else None
 
     def _end_of_call(self, chunk: str, full: str) -> int:
+        """Returns the place in the chunk at which a whole call ends, or 0 if none does."""
         with self._contained():
             if self._listener.is_call and (end := self._end.find(chunk)):
                 return end if self._listener.is_call(full[: len(full) - len(chunk) + end]) else 0
@@ -118,6 +125,7 @@ class Stream:
         return await self._pass_on(self.reply, chunk, urgent=is_call)
 
     def _observe(self, channel: Channel, chunk: str, full: str) -> None:
+        """Feeds the chunk to the watch, and raises Retry to cut a stream that loops or is too large."""
         channel.text, self.whole.has_begun = full, True
         with self._contained():
             self._splitter.attach()

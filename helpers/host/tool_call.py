@@ -9,7 +9,7 @@ from .payload import Payload
 
 
 class Dispatch(Payload):
-    """The host's `process_tools`."""
+    """Wraps a call to the host's `process_tools`."""
 
     parameters = ("msg",)
     model = ""
@@ -23,7 +23,7 @@ class Dispatch(Payload):
         self._set_argument("msg", text)
 
     def retry(self) -> None:
-        """No tool runs, and the loop goes on."""
+        """Skips the dispatch, so that no tool runs and the loop goes on."""
         self._data["result"] = None
 
     def end_turn(self, answer: str) -> None:
@@ -43,7 +43,10 @@ class ToolCall:
         return internals.why_swapped(self.agent) is not None
 
     def answer_with(self, result: str, shown: str, why: Any) -> None:
-        """The tool does not run. Raising instead would leave a native call unanswered."""
+        """Keeps the tool from running, and gives the model `result` in place of its output.
+
+        Raising instead would leave a native call unanswered.
+        """
         from helpers.tool import Response
 
         internals.swap_tool(self.agent, Response(message=result, break_loop=False), shown, why)
@@ -53,11 +56,11 @@ class ToolResult:
     def __init__(self, agent: Any, tool: str, response: Any) -> None:
         self._agent, self.tool, self._response = agent, tool, response
         self.text = str(response.message)
-        """As the tool gave it, without the notes that our guards add."""
+        """The result as the tool gave it, without the notes that our guards add."""
 
     @property
     def block(self) -> Any:
-        """The decision that kept the tool from running, if this result is ours."""
+        """Returns the `Block` that kept the tool from running, or None if the tool ran."""
         return internals.why_swapped(self._agent)
 
     @property
@@ -72,13 +75,13 @@ class ToolResult:
 
 
 class Failure(Payload):
-    """The host's `handle_exception`."""
+    """Wraps a call to the host's `handle_exception`."""
 
     parameters = ("location", "exception")
 
     @property
     def fault(self) -> str | None:
-        """None for an exception that only steers the loop."""
+        """Returns the error's name and text, or None for an exception that only steers the loop."""
         error = self._argument("exception")
         return None if isinstance(error, CONTROL_FLOW) else f"{type(error).__name__}: {error}"
 
@@ -88,9 +91,12 @@ class Failure(Payload):
 
     @property
     def is_fatal(self) -> bool:
-        """At the function's end: the host's own handlers have not recovered from the error."""
+        """Tells whether the host's own handlers have failed to recover from the error.
+
+        Use it at the end of `handle_exception`.
+        """
         return self._data["exception"] is not None and self.fault is not None
 
     def retry(self) -> None:
-        """At the function's end: the loop goes on."""
+        """Clears the exception, so that the loop goes on. Use it at the end of `handle_exception`."""
         self._data["exception"] = None

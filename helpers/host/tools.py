@@ -22,7 +22,10 @@ _MENTION = re.compile(r'^#{1,3} +`?([a-z][\w.-]*)`?:?[ \t]*$|"tool_name"\s*:\s*"
 
 
 class Tools(catalog.CompleteCatalog):
-    """For one step. A call to a stock tool reads no prompt, and other prompts are read again only when they change."""
+    """The catalog of an agent's tools, for one step.
+
+    A call to a stock tool reads no prompt, and other prompts are read again only when they change.
+    """
 
     def __init__(self, agent: Any) -> None:
         self._agent, self._from_table = agent, cache(self._look_up)
@@ -42,7 +45,7 @@ class Tools(catalog.CompleteCatalog):
         return len(self._offered)
 
     def described(self, text: str) -> dict[str, Any]:
-        """For a case file. Only the tools that the text names come with their arguments."""
+        """Describes the tools for a case file. Only those that the text names come with their arguments."""
         native = {alias: name for alias, name in internals.native_tool_names(self._agent).items() if alias in text}
         names = {name: name for name in self.accepted} | native
         return {alias: self._described(name, alias in text) for alias, name in names.items()}
@@ -58,13 +61,16 @@ class Tools(catalog.CompleteCatalog):
 
     @cached_property
     def accepted(self) -> list[str]:
-        """Every name under which a call may run."""
+        """Returns every name under which a call may run."""
         fileless = stock_table.FILELESS if "memory" in self._local else ()
         return list(dict.fromkeys([*self._local, *self._mcp_schemas, *sorted(self._mentioned), *fileless]))
 
     @cached_property
     def _offered(self) -> list[str]:
-        """Those that the model has been told of. Some exist but are left out, such as `vision_load` without vision."""
+        """Returns the tools that the model has been told of.
+
+        Some exist but are left out, such as `vision_load` without vision.
+        """
         names, words = list({**self._local, **self._mcp_schemas}), set(re.findall(r"[\w.-]*\w", self._system_prompt))
         return [name for name in names if name in words] if stock.RESPONSE in words else names
 
@@ -73,7 +79,11 @@ class Tools(catalog.CompleteCatalog):
         return internals.system_prompt(self._agent)
 
     def _look_up(self, name: str) -> Signature | None:
-        """Unless the user or another plugin has put other code under that name."""
+        """Returns a tool's signature from our table.
+
+        Returns None if the table or the host lacks the tool, or if the user or another plugin has put other code under
+        that name.
+        """
         signature = stock_table.SIGNATURES.get(name) or stock_table.LATER.get(name) or stock_table.OURS.get(name)
         found = subagents.get_paths(self._agent, "tools", f"{name}.py") if signature else []
         if signature is None or not found:
@@ -97,13 +107,17 @@ class Tools(catalog.CompleteCatalog):
 
     @cached_property
     def _local(self) -> dict[str, catalog.Arguments]:
+        """Returns the tools that have a file or a prompt of their own, with the arguments that their prompts name."""
         found: dict[str, catalog.Arguments] = {Path(file).stem: {} for file in self._files("tools", "[!_]*.py")}
         found |= catalog.from_prompts(self._prompts)
         return {name: arguments for name, arguments in found.items() if name != _FALLBACK_TOOL}
 
     @cached_property
     def _mentioned(self) -> set[str]:
-        """Hooks can add a tool that has neither a file nor a prompt file, but the model must be told of it."""
+        """Returns the tools that the system prompt names.
+
+        Hooks can add a tool that has neither a file nor a prompt file, but the model must be told of it.
+        """
         return {heading or example for heading, example in _MENTION.findall(self._system_prompt)}
 
     def _files(self, folder: str, pattern: str) -> list[str]:

@@ -21,7 +21,7 @@ class Outcome:
     reply: Reply
     native_calls: tuple[Call, ...] = ()
     prompt_tokens: int = 0
-    """As the server has counted them."""
+    """The tokens of the prompt, as the server has counted them."""
     error: str = ""
     status: Any = None
     is_too_long: bool = False
@@ -32,7 +32,10 @@ class _TooLong(Exception):
 
 
 def start(work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
-    """On the chats' own event loop, to which LiteLLM's clients are bound. Returns the means to cancel it."""
+    """Starts the work in the background, and returns a function that cancels it.
+
+    It runs on the chats' own event loop, to which LiteLLM's clients are bound.
+    """
     from helpers.defer import DeferredTask
 
     cancel: Callable[[], None] = DeferredTask(thread_name="AgentContext").start_task(work).kill
@@ -40,7 +43,10 @@ def start(work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
 
 
 async def opening(agent: Any, task: str) -> list[Any]:
-    """A new chat's first request, less the extras: recalling memories would cost requests of its own."""
+    """Returns the messages of a new chat's first request for the task.
+
+    The host's extras are left out, since recalling memories would cost requests of its own.
+    """
     from helpers import history
 
     system = agent.loop_data.system = agent.loop_data.system or await agent.get_system_prompt(agent.loop_data)
@@ -49,6 +55,7 @@ async def opening(agent: Any, task: str) -> list[Any]:
 
 
 def alone(text: str, prefill: str = "") -> list[Any]:
+    """Returns the messages of a request that holds only the text, with no system prompt."""
     return chat_model.extended([HumanMessage(text)], prefill)
 
 
@@ -57,7 +64,10 @@ def tokens_in(messages: list[Any]) -> int:
 
 
 async def ask(preset: str, messages: list[Any], agent: Any = None, schema: dict[str, Any] | None = None) -> Outcome:
-    """With an agent, a Responses provider is offered its tools, as in a chat."""
+    """Sends one request to the preset's model, and returns what came of it.
+
+    Given an agent, it offers that agent's tools to a Responses provider, as a chat does.
+    """
     from helpers.responses_tools import build_responses_function_tools
 
     request, whole, seen = Request({"model": presets.model_of(preset)}), WholeStream(), {"text": "", "reasoning": ""}

@@ -15,13 +15,17 @@ TAIL_SECONDS = 2.0
 _REPORT_SECONDS = 0.5
 _BAD_REQUEST = (400, 422)
 _EMPTY_PROMPT = 3
-"""Tokens that LiteLLM counts for no messages at all."""
+"""The tokens that LiteLLM counts for no messages at all."""
 
 _takes_usage_option: dict[str, bool] = {}
 
 
 class WholeStream:
-    """Whatever follows a whole call, and however the stream then ends, the host is handed that call, as without us."""
+    """Keeps reading one request's stream after a whole call has arrived.
+
+    Whatever follows the call, and however the stream then ends, the host is handed that call, as it would be without
+    us.
+    """
 
     def __init__(self) -> None:
         self.call = self.finish_reason = ""
@@ -33,7 +37,10 @@ class WholeStream:
 
     @property
     def tokens_may_be_estimate(self) -> bool:
-        """Where the server sends no usage, LiteLLM puts in its own count, unmarked."""
+        """Tells whether the reported tokens may be LiteLLM's own count.
+
+        Where the server sends no usage, LiteLLM puts that in without saying so.
+        """
         from litellm import token_counter
 
         if self._report is None or (self.call and self._logged):
@@ -60,23 +67,30 @@ class WholeStream:
         internals.wrap_request(request.model, read)
 
     def end_soon(self, call: str) -> bool:
-        """False where the wait cannot be limited."""
+        """Notes that a whole call has arrived, and gives the rest of the stream `TAIL_SECONDS` to end.
+
+        Returns False, and does nothing, where the wait cannot be limited.
+        """
         if self._timeout:
             self.call = call
             self._timeout.reschedule(asyncio.get_running_loop().time() + TAIL_SECONDS)
-            # The bare host leaves here, and so pays for no count.
+            # Without us the host would leave the stream here, and so never wait for LiteLLM to count the prompt.
             if self._logged:
                 internals.spare_prompt_count(self._logged[-1])
         return self._timeout is not None
 
     def _as_early_stop(self, request: Request, result: Any) -> Any:
+        """Returns the result that the host would have had if it had stopped the stream at the end of the call."""
         kept = {name: getattr(result, name) for name in ("reasoning", "capability") if result}
         early = LLMResult.from_chat(response=self.call, provider_model_key=request.model_name, **kept)
         early.usage = result.usage if result else {}
         return early
 
     async def _with_report(self, request: Request, ask: Callable[[], Awaitable[Any]]) -> Any:
-        """v2.6 drops both in chat mode. Later hosts pass them on themselves."""
+        """Sends the request, and gets its finish reason and usage from LiteLLM.
+
+        v2.6 drops both in chat mode. Later hosts pass them on themselves.
+        """
         if hasattr(LLMResult, "truncated") or hasattr(LLMResult, "finish_reason"):
             return await ask()
         loop, reported = asyncio.get_running_loop(), asyncio.Event()
@@ -100,7 +114,10 @@ class WholeStream:
         return result
 
     async def _asking_for_usage(self, request: Request, ask: Callable[[], Awaitable[Any]]) -> Any:
-        """Some servers reject the option."""
+        """Sends the request with the option that asks for the usage.
+
+        Some servers reject the option. The request is then sent again without it, and the server is remembered.
+        """
         server = f"{request.model_name} {request.option('api_base')}"
         is_unknown = server not in _takes_usage_option
         # With a schema in the request too, a rejection would not tell which of the two it is for.
