@@ -54,7 +54,7 @@ TABLE = (
     named.ROW,
     elements.ROW,
 )
-"""Of two openers that match at one place, the earlier row's wins."""
+"""Every dialect. If two openers match at one place, the earlier row's wins."""
 
 
 def _any_of(patterns: Iterable[str]) -> str:
@@ -66,21 +66,22 @@ TOOL_NAME = (
     _any_of(row.before_name for row in TABLE)
     + rf"(?:functions\.)?(\w[\w.-]{{0,127}}?)(?={_any_of(row.after_name for row in TABLE)}|[^\w.-])"
 )
-"""Its one group is the name."""
+"""Matches a tool's name in any dialect. Its one group is the name."""
 CLOSERS = _any_of(row.closers for row in TABLE)
 TRAILERS = _any_of(row.trailers for row in TABLE)
 SPEECH = _any_of(row.speech for row in TABLE)
 
 AFTER_CALL = re.compile(rf"(?:{CLOSING}|{CLOSERS}|{TRAILERS})*+")
-"""What may follow a call without saying anything."""
+"""Matches what may follow a call without saying anything, such as closing tags."""
 
 _CLOSED = re.compile(rf"{CLOSERS}|{END_TOKEN}|[}})]\s*+\]?\s*+\Z")
 
 
 def is_cut_off(text: str, start: int) -> bool:
+    """Tells whether nothing closes the markup that begins at `start`."""
     return _CLOSED.search(text, start) is None
 
 
 def only_markup(text: str) -> bool:
-    """Closing tags with nothing before them."""
+    """Tells whether the text is only closing tags, with nothing before them."""
     return "<" in text and AFTER_CALL.fullmatch(text) is not None

@@ -23,7 +23,7 @@ _CALL_MARKUP = re.compile(
     r"<[|｜]|\[TOOL_CALLS|<function(?:=| ?name=)"
     r"|<(?:\w{1,20}[:|_])?(?:(?i:tool_?(?:call|use)|function_call)|invoke name=)"
 )
-"""The shapes in which dialects open a call."""
+"""Matches the shapes in which dialects open a call."""
 _ANY_TAG = re.compile(r"</?\w[^<>\n]{0,200}>")
 _LAST_TAG = re.compile(r"<(/[^<>\n]{0,60}|[|｜][^<>\n]{1,60})>?\s*+\Z")
 
@@ -33,7 +33,10 @@ def envelope(name: str, args: dict[str, Any], end: int) -> Reading:
 
 
 def stopped_at(text: str, pos: int) -> Misread:
-    """Markup that ends early was cut off; markup that goes on differently is unreadable."""
+    """Returns the error for markup that cannot be read past `pos`.
+
+    Markup that ends early was cut off. Markup that goes on differently is unreadable.
+    """
     rest = text[pos : pos + 120].strip()
     unfinished = len(text) - pos < 120 and (
         not rest or (rest[0] in "<[]`" and "\n" not in rest and not only_closing(text, pos))
@@ -42,6 +45,7 @@ def stopped_at(text: str, pos: int) -> Misread:
 
 
 def json_arguments(text: str, pos: int, name: str, catalog: Catalog, closer: str = "") -> Reading:
+    """Reads the JSON object at `pos` as the arguments of the tool `name`, and returns the whole envelope."""
     start = end_of(_JSON_OPENING, text, pos)
     if not text.startswith("{", start):
         raise stopped_at(text, pos)
@@ -50,7 +54,10 @@ def json_arguments(text: str, pos: int, name: str, catalog: Catalog, closer: str
 
 
 def keyword_arguments(text: str, pos: int, raw_quote: str = "") -> tuple[dict[str, Any], int]:
-    """From just inside the parenthesis of `name(key=value)` or `name({"key": value})`, to its end."""
+    """Reads the arguments of `name(key=value)` or `name({"key": value})`, and returns them with their end.
+
+    `pos` is just inside the opening parenthesis.
+    """
     args: dict[str, Any] = {}
     if text.startswith("{", pos):
         reading = read_literal(text, pos, python=True, raw_quote=raw_quote)
@@ -65,7 +72,10 @@ def keyword_arguments(text: str, pos: int, raw_quote: str = "") -> tuple[dict[st
 
 
 def typed(raw: str, key: str, kind: str) -> Any:
-    """Tags carry only text. It becomes another type only if the argument is not known to be text."""
+    """Converts the text between two tags to the argument's type: `3` becomes a number.
+
+    Tags carry only text. It becomes another type only if the argument is not known to be text.
+    """
     if kind == "string" or (not kind and (key in _TEXT_KEYS or key.endswith("_text"))):
         return raw
     text = raw.strip()
@@ -93,11 +103,14 @@ class Tags:
     """Arguments written as <opener>value<closer>, up to the tag that ends the call."""
 
     opener: re.Pattern[str]
-    """With the groups `key` and, if the dialect states types, `type`."""
+    """Matches the tag that opens a value. It has the group `key` and, if the dialect states types, `type`."""
     closer: str
     end: str
     padding: str = ""
-    """The newlines around a value that are layout: "each" one, or only when "both" are there."""
+    """Says which newlines around a value are layout, and so are removed.
+
+    With "each", the first and the last one are. With "both", they are only if both are there.
+    """
     cdata: bool = False
 
     def read(self, text: str, pos: int, name: str, catalog: Catalog) -> Reading:
@@ -106,7 +119,9 @@ class Tags:
         while not (ended := end.match(text, pos := end_of(SPACE, text, pos))):
             opener = self.opener.match(text, pos)
             if not opener:
-                raise Misread(Cause.CUT_OFF) if args and not end.search(text, pos) else stopped_at(text, pos)
+                if args and not end.search(text, pos):
+                    raise Misread(Cause.CUT_OFF)
+                raise stopped_at(text, pos)
             key = opener["key"].strip()
             stop, pos = self._value_end(text, opener.end(), known, {*args, key} if len(args) < 64 else set(known))
             raw = _without_own_tag(self._closed_once(text[opener.end() : stop]), key, closed=stop < pos)
@@ -115,7 +130,10 @@ class Tags:
         return envelope(name, args, ended.end())
 
     def _closed_once(self, raw: str) -> str:
-        """Models close a value twice. A stray closer that ends any other line may be content, or may not."""
+        """Removes extra closing tags from the end of a value, since models close a value twice.
+
+        A stray closer that ends any other line may or may not be content, so it raises Misread.
+        """
         closers = list(re.finditer(self.closer, raw))
         if not closers or raw.count(closers[-1][0].replace("/", "").replace("|close|", "|open|")[:10]) >= len(closers):
             return raw
@@ -127,7 +145,7 @@ class Tags:
         return raw
 
     def _value_end(self, text: str, start: int, known: Arguments, used: set[str]) -> tuple[int, int]:
-        """Where the value stops, and where the next tag starts."""
+        """Returns where the value stops, and where the next tag starts."""
         follows = rf"(?=\s*+(?:{self.opener.pattern}|{self.end}))"
         closer = re.compile(self.closer + follows).search(text, start)
         ending = closer or re.compile(f"(?={self.end})").search(text, start)
@@ -148,7 +166,11 @@ class Tags:
 
 
 def _without_own_tag(raw: str, key: str, closed: bool) -> str:
-    """Models close a value with its own name, or with a misspelt tag. Neither is content."""
+    """Removes a closing tag named after the argument, such as `</path>`, from the end of its value.
+
+    Models close a value with its own name, or with a misspelt tag, and neither is content. Raises Misread for a
+    misspelt tag, and wherever the value's end is in doubt.
+    """
     own = raw.find(f"</{key}>")
     if own >= 0 and f"<{key}" not in raw[:own]:
         if closed or raw[own:].rstrip() != f"</{key}>":
@@ -176,7 +198,10 @@ def _stated_type(opener: re.Match[str]) -> str:
 def read_elements(
     text: str, pos: int, known: Arguments, token: str = "", padded: bool = False, depth: int = 2
 ) -> tuple[list[tuple[str, Any]], int]:
-    """Arguments written as <KEY>VALUE</KEY>, and their end. Tags that stand behind `token` can nest."""
+    """Reads arguments written as <KEY>VALUE</KEY>, and returns them with their end.
+
+    Tags can nest only if they stand behind `token`.
+    """
     if depth > MAX_DEPTH:
         raise Misread(Cause.TOO_DEEP)
     opener = re.compile(rf"\s*+(?:({re.escape(token)})\s*+)?<([\w-]{{1,128}})>")

@@ -17,7 +17,10 @@ _HEAD = re.compile(r"""<([^>]+)>\s*+(?:<|\{\s*+["'])?([\w-]*)""")
 
 
 def applies(text: str, start: int, catalog: Catalog, after_prose: bool) -> bool:
-    """`<input>` and `<response>` are ordinary XML too."""
+    """Tells whether the element is a call, by its name and its first key.
+
+    `<input>` and `<response>` are ordinary XML too.
+    """
     head = _HEAD.match(text, start)
     return head is not None and (head[2] in arguments_of(catalog, head[1]) or ("_" in head[1] and head[1] in catalog))
 

@@ -15,6 +15,7 @@ def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
 
 
 def _behind(name: str, marker: str, closers: str = "") -> Dialect:
+    """Returns the row for a family that writes its JSON call behind `marker`."""
     opener = rf"(?:(?:{marker})\s*+){{1,2}}(?:```(?:json)?\s*+)?(?=[\[{{])"
     return Dialect(name, opener, read, markers=marker, closers=closers)
 

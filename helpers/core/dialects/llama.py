@@ -34,7 +34,7 @@ def read_function(text: str, pos: int, opener: str, catalog: Catalog) -> Reading
 
 
 def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool) -> bool:
-    """A bare `name(...)` is also how any program looks."""
+    """Tells whether `name(...)` is a call to a tool, since that is also how any program looks."""
     head = text[start : start + 200].lstrip()
     if head.startswith("<"):
         return True
@@ -51,10 +51,14 @@ def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool)
 def read_pythonic(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:
     name = re.split(r"[^\w.]", opener[:-1])[-1].removesuffix(".call")
     args, pos = keyword_arguments(text, pos)
-    if closer := "]" if "[" in opener else ")" if opener.count("(") == 2 else "":
+    # The call may stand inside `[...]` or `print(...)`.
+    if "[" in opener or opener.count("(") == 2:
+        closer = "]" if "[" in opener else ")"
         pos = end_of(_LAST_COMMA, text, pos)
         if not text.startswith(closer, pos):
-            raise Misread(Cause.SEVERAL, call=Call(name, args)) if text.startswith(",", pos) else Misread(Cause.CUT_OFF)
+            if text.startswith(",", pos):
+                raise Misread(Cause.SEVERAL, call=Call(name, args))
+            raise Misread(Cause.CUT_OFF)
         pos += 1
     if text.startswith(("'", '"', ")"), pos):
         raise Misread(Cause.AMBIGUOUS)

@@ -21,7 +21,7 @@ _HEAD = re.compile(rf"""\s*+({_NAME})[(:]?\s*+(?:```(?:json)?\s*+)?(?:\{{\s*+["'
 
 
 def applies(text: str, start: int, catalog: Catalog, after_prose: bool) -> bool:
-    """A word before an object is also how data is labelled."""
+    """Tells whether a word before an object names a tool, since that is also how data is labelled."""
     head = _HEAD.match(text, start)
     if not head:
         return False

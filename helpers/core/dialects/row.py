@@ -11,21 +11,25 @@ from ..parsing.json_reader import Reading
 class Dialect:
     name: str
     opener: str
-    """The start of a call that `read` can follow."""
+    """Matches the start of a call that `read` can follow."""
     read: Callable[[str, int, str, Catalog], Reading]
-    """Given the reply, the end of the opener and its text, returns an envelope or raises Misread."""
+    """Reads the call into an envelope, or raises Misread.
+
+    It is given the reply, the end of the opener, the opener's text and the catalog.
+    """
     applies: Callable[[str, int, Catalog, bool], bool] = lambda text, start, catalog, after_prose: True
-    """For openers that ordinary text has too."""
+    """Tells whether a match of `opener` really starts a call. It is for openers that ordinary text has too."""
     markers: str = ""
-    """Announce a call, even where `read` cannot follow it."""
+    """Matches the tokens that announce a call, even where `read` cannot follow it."""
     before_name: str = ""
+    """Matches what stands just before the tool's name."""
     after_name: str = ""
-    """What stands just before the tool's name, and what may stick to its end."""
+    """Matches what may stick to the end of the tool's name."""
     closers: str = ""
-    """End a call."""
+    """Matches the tokens that end a call."""
     trailers: str = ""
-    """May follow a call without saying anything. Closing tags and end tokens need not be listed."""
+    """Matches what may follow a call without saying anything. Closing tags and end tokens need not be listed."""
     think: tuple[str, str] | None = None
-    """What opens and closes the family's think block."""
+    """The patterns that open and close the family's think block."""
     speech: str = ""
-    """Tokens around a plain answer."""
+    """Matches the tokens around a plain answer."""

@@ -5,11 +5,11 @@ from enum import StrEnum
 
 NEARLY = 0.85
 LAST_REQUESTS = 2
-"""One to finish the step at hand, and one to answer."""
+"""The requests that the model needs to wind up: one to finish the step at hand, and one to answer."""
 
 
 class Measure(StrEnum):
-    """Also the end of its setting's name."""
+    """What a budget limits. Its value is also the end of its setting's name, as in `max_requests`."""
 
     REQUESTS = "requests"
     MINUTES = "minutes"
@@ -36,10 +36,14 @@ class Spending:
         return {Measure.REQUESTS: self.requests, Measure.MINUTES: minutes, Measure.TOKENS: self.tokens}[measure]
 
     def exhausted(self, limits: dict[Measure, float], now: float) -> Measure | None:
+        """Returns the first measure whose limit has been reached, if any. A limit of 0 is no limit."""
         return next((each for each, limit in limits.items() if limit and self.amount(each, now) >= limit), None)
 
     def nearly_exhausted(self, limits: dict[Measure, float], now: float) -> Measure | None:
-        """Most of a limit is spent, or a few requests like the recent ones would spend the rest."""
+        """Returns the first measure whose limit is nearly reached, if any.
+
+        That is so if most of it is spent, or if a few requests like the recent ones would spend the rest.
+        """
         pace = self.amount(Measure.MINUTES, now) / max(1, self.requests)
         per_request = {Measure.REQUESTS: 1, Measure.MINUTES: pace, Measure.TOKENS: self.last_tokens}
         for measure, limit in limits.items():

@@ -29,7 +29,7 @@ _EDITS = re.compile(
 
 
 def is_poll(tool: str, args: dict[str, Any]) -> bool:
-    """It only waits, or reads while it waits."""
+    """Tells whether the call only waits, or reads while it waits, as in `sleep 5; tail build.log`."""
     if tool == PARALLEL:
         return "job_ids" in args and not any(args.get(key) for key in BATCH_KEYS)
     return (
@@ -41,13 +41,14 @@ def is_poll(tool: str, args: dict[str, Any]) -> bool:
 
 
 def reads_log_or_status(tool: str, args: dict[str, Any]) -> bool:
-    """A poll in all but name."""
+    """Tells whether the call only reads a log or a status, as `docker ps` does. Such a call counts as a poll."""
     if tool.startswith("text_editor"):
         return args.get("action") == "read" and str(args.get("path")).endswith((".log", ".out"))
     return _is_only(args.get("code"), _WATCHES, _FILTERS)
 
 
 def _is_only(code: Any, needed: re.Pattern[str], *harmless: re.Pattern[str]) -> bool:
+    """Tells whether the code writes nothing, has a `needed` command, and otherwise has only `harmless` ones."""
     if not isinstance(code, str) or len(code) >= 500 or _WRITES.search(code):
         return False
     parts = [part.strip() for part in re.split(r"&&|[;|\n]", code) if part.strip()]
@@ -57,10 +58,12 @@ def _is_only(code: Any, needed: re.Pattern[str], *harmless: re.Pattern[str]) -> 
 
 
 def is_named_as_reading(tool: str) -> bool:
+    """Tells whether the tool's name says that it only reads, as `get_job` and `build_status` do."""
     return _READING_NAME.search(tool) is not None
 
 
 def edits(tool: str, args: dict[str, Any]) -> bool:
+    """Tells whether the call seems to change a file or a record, by its code, its action or its tool's name."""
     code = args.get("code")
     action = str(args.get("action", "")).lower()
     if isinstance(code, str):

@@ -15,7 +15,10 @@ _SQL_WORDS = "insert|update|delete|select|create|alter|drop|with|values|replace|
 _SIMPLE_VALUE = r"""(?:"[^"]*"|'[^']*'|\[.*\]|\{.*\}|[\w.:/+-]+)"""
 _RULE = r"[-=_*~#+.:|─═━ ]{3,}"
 _CELL = r"\S+(?: \S+){0,3}"
-"""Between two spaces. Sentences and code with a comment have such gaps too."""
+"""Matches one cell of a table whose columns are two or more spaces apart.
+
+A cell has few words, since sentences and code with a comment have such gaps too.
+"""
 
 _LINE_SHAPES = {
     name: re.compile(pattern)
@@ -49,11 +52,15 @@ _WORDY = re.compile(r"(?:[^\W\d_]+ ){3}[^\W\d_]+")
 
 
 def of_text(text: str, lines: Sequence[str]) -> str:
-    """The name of the text's shape, or "". `lines` are its trimmed lines that are not blank."""
+    """Returns the name of the text's data shape, such as "json", or "" if it has none.
+
+    `lines` are its trimmed lines that are not blank.
+    """
     return "json" if text.lstrip()[:1] in ("{", "[") and strict.parsed(text) is not None else of_lines(lines)
 
 
 def of_lines(lines: Sequence[str]) -> str:
+    """Returns the name of the data shape that most of the lines have, such as "yaml", or "" if there is none."""
     if len(lines) < MIN_LINES:
         return ""
     if all(line.startswith("{") and isinstance(strict.parsed(line), dict) for line in lines[:20]):
@@ -73,7 +80,7 @@ def of_lines(lines: Sequence[str]) -> str:
 
 
 def _sample(line: str) -> str:
-    """Both ends tell a line's shape; a bound on its length keeps the patterns linear."""
+    """Shortens a long line to its two ends, which show its shape. The bound keeps the patterns' time linear."""
     return line if len(line) <= _LINE_SAMPLE else line[: _LINE_SAMPLE // 2] + line[-_LINE_SAMPLE // 2 :]
 
 
@@ -87,5 +94,8 @@ def _is_delimited(lines: Sequence[str], mark: str, needed: float) -> bool:
 
 
 def is_left_open(text: str) -> bool:
-    """Data whose outermost bracket never closes: its rows went on until the model was done, not the data."""
+    """Tells whether the text opens as data, and its outermost bracket never closes.
+
+    Its rows then stopped because the model did, and not because the data was complete.
+    """
     return _OPENS_DATA.match(text) is not None and text.count("[") + text.count("{") > text.count("]") + text.count("}")

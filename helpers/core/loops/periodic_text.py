@@ -30,14 +30,20 @@ class Loop:
 
     def describe(self) -> str:
         lines = self.measurements()["block_lines"]
-        unit = (
-            "a phrase" if self.criterion == "phrase_loop" else "one line" if lines == 1 else f"a block of {lines} lines"
-        )
+        if self.criterion == "phrase_loop":
+            unit = "a phrase"
+        elif lines == 1:
+            unit = "one line"
+        else:
+            unit = f"a block of {lines} lines"
         return f"repeats {unit} {self.copies} times"
 
 
 class LineRuns:
-    """For each block length, how many of the latest lines equal the line that far back."""
+    """Counts, for each block length, how many of the latest lines equal the line that far back.
+
+    After the lines A, B, A, B, A, `matched` is `{2: 3}`.
+    """
 
     def __init__(self) -> None:
         self.recent: deque[str] = deque(maxlen=MAX_BLOCK_LINES)
@@ -58,7 +64,7 @@ class LineRuns:
 
 
 def is_phrase(unit: str) -> bool:
-    """Words, as opposed to the zeros, hex pairs and cells that data repeats."""
+    """Tells whether the unit is made of words, and not of the zeros, hex pairs and cells that data repeats."""
     if _STRUCTURE.search(unit + unit[:1]):
         return False
     words = _WORD.findall(_VALUE_WORDS.sub("", unit * 2)[len(unit) // 2 :])
@@ -67,7 +73,11 @@ def is_phrase(unit: str) -> bool:
 
 
 def phrase_loop(line: str, min_span: int = PHRASE_SPAN, counts: Callable[[str], bool] = is_phrase) -> Loop | None:
-    """Probe the line often enough that no loop of `min_span` can lie between two probes."""
+    """Returns the loop of a phrase that repeats within one line, if any.
+
+    The line is probed often enough that no loop of `min_span` can lie between two probes. `counts` tells whether a
+    repeated unit counts as a loop.
+    """
     stride = min_span // 2
     anchor = floor = 0
     while anchor + _PROBE < len(line):
@@ -86,6 +96,7 @@ def phrase_loop(line: str, min_span: int = PHRASE_SPAN, counts: Callable[[str], 
 
 
 def _extent(line: str, anchor: int, period: int, floor: int) -> tuple[int, int]:
+    """Returns the start and the end of the stretch around `anchor` that repeats every `period` characters."""
     start, end = anchor, anchor + period
     for width in (4096, 64, 1):
         while start - width >= floor and line[start - width : start] == line[start - width + period : start + period]:

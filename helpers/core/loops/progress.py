@@ -23,7 +23,7 @@ class Kind(Described):
 
 @dataclass(frozen=True)
 class Limit:
-    """0 is never."""
+    """The counts at which a rule warns and stops. 0 means never."""
 
     warn: int
     stop: int
@@ -31,6 +31,8 @@ class Limit:
 
 @dataclass(frozen=True)
 class Attempt:
+    """One call as the loop rules see it. `call` and `result` are hashes."""
+
     tool: str
     call: str
     result: str
@@ -45,7 +47,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class ComparedAttempt:
-    """An attempt, beside what came before it."""
+    """An attempt, with how it compares to the earlier ones."""
 
     attempt: Attempt
     new_call: bool
@@ -55,11 +57,16 @@ class ComparedAttempt:
 
     @property
     def may_be_work(self) -> bool:
-        """A new call that succeeds may have done anything, whatever it says. Only a warning may rest on it."""
+        """Tells whether the step may have achieved something.
+
+        A new call that succeeds may have done anything, whatever its result says. So such a call may lead to a warning,
+        but never to a stop.
+        """
         return self.is_progress or (self.new_call and not self.attempt.failed and not self.attempt.busy)
 
     @property
     def is_progress(self) -> bool:
+        """Tells whether the step brought a new result, or was a new call that edits or has a silent result."""
         attempt = self.attempt
         return self.new_call if attempt.silent else self.new_result or (attempt.edits and self.new_call)
 
@@ -69,31 +76,43 @@ class Rule:
     kind: Kind
     limit: Limit
     count: Callable[[ComparedAttempt, int], int]
-    """From a step and the count so far, the count after it."""
+    """Takes a step and the count so far, and returns the count after that step."""
 
 
 def _busy(step: ComparedAttempt, count: int) -> int:
-    """Polling between two tries does not free the terminal, unless it shows the job moving."""
+    """Counts the commands that were sent to a busy terminal.
+
+    Polling between two tries does not reset the count, unless it shows the job moving.
+    """
     if step.attempt.busy:
         return count + 1
     return count if step.attempt.polls and not step.new_result else 0
 
 
 def _one_error(step: ComparedAttempt, count: int) -> int:
+    """Counts the different calls in a row that failed with the same error. Edits have a rule of their own."""
     if not step.attempt.failed or step.attempt.edits:
         return 0
     return count + step.new_call if step.same_error else 1
 
 
 def _failing_edits(step: ComparedAttempt, count: int) -> int:
-    """A new edit is progress, but not when one after another fails in the same way."""
+    """Counts the edits in a row that fail with an error seen before.
+
+    A new edit is usually progress, but not when one after another fails in the same way.
+    """
     if not step.attempt.edits:
         return count
-    return 0 if not step.attempt.failed else 1 if step.new_result else count + 1
+    if not step.attempt.failed:
+        return 0
+    return 1 if step.new_result else count + 1
 
 
 def _between_polls(count_step: Callable[[ComparedAttempt, int], int]) -> Callable[[ComparedAttempt, int], int]:
-    """Waiting has a budget of its own, and a poll that brings news is progress."""
+    """Wraps a rule's count so that it passes over polls, since waiting has a limit of its own.
+
+    A poll that brings news is progress, and resets the count.
+    """
 
     def count(step: ComparedAttempt, before: int) -> int:
         if step.attempt.polls or step.attempt.busy:
@@ -112,11 +131,14 @@ RULES = (
     Rule(Kind.POLLING, Limit(60, 120), lambda step, count: 0 if step.may_be_work else count + step.attempt.polls),
     Rule(Kind.SAME_RESULT, Limit(5, 0), _between_polls(lambda step, count: 0 if step.is_progress else count + 1)),
 )
-"""The most telling first."""
+"""The rules of progress. Those that say most about what is wrong come first."""
 
 
 class Progress:
-    """Holds only strings and numbers, which compare equal across a reload of our classes."""
+    """Keeps each rule's count, and the calls and results seen so far.
+
+    It holds only strings and numbers, which compare equal across a reload of our classes.
+    """
 
     def __init__(self) -> None:
         self._seen: dict[tuple[str, str], None] = {}
@@ -132,6 +154,9 @@ class Progress:
         self._seen.update(dict.fromkeys(keys))
         while len(self._seen) > MAX_REMEMBERED:
             del self._seen[next(iter(self._seen))]
-        self._last_error = attempt.result if attempt.failed else self._last_error if attempt.polls else ""
+        if attempt.failed:
+            self._last_error = attempt.result
+        elif not attempt.polls:
+            self._last_error = ""
         self.counts = {rule.kind: rule.count(step, self.counts.get(rule.kind, 0)) for rule in RULES}
         return step

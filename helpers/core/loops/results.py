@@ -21,7 +21,10 @@ def says_still_running(result: str) -> bool:
 
 
 def says_terminal_busy(args: dict[str, Any], result: str) -> bool:
-    """The command did not run. After a time-out the host says "Process might be still running", and it did."""
+    """Tells whether the command did not run because the terminal was still busy.
+
+    After a time-out the host says "Process might be still running". That does not count, since the command ran.
+    """
     return (
         "code" in args
         and str(args.get("runtime", "")).strip().lower() != "output"
@@ -30,6 +33,7 @@ def says_terminal_busy(args: dict[str, Any], result: str) -> bool:
 
 
 def says_nothing(result: str) -> bool:
+    """Tells whether the result is empty, or says only that the call worked."""
     return len(result) < 300 and _SILENT.fullmatch(_SHELL_PROMPT.sub("", result.strip())) is not None
 
 

@@ -20,7 +20,10 @@ class Delimiters:
     def end(
         self, text: str, start: int, follows: Callable[[int], Next | None] | None, keys: Collection[str]
     ) -> int | None:
-        """Where the closer starts, or None if the text ends first. Delimiters inside the value must pair up."""
+        """Returns where the closer starts, or None if the text ends first.
+
+        Delimiters inside the value must pair up, or it raises Misread.
+        """
         depth, mark = 0, self.closer[0]
         for found in re.compile(f"{self.closer}(?!{mark})|{self.opener}").finditer(text, start):
             # In a run of quotes, the closer is the last three.
@@ -45,6 +48,7 @@ class Delimiters:
 
 
 def at(text: str, pos: int) -> Delimiters | None:
+    """Returns the delimiters of the string that opens at `pos`, or None if it opens with an ordinary quote."""
     found = _OPENER.match(text, pos)
     if found and found[0].startswith("``"):
         # A code fence in place of a string: whether its language and line breaks are content is anyone's guess.
@@ -53,5 +57,5 @@ def at(text: str, pos: int) -> Delimiters | None:
 
 
 def holds_member(value: str, keys: Collection[str]) -> bool:
-    """Whether the text runs on into another argument of the call."""
+    """Tells whether the value runs on into another argument of the call."""
     return any(found[1] in keys for found in _MEMBER.finditer(value))

@@ -23,7 +23,7 @@ _NO_JSON_ESCAPE = re.compile(r"\\(?![\"/bfnrt]|u[0-9a-fA-F]{4})(.?)", re.S)
 _PAIR_BEFORE_QUOTE = re.compile(f"""{_PAIR}["'](?<!{_PAIR}..)""")
 _PYTHON_CODE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|U00[0-9a-fA-F]{6})")
 _NO_CONTROL_CHARACTER = re.compile(r"\\(b|f(?=[a-zA-Z]))")
-"""Nobody means a backspace, or a form feed inside a word."""
+"""Matches the escapes that nobody means: a backspace, or a form feed inside a word."""
 _NEEDLESSLY_ESCAPED = "'_`"
 # For speed each starts at a backslash, and looks behind it from there.
 _COMMAND_OR_PATH = re.compile(r"\\(?![nrt]|u[0-9a-fA-F]{4})(?:[\w$%.][\w.-]*[a-zA-Z]|(?<=[A-Za-z%:]\\)[\w$%*])")
@@ -66,7 +66,7 @@ class _String:
         self.text = text = raw.replace("\\\\", _PAIR)
         self.quote, self.raw_breaks = quote, raw.count("\n")
         bare_quotes = text.count(quote) > text.count("\\" + quote)
-        known = set(quote + "'" * python)
+        known = _escapable_quotes(quote, python)
         self.lone = set(_NO_JSON_ESCAPE.findall(_PYTHON_CODE.sub("", text) if python else text)) - known
         """The characters that follow a backslash which escapes nothing."""
         self.left_something_unescaped = bool(self.lone or bare_quotes or _CONTROL.search(raw))
@@ -76,12 +76,12 @@ class _String:
 
     @cached_property
     def literals(self) -> str:
-        """What stands between quotes within a line: there code has backslashes of its own."""
+        """Returns the parts that stand between quotes within a line, where code has backslashes of its own."""
         return _literals(self.text.replace('\\"', '"') if self.escapes_quotes else self.text)
 
     @cached_property
     def escapes_breaks(self) -> bool:
-        """Some `\\n` can only be a line break."""
+        r"""Tells whether the model escaped its line breaks: some `\n` in the string can be nothing else."""
         if "\\n" not in self.text:
             return False
         outside = self.text.count("\\n") - self.literals.count("\\n")
@@ -89,7 +89,10 @@ class _String:
 
     @cached_property
     def escapes_quotes(self) -> bool:
-        """All double quotes have a backslash, or most of them, also outside the code's own literals."""
+        """Tells whether the model escaped its double quotes.
+
+        It did if all of them have a backslash, or if most do, also outside the code's own literals.
+        """
         escaped = self.text.count('\\"')
         bare = self.text.count('"') - escaped
         if self.quote[0] != '"' or escaped < max(2, bare + 1):
@@ -109,11 +112,19 @@ class _String:
 
     @cached_property
     def escapes_backslashes(self) -> bool:
-        r"""Not shown by `"\\"`, which is whole code as it stands, nor by a `\\n` that may continue a line."""
+        r"""Tells whether the model escaped its backslashes.
+
+        `"\\"` does not show that, since it is whole code as it stands. Nor does a `\\n` that may continue a line.
+        """
         text = self.text
         if _PAIR not in text or self.lone or not self.escapes_something or _PAIR_BEFORE_QUOTE.search(text):
             return False
         return not self.escapes_breaks or text.count(f"{_PAIR}n") == self.literals.count(f"{_PAIR}n")
+
+
+def _escapable_quotes(quote: str, python: bool) -> set[str]:
+    """Returns the quote marks that a backslash escapes: the string's own, and in Python also the apostrophe."""
+    return {*quote, "'"} if python else set(quote)
 
 
 def _literals(text: str) -> str:
@@ -121,12 +132,15 @@ def _literals(text: str) -> str:
 
 
 def _doubled_backslash(string: _String) -> bool:
-    r"""`\\` is one backslash or two, unless backslashes are plainly escaped."""
+    r"""Tells whether a `\\` may be one backslash or two. It may unless backslashes are plainly escaped."""
     return _PAIR in string.text and not string.escapes_backslashes
 
 
 def _doubled_backslash_in_json(string: _String) -> bool:
-    r"""`"pattern": "\\d+"` is right as it stands, and would be broken JSON with one backslash."""
+    r"""Tells whether the string holds JSON that needs its doubled backslash.
+
+    `"pattern": "\\d+"` is right as it stands, and would be broken JSON with one backslash.
+    """
     if _PAIR not in string.text or _PAIR * 2 in string.text:
         return False
     text = "\n".join(line for line in string.text.split("\\n") if _PAIR in line)
@@ -136,12 +150,15 @@ def _doubled_backslash_in_json(string: _String) -> bool:
 
 
 def _escaped_delimiter(string: _String) -> bool:
-    """Between backticks or smart quotes, a backslash before the closer is content unless more is escaped."""
+    """Tells whether a backslash before a closing backtick or smart quote may be content.
+
+    It may unless line breaks are escaped too.
+    """
     return string.quote[0] not in "\"'" and f"\\{string.quote}" in string.text and not string.escapes_breaks
 
 
 def _quote_inside_literal(string: _String) -> bool:
-    r"""`print("say \"hi\"")`: the code's own escape, or ours."""
+    r"""Tells whether a `\"` may be the code's own escape and not JSON's, as in `print("say \"hi\"")`."""
     if '\\"' not in string.text or string.escapes_quotes:
         return False
     nested = any('\\"' in literal[2:-2] or literal.endswith('\\""') for literal in string.literals.split("\n"))
@@ -149,6 +166,7 @@ def _quote_inside_literal(string: _String) -> bool:
 
 
 def _nothing_else_is_escaped(string: _String) -> bool:
+    r"""Tells whether the string has an escape such as `\t`, but no sign that the model escaped anything."""
     if string.escapes_something:
         return False
     spacing = _SPACING.findall(string.text)
@@ -157,14 +175,14 @@ def _nothing_else_is_escaped(string: _String) -> bool:
 
 
 def _spacing_inside_literal(string: _String) -> bool:
-    r"""`printf("a\nb")`, `/\r?\n/`"""
+    r"""Tells whether an escape may belong to the code's own literal or pattern, as in `printf("a\nb")` or `/\r?\n/`."""
     if string.escapes_backslashes:
         return False
     return bool(_SPACING.search(string.literals) or _IN_PATTERN_OR_REMARK.search(string.text))
 
 
 def _command_or_path(string: _String) -> bool:
-    r"""`\textbf`, `old\new`"""
+    r"""Tells whether an escape may start a LaTeX command or a part of a path, as in `\textbf` or `old\new`."""
     text = string.text
     if string.escapes_backslashes or not _IN_WORD.search(text):
         return False
@@ -174,12 +192,14 @@ def _command_or_path(string: _String) -> bool:
 
 
 def _carriage_return_in_word(string: _String) -> bool:
-    r"""`.\run.bat`"""
+    r"""Tells whether a `\r` may be the start of a word, as in `.\run.bat`."""
     return not string.escapes_backslashes and bool(_RETURN_IN_WORD.search(string.text))
 
 
 def _tab_or_return(string: _String) -> bool:
-    r"""`del build\tmp`: a model that left one thing unescaped may have left this backslash so too.
+    r"""Tells whether a `\t` or a `\r` may be content, as in `del build\tmp`.
+
+    A model that left one thing unescaped may have left this backslash so too.
 
     Tabs that indent a line are spared: as text, `\n\t` would be a folder named n.
     """
@@ -187,28 +207,38 @@ def _tab_or_return(string: _String) -> bool:
 
 
 def _both_kinds_of_line_break(string: _String) -> bool:
-    """Among real line breaks, a few escaped ones are content; and a backslash before one may only continue the line."""
+    """Tells whether the string mixes real and escaped line breaks in a way that has two readings.
+
+    Among real line breaks, a few escaped ones are content. A backslash before a real one may only continue the line.
+    """
     if not string.raw_breaks or "\\n" not in string.text:
         return False
     return "\n" in string.lone or not string.escapes_breaks
 
 
 def _both_kinds_of_tab(string: _String) -> bool:
+    r"""Tells whether the string has both a real tab and a `\t`."""
     return "\t" in string.text and "\\t" in string.text
 
 
 def _backspace_among_control_codes(string: _String) -> bool:
-    r"""Beside `\u001b`, somebody may mean a backspace after all."""
+    r"""Tells whether a `\b` stands beside a code such as `\u001b`, where it may mean a backspace after all."""
     return "b" in string.lone and bool(_CONTROL_CODE.search(string.text))
 
 
 def _escaped_slash(string: _String) -> bool:
-    r"""Beside lone backslashes and bare slashes, as in `s/\/a\.b/c/`, `\/` is content."""
+    r"""Tells whether a `\/` may be JSON's escape for a slash, or content.
+
+    Beside lone backslashes and bare slashes, as in `s/\/a\.b/c/`, it is surely content.
+    """
     return "\\/" in string.text and not (string.lone and string.text.count("/") > string.text.count("\\/"))
 
 
 def _needless_escape(string: _String) -> bool:
-    r"""`it\'s` and `my\_file`, with no other lone backslash and no bare `'` or `_`."""
+    r"""Tells whether the only lone backslashes may be needless escapes, as in `it\'s` and `my\_file`.
+
+    They may be if the string has no bare `'` or `_`.
+    """
     text = string.text
     return bool(string.lone) and all(
         mark and mark in _NEEDLESSLY_ESCAPED and text.count(mark) == text.count("\\" + mark) for mark in string.lone
@@ -216,7 +246,7 @@ def _needless_escape(string: _String) -> bool:
 
 
 def _mangled_code_point(string: _String) -> bool:
-    r"""`\uu00e9` and `\u0e9` were meant as escapes, of we do not know what."""
+    r"""Tells whether the string has a broken escape such as `\uu00e9` or `\u0e9`, whose meaning is unknown."""
     return "u" in string.lone and _MANGLED_CODE_POINT.search(string.text) is not None
 
 
@@ -237,11 +267,15 @@ DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _needless_escape,
     _mangled_code_point,
 )
-"""Each is a way in which an invalid string has a second reading."""
+"""The ways in which an invalid string can have a second reading. If any applies, the string is refused."""
 
 
 def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, prose: bool = False) -> str:
-    """`quote` is the closing delimiter. In `prose`, which only people read, `\\'` is an apostrophe."""
+    r"""Returns the value of a string from the text between its quotes.
+
+    Raises Misread if it has two readings. `quote` is the closing delimiter. In `prose`, which only people read, `\'` is
+    an apostrophe.
+    """
     if _CONTROL.search(raw):
         fixes.add(Fix.CONTROL)
     if "\\" not in raw:
@@ -255,7 +289,7 @@ def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, pr
         raise Misread(Cause.BACKSLASH)
     if quote == '"' and not python and not string.lone:
         return _decode_as_json(raw)
-    meaning = {**_MEANING, **{mark: mark for mark in quote + "'" * python}}
+    meaning = {**_MEANING, **{mark: mark for mark in _escapable_quotes(quote, python)}}
     if string.lone:
         meaning = {key: value for key, value in meaning.items() if key not in "b/" and key not in string.lone}
     escape = _PYTHON_ESCAPE if python else _ESCAPE
@@ -263,7 +297,10 @@ def decode(raw: str, fixes: set[Fix], quote: str = '"', python: bool = False, pr
 
 
 def decode_note(raw: str, fixes: set[Fix], quote: str, python: bool) -> str:
-    """Thoughts reach no tool, so doubt about them never costs a retry."""
+    """Decodes a thought or a headline, and keeps it as written if it has two readings.
+
+    Thoughts reach no tool, so doubt about them never costs a retry.
+    """
     try:
         return decode(raw, fixes, quote, python, prose=True)
     except Misread:
@@ -277,7 +314,7 @@ def _character(escape: re.Match[str], meaning: dict[str, str]) -> str:
 
 
 def _decode_as_json(raw: str) -> str:
-    """The usual case, at the speed of the C decoder."""
+    """Decodes a string that has only JSON's escapes. This is the usual case, so it uses the fast C decoder."""
     parts = (part.replace('\\"', '"').replace('"', '\\"') for part in raw.split("\\\\"))
     text: str = _LENIENT.decode('"' + "\\\\".join(parts) + '"')
     return text

@@ -22,7 +22,7 @@ _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": Fal
 _INSIDE = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+", re.S) for quote in "\"'"}
 _STRING_REMAINDER = re.compile(r"""["')\\]|[}\]]+["')\\]|\s*,\s*["']""")
 _DOUBLED_MARK = re.compile(r'"[^"]++|[^"]++(?<![\d\\])"')
-"""The only quote in a string, at its edge: the string's own mark, written twice?"""
+"""Matches a string whose only quote is at its edge. That quote may be the string's own mark, written twice."""
 _PROSE_KEYS = ("text", "message")
 
 
@@ -35,6 +35,8 @@ class Reading:
 
 @dataclass
 class _Frame:
+    """An object or a list that is being read."""
+
     closer: str
     items: Any
     expected: frozenset[str] = frozenset()
@@ -49,7 +51,10 @@ class _Unfinished(Exception):
 
 
 def read_json(text: str, pos: int, catalog: Catalog, tool: str | None = None, closer: str = "") -> Reading:
-    """Read an envelope at `pos` or, given a tool, the object that holds its arguments. `closer` is due after it."""
+    """Reads an envelope at `pos` or, given a tool, the object that holds its arguments.
+
+    `closer` is the text that is due after it, such as ")". Raises Misread if it cannot be read.
+    """
     unfinished = False
     for guessing in (False, True):
         try:
@@ -65,7 +70,7 @@ def read_json(text: str, pos: int, catalog: Catalog, tool: str | None = None, cl
 
 
 def read_literal(text: str, pos: int, python: bool = False, raw_quote: str = "") -> Reading:
-    """Read any one value with no guessing. Between two `raw_quote`s nothing is an escape."""
+    """Reads any one value, with no guessing. Between two `raw_quote`s nothing is an escape."""
     reader = Reader(text, pos, {}, python=python, raw_quote=raw_quote)
     try:
         return Reading(reader.value(), reader.pos)
@@ -94,10 +99,10 @@ class Reader:
         return Reading(value, self.pos, frozenset(self._fixes))
 
     def _past_closer(self, pos: int) -> int:
-        return pos + len(self._closer) * self.text.startswith(self._closer, pos)
+        return pos + len(self._closer) if self.text.startswith(self._closer, pos) else pos
 
     def _check_ending(self) -> None:
-        """The quote and braces that closed the last string may be part of its text."""
+        """Raises Misread if the quote and braces that closed the last string may be part of its text."""
         supplied = Fix.LAST_BRACE in self._fixes
         if supplied and Fix.QUOTES in self._fixes:
             raise Misread(Cause.CUT_OFF)
@@ -158,13 +163,14 @@ class Reader:
         return self._stack[-1]
 
     def _in_note(self) -> bool:
+        """Tells whether the reader is inside the envelope's thoughts or headline."""
         if not self._stack:
             return False
         frame = self._stack[-1]
         return frame.is_note or (frame.key in NOTE_KEYS and frame.expected >= ENVELOPE_KEYS)
 
     def _has_more(self, frame: _Frame) -> bool:
-        """Step over a comma, or over the bracket that closes the frame."""
+        """Tells whether the frame has another item, and steps over the comma or the closing bracket."""
         self._skip_gap()
         before_comma = self.pos
         comma = bool(frame.items) and self.text.startswith(",", self.pos)
@@ -189,7 +195,10 @@ class Reader:
         return False
 
     def _check_missing_comma(self, frame: _Frame) -> None:
-        """In `print("Usage:", x)` the word after the quote is no key, and `""` is not two items."""
+        """Raises Misread unless a comma was really left out between two items.
+
+        In `print("Usage:", x)` the word after the quote is no key, and `""` is not two items.
+        """
         if self.pos >= len(self.text):
             raise _Unfinished
         key = _KEY.match(self.text, self.pos) if frame.closer == "}" else None
@@ -205,6 +214,7 @@ class Reader:
         return any(key in frame.items or key == frame.key for key in ARGS_KEYS) and only_closing(self.text, pos)
 
     def _leaves_thoughts(self, frame: _Frame, pos: int) -> bool:
+        """Tells whether a key of the envelope follows, although the list of thoughts was never closed."""
         if not frame.is_note or frame.closer != "]":
             return False
         key = _KEY.match(self.text, pos)
@@ -227,7 +237,9 @@ class Reader:
         if not key and frame.expected >= ENVELOPE_KEYS and (key := _NAME_AS_ATTRIBUTE.match(self.text, self.pos)):
             self._fixes.add(Fix.LITERAL)
         if not key:
-            raise _Unfinished if self.text.find("}", self.pos) < 0 else Misread(Cause.UNREADABLE)
+            if self.text.find("}", self.pos) < 0:
+                raise _Unfinished
+            raise Misread(Cause.UNREADABLE)
         self.pos, frame.key_style = key.end(), key.lastindex
         if key.lastindex == _DOUBLE:
             return escapes.decode(key[_DOUBLE], self._fixes)
@@ -295,6 +307,7 @@ class Reader:
         return frame.expected - frame.items.keys() - {frame.key} if frame and frame.closer == "}" else frozenset()
 
     def _guess_end(self, start: int, first_quote: int, quote: str) -> int:
+        """Returns the index of the quote that ends a string which may hold unescaped quotes."""
         frame, unused = self._stack[-1], self._unused_keys()
         string = LooseString(
             self.text, start, first_quote, quote, frame.closer != "}", unused, self._follows, bool(frame.expected)
@@ -310,7 +323,10 @@ class Reader:
         return ending.index
 
     def _follows(self, pos: int) -> Next | None:
-        """Look ahead to the next key, item or end, without reading it."""
+        """Returns what would come next if a string ended just before `pos`, or None if nothing valid would.
+
+        It looks ahead to the next key, item or end, without reading it.
+        """
         text = self.text
         for frame in reversed(self._stack):
             start, pos = pos, end_of(GAP, text, pos)

@@ -64,6 +64,7 @@ class BracketTally:
         self.braces = 0
 
     def advance(self, pos: int) -> "BracketTally":
+        """Counts the text up to `pos`, and returns the tally itself."""
         piece, quote = self._text[self._at : pos], self._quote
         if (last := piece.rfind(quote)) >= 0:
             self._last_quote = self._at + last
@@ -92,15 +93,17 @@ class BracketTally:
 
     @property
     def paired(self) -> bool:
+        """Tells whether the quotes so far pair up, both in the whole text and in its last line."""
         return not self._odd and not self._line_odd
 
     @property
     def in_literal(self) -> bool:
+        """Tells whether a quote is open, both in the whole text and in its last line."""
         return self._odd and self._line_odd
 
     @property
     def in_mapping(self) -> bool:
-        """The next quote closes a value of a dict that belongs to the text."""
+        """Tells whether the next quote closes a value of a dict that belongs to the text."""
         if self._line_odd and (self.braces > 0 or self._brace_open or self._line_has_key):
             return True
         last = self._last_quote
@@ -108,7 +111,7 @@ class BracketTally:
 
     @property
     def before_literal(self) -> bool:
-        """The brace after the next quote is the text's own, as in "}" or the shell's "${a:-"b"}"."""
+        """Tells whether the brace after the next quote is the text's own, as in "}" or the shell's "${a:-"b"}"."""
         if not self._text.startswith("}", self._at + 1):
             return False
         tail = self._text[max(self._start, self._at - 80) : self._at]
@@ -116,7 +119,7 @@ class BracketTally:
 
 
 def _last_line(piece: str) -> int:
-    """The offset of the last line, after a raw or an escaped newline; 0 if there is one line."""
+    """Returns the offset of the last line, after a raw or an escaped newline, or 0 if there is one line."""
     raw, escaped = piece.rfind("\n"), piece.rfind("\\n")
     while escaped > 0 and piece[escaped - 1] == "\\":
         escaped = piece.rfind("\\n", 0, escaped)
@@ -132,6 +135,8 @@ def is_escaped(text: str, pos: int) -> bool:
 
 @dataclass(frozen=True)
 class LooseString:
+    """A string that may hold unescaped quotes, so that several quotes could be its end."""
+
     text: str
     start: int
     first_quote: int
@@ -142,7 +147,7 @@ class LooseString:
     knows_keys: bool = True
 
     def note_ending(self) -> Ending:
-        """For thoughts, where only the structure around the string matters."""
+        """Returns where a thought ends. Only the structure around the string matters, since no tool sees it."""
         tally = BracketTally(self.text, self.start, self.quote)
         for pos in self._candidates():
             if (after := self.follows(pos + 1)) is None:
@@ -155,6 +160,7 @@ class LooseString:
         raise Misread(Cause.UNREADABLE)
 
     def ending(self) -> Ending:
+        """Returns where the string ends. Raises Misread if no quote can end it, or if more than one could."""
         tally = BracketTally(self.text, self.start, self.quote)
         passed_rival = False
         for pos in self._candidates():
@@ -183,7 +189,7 @@ class LooseString:
         raise Misread(Cause.UNREADABLE)
 
     def swallows_structure(self, end: int) -> bool:
-        """Whether the text up to `end` looks like two strings, or holds the next argument."""
+        """Tells whether the text up to `end` looks like two strings, or holds the next argument."""
         text, first = self.text, self.first_quote
         if self._holds_delimiters(end) or (
             (_ANOTHER_STRING[self.quote].match(text, first, end) or _JOINED[self.quote].match(text, first, end))
@@ -200,7 +206,7 @@ class LooseString:
         return False
 
     def _holds_delimiters(self, end: int) -> bool:
-        """The string was opened or closed with more than one quote, or is `"a" or "b"`."""
+        """Tells whether the string was opened or closed with more than one quote, or is like `"a" or "b"`."""
         text, first, twice = self.text, self.first_quote, self.quote * 2
         value = text[self.start : end]
         if value.startswith(self.quote) and value.endswith(self.quote) and value.count(self.quote) in (2, 4, 6):
@@ -225,11 +231,12 @@ class LooseString:
         return tally.in_mapping or (after is Next.OTHER_KEY and tally.in_literal)
 
     def _is_rival(self, after: Next, pos: int) -> bool:
+        """Tells whether a quote that was passed over as part of the text could also have ended the string."""
         if after is Next.MORE_TEXT:
             return _ANOTHER_CALL.match(self.text, pos + 1) is not None
         return after is not Next.OTHER_KEY or not self.knows_keys
 
     @staticmethod
     def _may_be_cut(tally: BracketTally, literal: bool) -> bool:
-        """The closing braces may be the text's own, with the rest of the reply lost."""
+        """Tells whether the closing braces may be the text's own, with the rest of the reply lost."""
         return not literal and (tally.in_mapping or tally.before_literal or (not tally.paired and tally.braces > 0))

@@ -13,7 +13,7 @@ ENVELOPE_KEYS = frozenset(NAME_KEYS + ARGS_KEYS + NOTE_KEYS)
 
 
 def put(members: dict[str, Any], key: str, value: Any) -> None:
-    """Add a member. Two values under one key are two readings."""
+    """Adds a member to an object. Raises Misread if its key already has another value, which makes two readings."""
     if key in members and members[key] != value and key not in NOTE_KEYS:
         raise Misread(Cause.SEVERAL if key in ("tool_name", "tool_args") else Cause.AMBIGUOUS)
     members[key] = value
@@ -39,7 +39,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_members, parse_float=finite, pars
 
 
 def loads(text: str) -> Any:
-    """Raises ValueError if the text is not JSON, and Misread if it is JSON that we refuse."""
+    """Parses strict JSON. Raises ValueError if the text is not JSON, and Misread if it is JSON that we refuse."""
     try:
         value = _DECODER.decode(text)
     except RecursionError:
@@ -49,7 +49,7 @@ def loads(text: str) -> Any:
 
 
 def parsed(text: str) -> object:
-    """What json.loads alone makes of the text; None if it is not JSON."""
+    """Returns what json.loads alone makes of the text, or None if it is not JSON."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -30,7 +30,10 @@ class Closing:
 
 
 def of(text: str) -> Closing:
-    """The last paragraph of prose; of a short text, all that follows its last list or block."""
+    """Returns the sentences that close the text.
+
+    They are its last paragraph of prose or, in a short text, all that follows its last list or block.
+    """
     lines, leads_in = _outside_fences(text[-TAIL * 20 :]), False
     while lines and _NOT_PROSE.match(lines[-1]):
         leads_in |= _is_content(lines.pop())
@@ -49,11 +52,15 @@ def is_question(sentence: str) -> bool:
 
 
 def _is_content(line: str) -> bool:
+    """Tells whether the line is a block of code, or a part of a list, a table or the like that has words in it."""
     return line == "```" or bool(_NOT_PROSE.match(line) and any(map(str.isalnum, line)))
 
 
 def _outside_fences(text: str) -> list[str]:
-    """Each block becomes a bare fence; a command, which may stand for a call, an empty line."""
+    """Returns the lines of the text, with each fenced block reduced to one bare fence.
+
+    A block with a shell command becomes an empty line instead, since it may stand for a call.
+    """
     parts = FENCE.split(text)
     # Counted from the end, since the text may begin inside a block.
     parts = parts[(len(parts) - 1) % 4 :]

@@ -52,7 +52,7 @@ _VERB_OF_ITS_OWN = any_of(rf"""
     (?<!\bthe)(?<!\band)(?<!\ba)(?<!\bfor)_(?:\w+[^s\W]s|{_PAST})_(?:{_OBJECT}\b|[$€£])
     _(?:\w+ed|complete|done|successful|works|helps)(?:_\w+ly)?\W*\Z""")
 _IS_A_SENTENCE = rf"(?:(?!_{_SUBORDINATE}\b|_now,)[^:;—(]){{0,200}}?{_VERB_OF_ITS_OWN}"
-"""What tells "Running the tests shows three failures" from "Running the tests"."""
+"""Matches the verb that tells "Running the tests shows three failures" from "Running the tests"."""
 _CLAUSE = rf"(?:^|[—;]_?|_[-–]_){_OPENING}"
 _IS_A_LABEL = r"(?:_\w+){0,3}:_(?!\w+ing\b|X\b)"
 _NO_STEP_NEXT = any_of("I we try time week month year steps place prize of")
@@ -70,7 +70,10 @@ _LATER = any_of(r"""
     tomorrow tonight later (?:on|by)_\w+day
     (?:every|each|next)_(?:\w*day|morning|evening|night|hour|week|month|time)""")
 _SAME_PHRASE = r"(?:(?!\b(?:let|that|which|for|about|of|to|and)\b).)*?"
-"""In "I'll search for trains tomorrow", it is not the search that has to wait."""
+"""Matches words up to the start of another phrase.
+
+In "I'll search for trains tomorrow", it is not the search that has to wait.
+"""
 _MAY_END_AN_ITEM = any_of("""
     is are was were will would should can has have be to with from by that for at in on about never
     (?:if|when|that|then)_(?:you|it|we|I)""")

@@ -7,7 +7,7 @@ _NEVER = re.compile(r"(?!)")
 
 
 def any_of(choices: str) -> str:
-    """White space parts the choices, so a space within one is written as `_`."""
+    """Returns a pattern for any of the choices. White space parts them, so a space within one is written as `_`."""
     return f"(?:{'|'.join(choices.split())})"
 
 
@@ -26,21 +26,21 @@ def last_word(choices: str) -> re.Pattern[str]:
 @dataclass(frozen=True)
 class Language:
     common: re.Pattern[str]
-    """Tells it from the others."""
+    """Matches the frequent words that tell this language from the others."""
     step: re.Pattern[str]
-    """The writer in the present or future, or a plea to wait."""
+    """Matches the writer speaking of a step in the present or future ("I'll check"), or a plea to wait."""
     not_now: re.Pattern[str]
-    """In the step's sentence: a condition, a denial or a later time."""
+    """Matches what puts off a step in the same sentence: a condition, a denial or a later time."""
     asks: re.Pattern[str]
-    """A request to the user, on which a step waits."""
+    """Matches a request to the user, on which a step waits ("let me know")."""
     sorry: re.Pattern[str]
     terse_step: re.Pattern[str] = _NEVER
-    """A clause with no subject. In a long text it is a heading or advice."""
+    """Matches a step with no subject ("Running the tests"). In a long text that is a heading or advice."""
     done_by_saying: re.Pattern[str] = _NEVER
-    """The verb of a step that the text after it takes, such as explaining."""
+    """Matches the verb of a step that the text after it carries out, such as "explain"."""
     reports: re.Pattern[str] = _NEVER
-    """After a step, shows that it has been taken."""
+    """Matches the words that show, after a step, that it has been taken ("here is")."""
     courtesy: re.Pattern[str] = _NEVER
-    """Closes a reply and asks nothing."""
+    """Matches a phrase that closes a reply and asks nothing ("let me know if")."""
     dangling: re.Pattern[str] = _NEVER
-    """Ends no sentence."""
+    """Matches a last word with which no sentence ends, such as "the"."""

@@ -195,7 +195,7 @@ ALL = (
 
 
 def of(text: str) -> list[Language]:
-    """Those with the most common words in the text: a short one may fit several, or none."""
+    """Returns the languages with the most common words in the text. A short text may fit several, or none."""
     counts = [len(language.common.findall(text)) for language in ALL]
     if not any(counts) and text.isascii() and _ENGLISH_ENDING.search(text):
         return [ENGLISH]

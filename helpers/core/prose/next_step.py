@@ -10,13 +10,19 @@ _INTERJECTION = re.compile(r"\A\w++(?: \w++)?[,，] ?")
 
 
 def may_be_in_unknown_language(ending: Closing) -> bool:
-    """A step takes a few words; a name, a figure, a question or a long text is an answer."""
+    """Tells whether text in a language that we do not know may announce a step.
+
+    A step takes a few words. A name, a figure, a question or a long text is an answer.
+    """
     last = ending.sentences[-1]
     return ending.is_brief and not is_question(last) and bool(_A_CLAUSE.fullmatch(last))
 
 
 def is_open(ending: Closing, language: Language) -> bool:
-    """Read from the end, until the writer hands over to the user or reports a result."""
+    """Tells whether the closing sentences announce a step that has not been taken.
+
+    They are read from the end, until the writer hands over to the user or reports a result.
+    """
     sentences = ending.sentences
     if len(sentences) > 1 and language.courtesy.search(sentences[-1]):
         sentences = sentences[:-1]

@@ -19,6 +19,7 @@ _VALUE = re.compile(r"(?:(?<!\S)\S*?(?:[/\\@\d_=]|\w\.\w)[!-~]*+|(?:: \S++(?: \S
 
 
 def in_fence(text: str) -> bool:
+    """Tells whether the text ends inside a fenced block of code."""
     return len(FENCE.findall(text)) % 2 == 1 and not text.endswith(("```", "~~~"))
 
 
@@ -28,6 +29,7 @@ def with_fence_closed(text: str) -> str:
 
 
 def in_last_line(text: str) -> bool:
+    """Tells whether the text seems to break off in its last line."""
     *earlier, line = [each.rstrip() for each in text[-TAIL:].splitlines() if each.strip()] or [""]
     before = earlier[-1] if earlier else ""
     if _LEADS_ON.search(line[-20:]) or (earlier and _EMPTY_ITEM.match(line)):
@@ -51,7 +53,10 @@ def _has_open_pair(line: str) -> bool:
 
 
 def _lacks_its_stop(line: str, before: str, is_long: bool) -> bool:
-    """Many lines need none: an item among others that have none, a value, a name, a few words alone."""
+    """Tells whether the line should end in a full stop, and does not.
+
+    Many lines need none: an item among others that have none, a value, a name, or a few words alone.
+    """
     item = ITEM.match(line)
     *closed, last = _SENTENCE_END.split(line[item.end() if item else 0 :])
     words = last.split()
@@ -61,7 +66,7 @@ def _lacks_its_stop(line: str, before: str, is_long: bool) -> bool:
         is_alone = before.endswith((":", "：")) and not ITEM.match(before) and line.startswith("1")
         return bool(closed or is_alone or (ITEM.match(before) and _CLOSED.search(before[-20:])))
     if is_long:
-        # A name under a greeting, or one more line of a kind.
+        # A name under a greeting needs no stop, and nor does a short line after another that has none.
         begins_paragraph = not before or before.startswith("#") or FENCE.match(before) or ITEM.match(before)
         return bool(closed or _CLOSED.search(before[-20:]) or begins_paragraph or len(last) > 40)
     if words[-1].isupper() or (words[-1].istitle() and not closed):

@@ -16,7 +16,10 @@ _ASIDE = words("thanks? understood noted ok(?:ay)?")
 
 
 def is_only_topic(ending: Closing, language: Language) -> bool:
-    """With a sentence about anything else after it, an apology only opens an answer."""
+    """Tells whether the text closes by speaking only of its own format, as in "Sorry, I will use JSON".
+
+    If a sentence about anything else follows, the apology only opens an answer.
+    """
     if not ending.is_brief:
         return False
     is_sorry = any(map(language.sorry.search, ending.sentences))

@@ -5,7 +5,7 @@ from . import closing, languages, next_step, open_end, own_format
 
 
 def unfinished(text: str) -> Fault | None:
-    """The question to ask about the text; None for an answer."""
+    """Returns the way in which the text seems unfinished, or None if it is an answer."""
     text = text.strip()
     if open_end.in_fence(text):
         return Fault.BROKE_OFF
@@ -15,13 +15,16 @@ def unfinished(text: str) -> Fault | None:
 
 
 def surely_announces(text: str) -> bool:
-    """Tells an announcement from a short sentence in a language that we do not know, which may be an answer."""
+    """Tells whether the text surely announces a step.
+
+    A short sentence in a language that we do not know is not enough, since it may be an answer.
+    """
     is_known = _promises_more(text.strip()) or bool(languages.of(" ".join(closing.of(text.strip()).sentences)))
     return is_known and unfinished(text) == Fault.ANNOUNCED
 
 
 def _promises_more(text: str) -> bool:
-    """A colon or a heading, in any language."""
+    """Tells whether the text ends in a colon or a heading, which promises more in any language."""
     return text.rstrip("*_").endswith((":", "：")) or text.rpartition("\n")[2].startswith(("## ", "### ", "#### "))
 
 

@@ -17,5 +17,6 @@ def after(begun: str, more: str) -> str | None:
 
 
 def opens_midway(text: str) -> bool:
+    """Tells whether the text seems to start in the middle of a sentence."""
     first = text.lstrip()[:1]
     return first.islower() or first in ",;.)"

@@ -1,1 +1,1 @@
-"""From the text of a reply to the call that it holds."""
+"""Finds the call in the text of a reply."""

@@ -1,4 +1,4 @@
-"""The one check on a proposed repair: nothing invented, nothing dropped.
+"""The fidelity check: a repair proposed by json_repair or the utility model must invent nothing and drop nothing.
 
 The proposal is laid over the reply, member by member. Between its keys and values there may be
 only punctuation and markup; before and after them, only thoughts.
@@ -42,6 +42,7 @@ class _Mismatch(Exception):
 
 
 def is_faithful(reply: str, call: Call, catalog: Catalog) -> bool:
+    """Tells whether the reply spells out exactly this call: its tool, all its arguments, and no others."""
     name = rf"""["'`“‘]?(?:functions\.)?{re.escape(call.name)}(?![\w.-])["'`”’]?"""
     keys = "|".join(_NAME_KEYS)
     starts = re.compile(
@@ -63,7 +64,7 @@ def is_faithful(reply: str, call: Call, catalog: Catalog) -> bool:
 
 
 def _holds_arguments(lead: str, known: set[str]) -> bool:
-    """Text before the call may be thoughts or prose, but no part of a call."""
+    """Tells whether the text before the call holds a part of a call. It may hold only thoughts or prose."""
     keys = re.finditer(r"""(?:^[ \t]*+|[{,]\s*+)["'“]?([\w-]++)["'”]?[ \t]*+[:=]|<([\w-]++)>""", lead, re.M)
     return bool(_PROTOCOL_KEY.search(lead)) or any((key[1] or key[2]) in known for key in keys)
 
@@ -77,6 +78,8 @@ def _starts_line(text: str, pos: int) -> bool:
 
 
 class _Overlay:
+    """Walks through the reply along the proposed call, and raises `_Mismatch` where the two differ."""
+
     def __init__(self, text: str, pos: int, call: Call, known: frozenset[str]) -> None:
         self._text, self._pos, self._call, self._known = text, pos, call, known
         self._key = ""
@@ -119,7 +122,10 @@ class _Overlay:
         return self._pos
 
     def _within(self, brackets: str, read: Callable[[bool], None]) -> None:
-        """What a bracket opens, its partner must close: a cut-off reply never passes."""
+        """Runs `read` on a value that may stand in brackets.
+
+        A bracket that opens must also close, so that a cut-off reply never passes.
+        """
         start = end_of(GAP, self._text, self._pos)
         opener = self._text[start : start + 1]
         bracketed = bool(opener) and opener in brackets
@@ -224,7 +230,10 @@ class _Overlay:
         self._pos = end + 1
 
     def _block(self, value: Any, header: re.Match[str]) -> None:
-        """A YAML literal block. Its last newline is layout to some writers and content to others."""
+        """Matches the value against a YAML literal block.
+
+        The block's last newline is layout to some writers and content to others, so both pass.
+        """
         text, start = self._text, header.end()
         indent = re.compile(r"(?:[ \t]*\r?\n)*+([ \t]++)").match(text, start)
         line_start = text.rfind("\n", 0, header.start()) + 1
@@ -239,7 +248,7 @@ class _Overlay:
 
 
 def _is_token(token: str, value: Any) -> bool:
-    """Whether an unquoted word stands for the value. `false` is never the text "false"."""
+    """Tells whether an unquoted word stands for the value. `false` is never the text "false"."""
     words = {"true": True, "false": False, "null": None, "none": None}
     if token.lower() in words and (token.lower() != "none" or not isinstance(value, str)):
         return value is words[token.lower()]
@@ -247,5 +256,5 @@ def _is_token(token: str, value: Any) -> bool:
 
 
 def _is_expression(token: str, may_be_variable: bool) -> bool:
-    """Whether an unquoted value is program text, such as `undefined`, rather than text that lost its quotes."""
+    """Tells whether an unquoted value is program text, such as `undefined`, and not text that lost its quotes."""
     return bool(_NO_VALUE.fullmatch(token) or (may_be_variable and _EXPRESSION.search(token)))

@@ -89,7 +89,10 @@ _PROGRAM = re.compile(
 
 
 def of_call(lead: str, tail: str) -> Intent:
-    """`lead` and `tail` are the prose before and after a call, without fences and think blocks."""
+    """Returns what the text around a call shows of whether the model means it.
+
+    `lead` and `tail` are the prose before and after the call, without fences and think blocks.
+    """
     if _PROGRAM.search(lead[-200:]):
         return Intent.QUOTED
     lead, tail = _PACKAGING.sub("", lead).strip(), _PACKAGING.sub("", tail).strip(" .\t\r\n")
@@ -101,7 +104,10 @@ def of_call(lead: str, tail: str) -> Intent:
 
 
 def takes_back(tail: str) -> bool:
-    """The bare host runs a call that opens the reply, so the text after it counts only if it speaks against it."""
+    """Tells whether the text speaks against running the call, as "do not run this" does.
+
+    The host alone runs a call that opens the reply, so the text after such a call counts only if it does.
+    """
     return _TAKES_BACK.search(tail[:MAX_LEAD]) is not None
 
 
@@ -115,13 +121,19 @@ def destroys(command: str) -> bool:
 
 
 def is_at_odds(lead: str, command: str) -> bool:
-    """A command that destroys, after the announcement of something else, may be what the model is looking at."""
+    """Tells whether the command destroys something, although the text before it announces something else.
+
+    Such a command may be one that the model is only looking at.
+    """
     announced = _ANNOUNCES.search(_PACKAGING.sub("", lead).strip())
     return bool(announced and not _SAYS_SO.search(announced[0]) and destroys(command))
 
 
 def ends_in_announcement(lead: str) -> bool:
-    """Enough only for a call that changes nothing: the other words may be about the call."""
+    """Tells whether the last sentence before a call announces it, and nothing takes that back.
+
+    This is enough only for a call that changes nothing, since the other words may be about the call.
+    """
     return not takes_back(lead) and of_call(last_sentence(lead).rpartition(", so ")[2], "") is Intent.ANNOUNCED
 
 
@@ -130,7 +142,10 @@ def last_sentence(text: str) -> str:
 
 
 def _only_announces(text: str) -> bool:
-    """A step of the speaker's own, now, in words that do not point at the call as a thing. And nothing else."""
+    """Tells whether the text only announces a step that the speaker takes now, as "I'll check the logs" does.
+
+    Its words must not point at the call as a thing, and it must say nothing else.
+    """
     start = end_of(_ASSENT, text, 0)
     if not (found := _ANNOUNCES.match(text, start)):
         return start == len(text)
@@ -142,7 +157,10 @@ def _only_announces(text: str) -> bool:
 
 
 def _may_be_the_object(verb: str, rest: str) -> bool:
-    """In "I'll save for posterity:" the call is what is saved, and not how."""
+    """Tells whether the call may be the object of the verb.
+
+    In "I'll save for posterity:" the call is what is saved, and not the means of saving.
+    """
     return bool(
         _ENDS_IN_A_GAP.search(rest)
         or (verb and verb not in _NEEDS_NO_OBJECT and _HAS_NO_OBJECT.match(rest))

@@ -34,12 +34,15 @@ class Piece:
 
 
 def anchor(text: str) -> str | None:
-    """The last stretch, long enough to occur only once: else the model could go on from the wrong place."""
+    """Returns the end of the text that the model must repeat before it goes on, or None if there is no safe one.
+
+    It is long enough to occur only once, since the model could otherwise go on from the wrong place.
+    """
     if _SIGN_OFF.search(text[-_MAX_REMARK:]):
         return None
     for length in range(QUOTE, MAX_QUOTE + 1, MIN_OVERLAP):
         start = max(0, len(text) - length)
-        # Not with white space, which a model drops, nor in the middle of an escape.
+        # The anchor must not start with white space, which a model drops, nor in the middle of an escape.
         while start and (text[start].isspace() or text[start - 1] == "\\"):
             start -= 1
         if _is_distinct(text, text[start:]):
@@ -48,21 +51,30 @@ def anchor(text: str) -> str | None:
 
 
 def prefill(text: str) -> str:
-    """Up to the start of a word or a line, since a model cannot go on inside a token. It must write the rest again."""
+    """Returns the text up to the start of one of its last words or lines, to send as the start of the reply.
+
+    A model cannot go on inside a token. It must write the part that is held back again.
+    """
     window = max(0, len(text) - MAX_HELD_BACK)
     starts = [found.end() for found in _WORD_START.finditer(text, window, len(text.rstrip()) - MIN_HELD_BACK)]
     return text[: starts[-1]].rstrip() if starts else ""
 
 
 def join_prefilled(text: str, piece: str) -> str | None:
-    """Some servers send the prefill back too, and some add or drop a space where it ends."""
+    """Joins the text with what the model wrote after its prefill, or returns None if the two do not overlap.
+
+    Some servers send the prefill back too, and some add or drop a space where it ends.
+    """
     head = prefill(text)
     held, written = text[len(head) :].lstrip(), piece.lstrip().removeprefix(head).lstrip()
     return _grown(text, text + written[len(held) :]) if written.startswith(held) else None
 
 
 def join(text: str, piece: str) -> str | None:
-    """None unless the piece begins, after a remark or a fence at most, with the text's anchor."""
+    """Joins the text with the piece that continues it.
+
+    Returns None unless the piece begins with the text's anchor, after a remark or a fence at most.
+    """
     text, quote = text.lstrip(), anchor(text)
     end, within = text[-MIN_OVERLAP:], len(text) + _MAX_REMARK
     found = piece.find(end, 0, within)
@@ -81,7 +93,10 @@ def join(text: str, piece: str) -> str | None:
 
 
 def _is_distinct(text: str, ending: str) -> bool:
-    """It occurs nowhere else, and is no run of one unit, which would fit in more than one place."""
+    """Tells whether the ending occurs only once in the text.
+
+    A run of one repeated unit does not pass either, since it would fit in more than one place.
+    """
     return text.find(ending) == len(text) - len(ending) and ending.find(ending[:MIN_OVERLAP], 1) < 0
 
 
@@ -91,7 +106,10 @@ def _shared_ending(one: str, other: str) -> int:
 
 
 def _grown(text: str, joined: str) -> str | None:
-    """A model that has escaped every line break so far starts a real one inside a string only for a remark."""
+    """Returns the joined text, or None if it adds nothing or seems to add a remark.
+
+    A model that has escaped every line break so far starts a real one inside a string only for a remark.
+    """
     if len(joined) <= len(text):
         return None
     if text.lstrip().startswith(("{", "```")) and _is_tidy(text) and not _is_tidy(joined):
@@ -100,5 +118,8 @@ def _grown(text: str, joined: str) -> str | None:
 
 
 def _is_tidy(text: str) -> bool:
-    """Unescaped quotes turn strings inside out, so white space between the last braces is set aside."""
+    """Tells whether no string in the JSON text holds a real line break.
+
+    Unescaped quotes turn strings inside out, so white space between the last braces is set aside.
+    """
     return _LINES_OUTSIDE_STRINGS.fullmatch(text.rstrip("}]`~ \t\r\n")) is not None

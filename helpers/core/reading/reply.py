@@ -51,7 +51,10 @@ def read(
     use_dialects: bool = True,
     trust_text: bool = False,
 ) -> Verdict:
-    """What the reply says, whatever the call's content. With `trust_text`, text around a call raises no doubt."""
+    """Returns what the reply says, without checking the content of its call.
+
+    With `trust_text`, text around a call raises no doubt.
+    """
     if too_large(text):
         return Refusal(Cause.TOO_LARGE)
     if verdict := _from_json(text, catalog):
@@ -66,7 +69,7 @@ def read(
 
 
 def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
-    """The call, if the whole text is one call in strict JSON."""
+    """Returns the call if the whole text is one call in strict JSON, and None otherwise."""
     try:
         call = shape.to_call(strict.loads(text), catalog)
     except (ValueError, Misread):
@@ -75,6 +78,7 @@ def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
 
 
 def words_around(text: str, catalog: Catalog) -> str:
+    """Returns the prose around the calls in the text, on one line, with "[…]" between its parts."""
     found = scan(text, catalog)
     return " […] ".join(filter(None, (" ".join(part.split()) for part in (*(s.lead for s in found.calls), found.tail))))
 
@@ -87,6 +91,7 @@ def too_large(text: str) -> bool:
 
 
 def _from_json(text: str, catalog: Catalog) -> Verdict | None:
+    """Returns the verdict on a text that is strict JSON, or None if it is not."""
     try:
         value = strict.loads(text)
         call = shape.to_call(value, catalog)
@@ -102,6 +107,7 @@ def _from_json(text: str, catalog: Catalog) -> Verdict | None:
 
 
 def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
+    """Returns the verdict on a scanned reply, from the calls in it and the text around them."""
     tails = [found_call.lead for found_call in found.calls[1:]] + [found.tail]
     intents = [_intent(found_call, tail, found.speech) for found_call, tail in zip(found.calls, tails, strict=False)]
     if all(each is Intent.QUOTED for each in intents):
@@ -145,7 +151,11 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
 
 
 def _may_be_signed_off(found_call: FoundCall, tail: str) -> bool:
-    """After a quote or a backslash, its last value may be going on. A fence with no announcement may be an example."""
+    """Tells whether the words after a call may be only a closing remark.
+
+    They are not if they start with a quote or a backslash, since the call's last value may be going on. Nor are they
+    after a fence with no announcement, which may be an example.
+    """
     call = found_call.found
     is_whole = isinstance(call, Call) and call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
     is_put_forward = found_call.frame is Frame.PROSE or intent.of_call(found_call.lead, "") is Intent.ANNOUNCED
@@ -154,7 +164,9 @@ def _may_be_signed_off(found_call: FoundCall, tail: str) -> bool:
 
 
 def _may_ignore_words_after(call: Call, lead: str) -> bool:
-    """Words after a call may hold it back in any wording, so they pass only where little depends on it.
+    """Tells whether the call may run, whatever the words after it say.
+
+    Those words may hold it back in any wording, so they pass only where little depends on it.
 
     That is so if the call changes nothing, or if it destroys nothing and opens the reply: the bare host runs those.
     """
@@ -176,6 +188,7 @@ def _intent(found_call: FoundCall, tail: str, speech: str) -> Intent:
 
 
 def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refusal:
+    """Returns a reply that means no call as the answer, unless it is empty, an echo or a piece of a call."""
     text = found.speech
     if not found.calls:
         if not found.tail.strip():
@@ -215,7 +228,7 @@ def _without_markers(text: str, follows_reasoning: bool) -> str:
 
 
 def _unfinished(text: str) -> Cause | None:
-    """A reply can be cut off before it shows that it is a call."""
+    """Returns the cause for refusing a reply that was cut off before it showed that it is a call, if any."""
     if _BARELY_BEGUN.search(text[-200:] if len(text) <= 200 else "." + text[-200:]):
         return Cause.CUT_OFF
     if opening := _OPENS_AS_JSON.match(text):
@@ -227,7 +240,10 @@ def _unfinished(text: str) -> Cause | None:
 
 
 def _from_reasoning(reasoning: str, catalog: Catalog, use_dialects: bool, trust_text: bool) -> Verdict:
-    """Only a call that stands alone at the very end of the reasoning is more than a draft."""
+    """Returns the call in the reasoning of an empty reply, or a refusal.
+
+    Only a call that stands alone at the very end of the reasoning is more than a draft.
+    """
     if not too_large(reasoning):
         found = scan(join_surrogates(reasoning), catalog, use_dialects)
         if len(found.calls) == 1 and found.calls[0].own_line and not found.tail.strip():

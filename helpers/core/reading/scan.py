@@ -15,7 +15,10 @@ from .intent import Intent
 from .tokens import THINK_END, THINK_START, Token, TokenKind, next_token, token_at
 
 MAX_ATTEMPTS = 32
-"""Of calls, and again of broken data: each failed reading may run to the end of the reply."""
+"""The most calls that a scan tries to read, and also the most pieces of broken data.
+
+Each failed reading may run to the end of the reply.
+"""
 
 _KEY_END = r"""\\?["'”]?\s*+[:：]"""
 _PROTOCOL_KEY = re.compile(rf"\b(?:thoughts|tool_name|tool_args)(?:&quot;)?{_KEY_END}")
@@ -44,7 +47,7 @@ class Frame(Enum):
 class FoundCall:
     found: Call | Refusal
     lead: str
-    """The prose since the sighting before it."""
+    """The prose between the call before it, or the start of the reply, and this one."""
     own_line: bool
     frame: Frame = Frame.PROSE
 
@@ -79,6 +82,7 @@ class _Scanner:
         self._restart(0)
 
     def _restart(self, pos: int) -> None:
+        """Forgets all that was found, and scans on from `pos`. Any text before that was reasoning."""
         self._scan = Scan(fixes={Fix.THINK} if pos else set())
         self._pos = self._speech_start = pos
         self._prose: list[str] = []
@@ -89,7 +93,7 @@ class _Scanner:
     def run(self) -> Scan:
         text = self._text
         while token := next_token(text, self._pos):
-            self._say(token.start)
+            self._take_prose(token.start)
             if token.kind is TokenKind.FENCE:
                 self._on_fence(token.match)
             elif token.rule.closer:
@@ -101,16 +105,17 @@ class _Scanner:
             elif token.kind is TokenKind.INLINE_CODE and self._ends_with_inline_call(token):
                 self._stop_at(FoundCall(Refusal(Cause.INTENT), "".join(self._prose), False, Frame.MAYBE_CODE))
             elif token.kind in (TokenKind.INLINE_CODE, TokenKind.BLOCK_QUOTE, TokenKind.SPEECH):
-                self._say(token.end, quoted=True)
+                self._take_prose(token.end, quoted=True)
             else:
                 self._on_call(token)
-        self._say(len(text))
+        self._take_prose(len(text))
         self._scan.tail, self._scan.exposed = "".join(self._prose), "".join(self._exposed)
         speech = text[self._speech_start :]
         self._scan.speech = re.sub(dialects.SPEECH, "", speech) if self._tokens else speech
         return self._scan
 
-    def _say(self, end: int, quoted: bool = False) -> None:
+    def _take_prose(self, end: int, quoted: bool = False) -> None:
+        """Takes the text up to `end` as prose."""
         piece = self._text[self._pos : end]
         self._pos = end
         if piece:
@@ -127,7 +132,7 @@ class _Scanner:
         return not before or before.endswith(("\n", ">")) or (self._fence is not None and not self._fence.has_text)
 
     def _lead_is_sure(self) -> bool:
-        """Nothing has been said yet, or a plain announcement."""
+        """Tells whether the prose so far is empty, or only a plain announcement."""
         if len(self._prose) > intent.MAX_LEAD:
             return False
         return intent.of_call("".join(self._prose), "") in (Intent.ALONE, Intent.ANNOUNCED)
@@ -143,13 +148,13 @@ class _Scanner:
         if self._fence and not language:
             self._pos, self._fence = token.end(), None
         elif self._fence and self._fence.has_text:
-            self._say(token.end())
+            self._take_prose(token.end())
         elif _PLAIN_FENCE.fullmatch(language) or self._text.startswith("{", end_of(SPACE, self._text, token.end())):
             self._pos, self._fence = token.end(), _Fence(is_code=False)
         else:
             closer = re.compile(rf"{mark[0]}{{{len(mark)},}}+[ \t]*+\r?$", re.M).search(self._text, token.end())
             if closer and (language in _DOCUMENT_FENCES or not self._opens_with_call(token.end())):
-                self._say(closer.end(), quoted=True)
+                self._take_prose(closer.end(), quoted=True)
             else:
                 self._pos, self._fence = token.end(), _Fence(is_code=True)
 
@@ -158,8 +163,9 @@ class _Scanner:
         return token is not None and token.kind is TokenKind.DIALECT and self._looks_like_call(token, own_line=True)
 
     def _on_aside(self, token: Token, closer: re.Pattern[str]) -> None:
+        """Skips a think block or an echoed result, unless it stands inside a fence or a line of prose."""
         if self._fence or not self._on_own_line(token.start):
-            self._say(token.end)
+            self._take_prose(token.end)
             return
         end = closer.search(self._text, token.end)
         self._pos = end.end() if end else len(self._text)
@@ -169,14 +175,17 @@ class _Scanner:
             self._speech_start = end_of(SPACE, self._text, self._pos)
 
     def _on_think_end(self, token: Token) -> None:
-        """Some chat templates open the think block themselves, so only its end is in the reply."""
+        """Handles the end of a think block that was never opened, by starting the scan again after it.
+
+        Some chat templates open the block themselves, so only its end is in the reply.
+        """
         text = self._text
         ends_thought = text[token.end : token.end + 1] in "\r\n{<`" or self._on_own_line(token.start)
         is_glued = text[token.start - 1 : token.start] in ".!?" and text[token.end : token.end + 1].isalnum()
         if (ends_thought or is_glued) and not self._fence:
             self._restart(end_of(SPACE, text, token.end))
         else:
-            self._say(token.end)
+            self._take_prose(token.end)
 
     def _on_call(self, token: Token) -> None:
         own_line = self._on_own_line(token.start)
@@ -185,7 +194,7 @@ class _Scanner:
             if other := token_at(self._text, token.start, after=token.rule):
                 self._on_call(other)
             else:
-                self._say(token.end)
+                self._take_prose(token.end)
             return
         if self._calls_tried >= MAX_ATTEMPTS and not may_be_data:
             self._stop_at(FoundCall(Refusal(Cause.SEVERAL), "", own_line))
@@ -193,10 +202,12 @@ class _Scanner:
         try:
             self._read(token, own_line)
         except Misread as misread:
-            self._data_failed += may_be_data
-            self._calls_tried += not may_be_data
+            if may_be_data:
+                self._data_failed += 1
+            else:
+                self._calls_tried += 1
             if may_be_data or (token.kind is not TokenKind.JSON and not own_line and misread.cause is Cause.UNREADABLE):
-                self._say(token.end)
+                self._take_prose(token.end)
             else:
                 refusal = Refusal(misread.cause, token.kind in (TokenKind.DIALECT, TokenKind.MARKUP), misread.call)
                 self._on_misread(token.start, refusal, own_line)
@@ -239,19 +250,23 @@ class _Scanner:
             found = Refusal(misread.cause, row is not None, misread.call)
         else:
             if call is None or (not row and self._is_data_after_all(token, call)):
-                self._say(reading.end)
+                self._take_prose(reading.end)
                 return
             fixes = reading.fixes | ({Fix.DIALECT} if row else call.fixes)
             found = replace(call, fixes=frozenset(fixes), dialect=row.name if row else "")
         self._calls_tried += 1
-        self._sight(found, own_line, reading.end, marked=row is not None)
+        self._add_call(found, own_line, reading.end, marked=row is not None)
 
     def _is_data_after_all(self, token: Token, call: Call) -> bool:
-        """Among prose, `tool` and `args` with a name that is no tool's are just keys."""
+        """Tells whether an object that reads as a call is only data.
+
+        Among prose, `tool` and `args` with a name that is no tool's are just keys.
+        """
         known = base_name(call.name, self._catalog) in self._catalog
         return not known and not self._is_surely_call(token) and not self._lead_is_sure()
 
-    def _sight(self, found: Call | Refusal, own_line: bool, end: int, marked: bool) -> None:
+    def _add_call(self, found: Call | Refusal, own_line: bool, end: int, marked: bool) -> None:
+        """Records a call and steps over what closes it, unless it turns out to be a draft in the reasoning."""
         lead = "".join(self._prose)
         after = end_of(dialects.AFTER_CALL, self._text, end)
         trail = self._text[end:after]
@@ -269,17 +284,22 @@ class _Scanner:
         self._fence = _Fence(self._fence.is_code) if self._fence and not fence_closed else None
 
     def _frame(self) -> Frame:
-        return Frame.PROSE if not self._fence else Frame.MAYBE_CODE if self._fence.is_code else Frame.FENCE
+        if not self._fence:
+            return Frame.PROSE
+        return Frame.MAYBE_CODE if self._fence.is_code else Frame.FENCE
 
     def _on_misread(self, start: int, refusal: Refusal, own_line: bool) -> None:
-        """A broken call has no known end, so only a quoted one or a draft lets the scan go on."""
+        """Handles a call that cannot be read.
+
+        It has no known end, so the scan goes on only if the call is quoted, or is a draft in the reasoning.
+        """
         text, lead = self._text, "".join(self._prose)
         think_end = THINK_END.search(text, start) if lead.strip() else None
         if think_end and not THINK_START.search(text, start, think_end.start()):
             self._restart(end_of(SPACE, text, think_end.end()))
         elif intent.of_call(lead, "") is Intent.QUOTED:
             stop = _PARAGRAPH_END.search(text, start + 1)
-            self._sight(refusal, own_line, stop.start() if stop else len(text), marked=True)
+            self._add_call(refusal, own_line, stop.start() if stop else len(text), marked=True)
         else:
             self._stop_at(FoundCall(refusal, lead, own_line, self._frame()))
 

@@ -3,7 +3,10 @@
 import re
 
 MAX_TAIL = 1000
-"""Characters that are read after a whole call, beyond its own length: enough to see a copy of it, and what follows."""
+"""The characters that are read after a whole call, beyond its own length again.
+
+That is enough to see a copy of the call, and what follows it.
+"""
 _MARK = re.compile(r'[\\"{}]')
 
 
@@ -14,11 +17,16 @@ class ObjectEnd:
         self._started = self._in_string = self._over = False
 
     def find(self, chunk: str) -> int:
-        """The place in the chunk just after the object's last brace, once at most. Else 0."""
+        """Returns the place in the chunk just after the object's last brace, or 0 if that is not in it.
+
+        It finds an end once at most.
+        """
         if not self._started and (head := chunk.lstrip()):
             self._started, self._over = True, head[0] != "{"
         offset, self._offset = self._offset, self._offset + len(chunk)
-        for mark in () if self._over else _MARK.finditer(chunk):
+        if self._over:
+            return 0
+        for mark in _MARK.finditer(chunk):
             if offset + mark.start() == self._escaped:
                 continue
             if mark[0] == "\\":
@@ -34,11 +42,15 @@ class ObjectEnd:
 
 
 def runs_on(call: str, text: str) -> bool:
+    """Tells whether the text goes on after its opening call for longer than we read."""
     return len(text) > 2 * len(call) + MAX_TAIL
 
 
 def as_far_as_read(call: str, text: str) -> str:
-    """A text that opens with the call, less what runs on. Endless copies of the call end with a whole one."""
+    """Shortens a text that opens with the call to the part that we read.
+
+    If the text is endless copies of the call, it is cut after a whole one.
+    """
     text, unit = text[: 2 * len(call) + MAX_TAIL], call.strip()
     *between, rest = text.split(unit)
     is_copies = len(between) > 1 and not "".join(between).strip() and unit.startswith(rest.strip())

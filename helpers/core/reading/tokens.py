@@ -22,7 +22,7 @@ class TokenKind(Enum):
     JSON = auto()
     MARKUP = auto()
     YAML = auto()
-    """And its like: forms that only a proposer can read."""
+    """YAML and similar forms, which only json_repair or the utility model can turn into a call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ _THINK_BLOCKS = (
 _IS_ONLY_FOR_THOUGHT = re.compile("(?i)think|thought|channel|inner")
 THINK_START = re.compile("|".join(opener for opener, _ in _THINK_BLOCKS))
 THINK_END = re.compile("|".join(closer for _, closer in _THINK_BLOCKS if _IS_ONLY_FOR_THOUGHT.search(closer)))
-"""A token such as <|end|> closes other things too."""
+"""Matches the tokens that can only end a think block. One such as <|end|> closes other things too."""
 
 _YAML = r"""(?x:
     ^[ \t]*+(?:-\ |\*\*)?["']?(?i:tool[_ ]name)["']?(?:\*\*)?[ \t]*+[:=](?:\*\*)?
@@ -85,7 +85,7 @@ _HOST_CONTEXT = rf"""(?x:
     {HOST_MARK}\s*+
     (?: \{{ (?:\s*+"(?!(?i:{_CALL_KEY})")\w++":\s*+"(?:[^"\\]|\\.)*+",?)*+ \s*+\}} | \Z )
 )"""
-"""The block of named texts that the host adds to each request. Weak models copy it."""
+"""Matches the block of named texts that the host adds to each request. Weak models copy it."""
 _RULES = (
     TokenRule(TokenKind.FENCE, r"(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#-]*+)"),
     TokenRule(TokenKind.INLINE_CODE, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`"),
@@ -105,6 +105,7 @@ _BY_GROUP: dict[str | None, TokenRule] = {f"rule{number}": rule for number, rule
 
 @cache
 def _later_than(rule: TokenRule | None) -> re.Pattern[str]:
+    """Returns one pattern for all the rules after this one, or for every rule if it is None."""
     groups = list(_BY_GROUP.items())[_RULES.index(rule) + 1 if rule else 0 :]
     rules = "|".join(f"(?P<{group}>{each.pattern})" for group, each in groups)
     # Trying every rule inside every word would take most of the time.
@@ -116,7 +117,7 @@ def next_token(text: str, pos: int) -> Token | None:
 
 
 def token_at(text: str, pos: int, after: TokenRule | None = None) -> Token | None:
-    """With `after`, a token of a later rule than that one."""
+    """Returns the token that starts at `pos`, if any. With `after`, only the rules after that one are tried."""
     return _token(_later_than(after).match(text, pos))
 
 

@@ -20,7 +20,7 @@ _WORDS = re.compile(r"(?:\b[a-z]+[,.]? ){3}|[a-z]\. |description")
 
 
 def find(text: str, catalog: Catalog) -> int | None:
-    """Where the line of the first such call starts."""
+    """Returns the start of the line that holds the first call in an unknown form, or None if there is none."""
     for word in _WORD.finditer(text):
         name = word[0] if word[0] in catalog else word[0].rpartition(".")[2]
         if name in catalog and _is_call(text, word, name, catalog):
@@ -41,7 +41,9 @@ def _is_call(text: str, word: re.Match[str], name: str, catalog: Catalog) -> boo
     # In a tag that says "call", the arguments may have any name.
     if distinctive and _CALL_TAG_BEFORE.search(before) and _KEY.search(after) and "description" not in after:
         return True
-    for key in _KEY.finditer(after) if marked or distinctive else ():
+    if not marked and not distinctive:
+        return False
+    for key in _KEY.finditer(after):
         argument = (key[1] or key[2]).lower()
         if argument in catalog[name] or (
             marked and distinctive and argument in ("args", "arguments", "params", "input")
