@@ -20,14 +20,20 @@ def uninstall(**kwargs: Any) -> None:
 
 
 def get_plugin_config(default: Any = None, **kwargs: Any) -> dict[str, Any]:
-    """The host does not fill in the keys that a config.json leaves out."""
+    """Returns the stored config laid over the defaults.
+
+    The host does not fill in the keys that a config.json leaves out.
+    """
     from usr.plugins.misformat_guard.helpers import settings
 
     return settings.merged(settings.defaults(), default if isinstance(default, dict) else {})
 
 
 def save_plugin_config(default: Any = None, project_name: str = "", agent_profile: str = "", **kwargs: Any) -> None:
-    """Returning None keeps the host from writing the file itself, which on a full disk would leave it empty."""
+    """Saves the config, and returns None.
+
+    That keeps the host from writing the file itself, which on a full disk would leave it empty.
+    """
     from usr.plugins.misformat_guard.helpers.admin import configuration
 
     configuration.save(default, project_name, agent_profile)

@@ -21,10 +21,11 @@ Case = dict[str, Any]
 MARK, FORMAT_VERSION = "misformat_guard_case", 1
 MAX_CHARACTERS = 1_000_000
 _END = 4000
-"""Of a long result, the rules read this much at each end."""
+"""The characters that the rules read at each end of a long result."""
 
 
 def reply(sent: Reply, verdict: Verdict, rules: Rules, tools: dict[str, Any], proposed: str, is_native: bool) -> Case:
+    """Returns the case for the verdict on one reply. `proposed` is the utility model's repair, if there was one."""
     given = {each.name: getattr(sent, each.name) for each in fields(sent)} | {"answers": _dumped(sent.answers)}
     # Of the chat's earlier messages, a case needs only the fact that they held the call.
     held = verdict.call if isinstance(verdict, Refusal) else None
@@ -34,15 +35,17 @@ def reply(sent: Reply, verdict: Verdict, rules: Rules, tools: dict[str, Any], pr
 
 
 def runaway_reply(text: str, spares_answer: bool, rules: Rules) -> Case:
+    """Returns the case for a stream that was cut because it looped."""
     return _case("runaway", {"text": text, "spares_answer": spares_answer}, asdict(rules), {"verdict": "loop"})
 
 
 def argument(tool: str, args: dict[str, Any], rules: Rules) -> Case:
+    """Returns the case for a call with an argument that loops."""
     return _case("argument", {"tool": tool, "args": copy.deepcopy(args)}, asdict(rules), {"verdict": "loop"})
 
 
 def steps(done: Iterable[FinishedCall], rules: CallRules, resent: int) -> Case:
-    """`resent` counts the copies of the last call that the host held back."""
+    """Returns the case for calls that repeat. `resent` counts the copies of the last call that the host held back."""
     rows = [astuple(each if each.tool == stock.PARALLEL else _shortened(each)) for each in done]
     while len(rows) > 1 and len(dump_json(rows)) > MAX_CHARACTERS * 0.9:
         del rows[: len(rows) // 4 + 1]
@@ -51,23 +54,28 @@ def steps(done: Iterable[FinishedCall], rules: CallRules, resent: int) -> Case:
 
 
 def limit(name: str, most: float, reached: float, last_reply: str = "") -> Case:
+    """Returns the case for a turn that was stopped at a limit."""
     given = {"name": name, "limit": most, "reached": reached, "last_reply": _ends(last_reply)}
     return _case("limit", given, {}, {"verdict": "stop"})
 
 
 def of_setup(fault: setup.SetupFault, preset: setup.Setup, facts: dict[str, Any]) -> Case:
+    """Returns the case for a fault of a model's set-up."""
     return _case("setup", dict(facts), asdict(preset), {"verdict": "flaw", "flaw": str(fault)})
 
 
 def to_text(case: Case, mask: Callable[[Any], Any]) -> str:
-    """Empty if it is too large to keep. Our own keys are not masked: a secret may be an ordinary word."""
+    """Returns the case as masked JSON, or "" if it is too large to keep.
+
+    Our own keys are not masked, since a secret may be an ordinary word.
+    """
     given, verdict = ({key: mask(value) for key, value in case[part].items()} for part in ("input", "verdict"))
     text = dump_json(case | {"input": given, "verdict": verdict}, 1)
     return text if len(text) <= MAX_CHARACTERS else ""
 
 
 def from_text(text: str) -> Case | None:
-    """None for any other text, such as a model's reply."""
+    """Returns the case in the text, or None for any other text, such as a model's reply."""
     try:
         found = json.loads(text) if MARK in text else None
     except (ValueError, RecursionError):
@@ -76,7 +84,7 @@ def from_text(text: str) -> Case | None:
 
 
 def replay(case: Case) -> dict[str, Any]:
-    """Today's verdict. Raises ValueError for a file that cannot be replayed."""
+    """Returns the verdict that this release gives on the case. Raises ValueError if it cannot be replayed."""
     if case[MARK] != FORMAT_VERSION:
         raise ValueError(f"the case has format {case[MARK]}, and this release reads {FORMAT_VERSION}")
     try:
@@ -86,6 +94,7 @@ def replay(case: Case) -> dict[str, Any]:
 
 
 def differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+    """Returns the keys of `wanted` whose values differ in `found`."""
     return [key for key, value in wanted.items() if json.dumps(found.get(key)) != json.dumps(value)]
 
 
@@ -105,7 +114,7 @@ def _replay_reply(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
 
 def _replay_runaway(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     watch = Reviewer(_known(Rules, settings)).watch(given["spares_answer"])
-    loop = watch and runaway.find(given["text"], watch)
+    loop = runaway.find(given["text"], watch) if watch else None
     return {"verdict": "loop", "reason": f"it {loop.describe()}"} if loop else {"verdict": "none"}
 
 
@@ -155,7 +164,10 @@ def _case(kind: str, given: dict[str, Any], settings: dict[str, Any], verdict: d
 
 
 def _known(kind: Any, values: dict[str, Any]) -> Any:
-    """A later release may know more fields, or fewer."""
+    """Builds a dataclass from those of the values that it has fields for.
+
+    A later release may know more fields, or fewer.
+    """
     found = {each.name: values[each.name] for each in fields(kind) if each.name in values}
     return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in found.items()})
 
@@ -171,15 +183,21 @@ def _tool(name: str, described: Any) -> catalog.Arguments:
 def _dumped(refusal: Refusal | None) -> list[Any] | None:
     if refusal is None:
         return None
-    call, detail = refusal.call, refusal.detail
-    return [refusal.cause, call and [call.name, call.args], detail and [detail.fault, detail.is_sure], refusal.markup]
+    call = [refusal.call.name, refusal.call.args] if refusal.call else None
+    detail = [refusal.detail.fault, refusal.detail.is_sure] if refusal.detail else None
+    return [refusal.cause, call, detail, refusal.markup]
 
 
 def _loaded(dumped: list[Any] | None) -> Refusal | None:
     if dumped is None:
         return None
     cause, call, detail, markup = dumped
-    return Refusal(Cause(cause), markup, call and Call(*call), detail and Detail(Fault(detail[0]), {}, None, detail[1]))
+    return Refusal(
+        Cause(cause),
+        markup,
+        Call(*call) if call else None,
+        Detail(Fault(detail[0]), {}, None, detail[1]) if detail else None,
+    )
 
 
 def _shortened(done: FinishedCall) -> FinishedCall:
@@ -188,7 +206,10 @@ def _shortened(done: FinishedCall) -> FinishedCall:
 
 
 def _ends(text: str) -> str:
-    """Texts that differed in the middle still differ. The cuts are at line breaks, so that no secret is cut in two."""
+    """Shortens a long text to its two ends and a hash, so that texts that differed in the middle still differ.
+
+    The cuts are at line breaks, so that no secret is cut in two.
+    """
     if len(text) <= 3 * _END:
         return text
     start, end = text[:_END].rpartition("\n")[0], text[-_END:].partition("\n")[2]

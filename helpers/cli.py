@@ -56,7 +56,9 @@ def _check(options: argparse.Namespace) -> int:
         return _replay(case, options)
     verdict = Refusal(Cause.TOO_LARGE) if text is None else review(text)
     print(dump_json(report(verdict), 2) if options.json else _printable(_for_people(verdict)))
-    return EXIT_CALL if isinstance(verdict, Call) else EXIT_ANSWER if isinstance(verdict, Answer) else EXIT_REFUSED
+    if isinstance(verdict, Call):
+        return EXIT_CALL
+    return EXIT_ANSWER if isinstance(verdict, Answer) else EXIT_REFUSED
 
 
 def _replay(case: cases.Case, options: argparse.Namespace) -> int:
@@ -113,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _read(name: str) -> str | None:
-    """None if the input is too large to be worth decoding."""
+    """Returns the text of a file or of stdin, or None if it is too large to be worth decoding."""
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as source:
         data = source.read(_MAX_INPUT + 1)
     return None if len(data) > _MAX_INPUT else paths.decode(data).replace("\r\n", "\n")

@@ -13,7 +13,7 @@ from typing import Any
 from . import paths
 from .core.verdict import dump_json
 
-# Under our own package, so that the host's copy, which other plugins patch, stays apart.
+# Our copy is loaded under our own package, to keep it apart from the host's, which other plugins patch.
 _PRIVATE_NAME = f"{__package__}._json_repair"
 _SCHEMA = {
     "type": "object",
@@ -23,6 +23,7 @@ _loading = threading.Lock()
 
 
 def find() -> ModuleType | None:
+    """Returns our own copy of json_repair, or else the host's, or None if there is neither."""
     with _loading:
         return sys.modules.get(_PRIVATE_NAME) or _from_vendor() or _from_host()
 
@@ -43,6 +44,7 @@ def vendored_version() -> str:
 
 
 def proposals(reply: str, standard_mode: bool) -> Iterator[str]:
+    """Yields json_repair's repairs of the reply, one for each way of running it. None of them is checked here."""
     library = find()
     if library is None or "{" not in reply:
         return

@@ -12,7 +12,7 @@ VENDOR = ROOT / "vendor"
 
 
 def decode(data: bytes) -> str:
-    """Text as editors and shells save it. Raises ValueError for anything but UTF-8, -16 or -32."""
+    """Decodes text as editors and shells save it. Raises ValueError for anything but UTF-8, -16 or -32."""
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -20,7 +20,7 @@ def decode(data: bytes) -> str:
 
 
 def write_whole(path: Path, text: str) -> None:
-    """A kill during the write leaves the old file or the new one, never half of either."""
+    """Writes a file atomically: a kill during the write leaves the old file or the new one, never half of either."""
     draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.tmp")
     try:
         draft.write_text(text, "utf-8")

@@ -1,4 +1,4 @@
-"""The ladder with json_repair on it, and its verdicts in words."""
+"""The reviewer with json_repair added, and its verdicts in words."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -49,15 +49,22 @@ def review(
     use_json_repair: bool = True,
     standard_mode: bool = False,
 ) -> Verdict:
-    """What a chat with otherwise default settings would make of the text."""
+    """Returns the verdict that a chat with otherwise default settings would give on the text."""
     rules = Rules(use_dialects=use_dialects, use_json_repair=use_json_repair, standard_mode=standard_mode)
     return Reviewer(rules, catalog).review(text)
 
 
 def report(verdict: Verdict) -> dict[str, Any]:
+    """Returns the verdict as JSON values, for routes, case files and the command line."""
     call = verdict if isinstance(verdict, Call) else None
+    if call:
+        kind = "call"
+    elif isinstance(verdict, Answer):
+        kind = "answer"
+    else:
+        kind = "refusal"
     return {
-        "verdict": "call" if call else "answer" if isinstance(verdict, Answer) else "refusal",
+        "verdict": kind,
         "outcome": outcome(verdict),
         "fixes": [str(fix) for fix in reasons(call)] if call else [],
         "cause": str(verdict.cause) if isinstance(verdict, Refusal) else None,
@@ -69,7 +76,7 @@ def report(verdict: Verdict) -> dict[str, Any]:
 
 
 def explain(verdict: Verdict, label: Callable[[str], str] = str) -> str:
-    """`label` is applied to the names that the model chose."""
+    """Returns a verdict's fixes or its cause in words. `label` is applied to the names that the model chose."""
     dialect = f" ({verdict.dialect})" if isinstance(verdict, Call) and verdict.dialect else ""
     if isinstance(verdict, Refusal) and verdict.detail:
         return verdict.detail.fault.phrase.format_map(verdict.detail.labelled(label))

@@ -35,6 +35,7 @@ def _problems(schema: Any, args: dict[str, Any]) -> list[Problem]:
 
 
 def _is_false_alarm(error: Any) -> bool:
+    """Tells whether the validator objects to a value that the tool would take."""
     value = error.instance
     if error.validator == "multipleOf":
         # The library divides floats, and so finds that 19.99 is no multiple of 0.01.

@@ -7,12 +7,15 @@ from ..settings import Settings
 from ..store.entries import EventKind, TurnEnd
 
 PRESET = "preset"
-"""In place of a key of ours: the setting is in the host's model presets."""
+"""Stands in place of a key of ours when the setting to change is in the host's model presets."""
 MIN_STOPS, MIN_REFUSALS, MIN_TURNS, MIN_SHARE = 2, 3, 5, 0.1
 
 
 def for_model(row: dict[str, Any], fault: str, settings: Settings) -> dict[str, str] | None:
-    """Nothing is advised on one bad turn, nor what is set already."""
+    """Returns one piece of advice for a model and the setting that it is about, or None.
+
+    One bad turn leads to no advice, and a setting that is already made is not advised.
+    """
     turns, causes, total = row["turns"], row["causes"], sum(row["turns"].values())
     stuck = turns[TurnEnd.STOPPED] - sum(row["stops"].get(kind, 0) for kind in (EventKind.BUDGET, EventKind.SETUP))
     is_stuck = stuck >= max(MIN_STOPS, MIN_SHARE * total)

@@ -27,7 +27,7 @@ _run, _lock = _Run(), threading.Lock()
 
 
 def audit(action: str) -> dict[str, Any]:
-    """`start` begins an audit unless one is under way. Any call says how far the last one has got."""
+    """Returns how far the latest audit has got. The action `start` first begins one, unless one is under way."""
     global _run
     if action not in ("", "start", "status"):
         return {"ok": False, "error": "action must be start or status."}
@@ -38,11 +38,15 @@ def audit(action: str) -> dict[str, Any]:
                 target=_work, args=(_run, folder, replay), name="misformat-guard-audit", daemon=True
             ).start()
         run = replace(_run)
-    return {"ok": True, **vars(run), "report": run.report and _masked(run.report), "phrases": PHRASES}
+    report = _masked(run.report) if run.report else None
+    return {"ok": True, **vars(run), "report": report, "phrases": PHRASES}
 
 
 def _replay() -> Replay:
-    """Chats belong to many profiles, so only the stock tools are known, as on the command line."""
+    """Returns a replay with the global settings.
+
+    Chats belong to many profiles, so it knows only the stock tools, as on the command line.
+    """
     settings = config.settings_for().settings
     return Replay(Reviewer(Rules.of(settings)), call_rules(settings), settings.give_up_after)
 
@@ -55,7 +59,7 @@ def _work(run: _Run, folder: Path, replay: Replay) -> None:
             for _ in report.read(folder):
                 run.done += 1
         run.report = report.as_dict()
-    except Exception as error:  # Nobody else would hear of it.
+    except Exception as error:  # This runs in the background, so no caller would see the error.
         run.failure = f"The audit failed after {run.done} chats: {getattr(error, 'strerror', type(error).__name__)}."
     finally:
         run.running = False

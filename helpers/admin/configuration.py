@@ -32,7 +32,10 @@ def global_config(changes: Any) -> dict[str, Any]:
 
 
 def scoped_config(project: str, profile: str, draft: Any = None) -> dict[str, Any]:
-    """For the settings form, which the host fills from the file alone. A draft is checked in place of the file."""
+    """Returns a scope's settings, their problems and the layout of the settings form.
+
+    The host would fill the form from the file alone. If a draft is given, it is checked in place of the file.
+    """
     if any(mark in name for name in (project, profile) for mark in ("/", "\\", "..", "*")):
         return {"ok": False, "error": "project and profile must be plain names."}
     loaded = config.settings_for(project=project, profile=profile) if draft is None else settings.load(draft)
@@ -51,7 +54,10 @@ def scoped_config(project: str, profile: str, draft: Any = None) -> dict[str, An
 
 
 def _presets(chosen: str) -> dict[str, str]:
-    """The host finds a preset in any letter case."""
+    """Returns the choices for the preset to hand over to, each with its label.
+
+    The host finds a preset in any letter case, so the chosen one keeps the spelling in which it was saved.
+    """
     names = {chosen if name.casefold() == chosen.casefold() else name: name for name in presets.names()}
     return {"": "Nobody", **names} | ({chosen: f"{chosen} (not found)"} if chosen and chosen not in names else {})
 

@@ -14,7 +14,10 @@ _STATE = paths.ROOT / ".plugin_state.json"
 
 
 def install() -> None:
-    """Never raises: the host would delete the plugin."""
+    """Makes the folders, raises the host's limit on misformats, and fetches json_repair.
+
+    A step that fails is reported and skipped, since the host would delete the plugin if this raised.
+    """
     for step in (_make_folders, _raise_breaker_limit, lambda: vendoring.install_json_repair(paths.VENDOR)):
         try:
             step()
@@ -24,11 +27,12 @@ def install() -> None:
 
 
 def is_installed() -> bool:
-    """False for a folder that was copied in, since the host then calls no hook."""
+    """Tells whether `install` has run. It has not for a folder that was copied in: the host then calls no hook."""
     return _STATE.is_file()
 
 
 def uninstall() -> None:
+    """Writes the waiting statistics, and puts the host's limit back unless the user has changed it since."""
     LEDGER.flush()
     breaker = _read_state().get("breaker")
     if breaker and internals.breaker_limit() == breaker["raised_to"]:

@@ -43,14 +43,14 @@ async def check_model(action: str, preset: str, project: str = "", profile: str 
             _run.cancel()
             _run.running, _run.cancelled = False, True
         state = {"running": _run.running, "cancelled": _run.cancelled, "done": _run.trial.done if _run.trial else 0}
-        report = _run.trial and _masked(_run.trial.report())
+        report = _masked(_run.trial.report()) if _run.trial else None
     return {"ok": True, **state, "total": REQUESTS, "report": report, "presets": presets.names(), **scope.choices()}
 
 
 async def _work(run: _Run, wanted: Trial) -> None:
     try:
         await wanted.run()
-    except Exception as error:  # Nobody else would hear of it.
+    except Exception as error:  # This runs in the background, so no caller would see the error.
         wanted.error = f"{type(error).__name__}: {error}"
     finally:
         run.running = False

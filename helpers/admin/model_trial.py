@@ -37,14 +37,14 @@ _SCHEMA = {
 }
 _PREFILL_TASK = "Count from one to twelve in English words, with commas, and write nothing else."
 _PREFILL_SO_FAR = "Counting now, as asked: one, two, three, four, five, six, seven"
-"""No model that starts afresh would open like this."""
+"""The start of a reply, for the test of prefills. No model that starts afresh would open like this."""
 _REJECTED = (400, 422, 500, 501)
 REQUESTS = len(TASKS) + 2
 
 
 @dataclass
 class Trial:
-    """Raises ValueError if the preset cannot be used."""
+    """One run of the tasks against a preset. Creating it raises ValueError if the preset cannot be used."""
 
     agent: Any
     preset: str
@@ -93,9 +93,13 @@ class Trial:
         }
 
     def _probed(self, name: str, got: trial.Outcome, took: bool) -> None:
-        """An outage, or a reply that never came to its text, proves nothing."""
+        """Records whether the server takes a schema or a prefill, or None if the request proved nothing.
+
+        An outage, or a reply that never came to its text, proves nothing.
+        """
         is_unknown = got.status not in _REJECTED if got.error else not got.reply.text.strip() or got.reply.cut_off
-        self.takes[name], self.done = took or (None if is_unknown else False), self.done + 1
+        self.takes[name] = None if is_unknown and not took else took
+        self.done += 1
 
     async def _judge(self, name: str, got: trial.Outcome, estimated: int) -> None:
         if got.error:
@@ -119,7 +123,7 @@ class Trial:
             and not is_ours
             and (cut := setup.of_cut(self._model.setup, reply.text, reply.reasoning, reply.cut_off))
         ):
-            # As in a chat, once may be chance.
+            # As in a chat, a fault is reported only at the second cut, since one may be chance.
             self._cuts[cut.fault] += 1
             self._note(cut if self._cuts[cut.fault] > 1 else None, estimated)
 

@@ -35,6 +35,7 @@ class Next(Described):
 
 
 def in_scope(text: Any, project: str, profile: str) -> dict[str, Any]:
+    """Runs `test_parser` with the settings and tools of a project and a profile."""
     try:
         agent = scope.agent_in(project, profile) if project or profile else None
     except ValueError as error:
@@ -43,6 +44,7 @@ def in_scope(text: Any, project: str, profile: str) -> dict[str, Any]:
 
 
 def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
+    """Returns what the host and the plugin would each make of the text, and what a chat would do next."""
     if not isinstance(text, str):
         return {"ok": False, "error": "Give the reply to test as a string in text."}
     settings = config.settings_for(agent).settings

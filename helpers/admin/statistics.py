@@ -18,7 +18,7 @@ def stats() -> dict[str, Any]:
     mask = SecretMask()
     new_secrets.mask_stored_texts(mask)
     found, known = LEDGER.snapshot(), setup_faults.known().copy()
-    # On a full disk, the files could not be masked again.
+    # The texts are masked here too, since on a full disk the stored ones could not be rewritten.
     found["events"] = mask.fields(found["events"], "model", "tool", "before", "after", "note")
     faults = [{"model": model, "flaw": each["flaw"], "message": each["message"]} for model, each in known.items()]
     found["setup_faults"] = mask.fields(faults, "model", "message")
@@ -28,7 +28,10 @@ def stats() -> dict[str, Any]:
 
 
 def _advised(rows: list[dict[str, Any]], known: dict[str, Any], mask: SecretMask) -> list[dict[str, Any]]:
-    """A model that has a fault of its set-up may have no counts."""
+    """Adds advice to each model's row.
+
+    A model with a fault of its set-up may have no counts, and then gets a blank row.
+    """
     settings, counted = config.settings_for().settings, {row["model"] for row in rows}
     rows = [*(summary.blank_model(name) for name in known if name not in counted), *rows]
     faults = {name: mask.text(each["message"]) for name, each in known.items()}

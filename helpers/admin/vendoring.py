@@ -12,7 +12,10 @@ _TIMEOUT_SECONDS = 90
 
 
 def install_json_repair(vendor: Path) -> None:
-    """Raises OSError with the cause. A copy that is already there survives a failure."""
+    """Installs the pinned json_repair into the folder, unless it is there already.
+
+    Raises OSError with the cause. A copy that is already there survives a failure.
+    """
     requirements = vendor / "requirements.txt"
     version = re.findall(r"json_repair==(\S+)", requirements.read_text("utf-8"))[0]
     if (vendor / f"json_repair-{version}.dist-info").is_dir() and (vendor / "json_repair").is_dir():

@@ -23,7 +23,7 @@ _DAMAGING = {
     *(Fix.QUOTES, Fix.BACKSLASH, Fix.ARGUMENT_NAME, Fix.LINE_NUMBERS),
     *(Cause.CUT_OFF, Cause.AMBIGUOUS, Cause.BACKSLASH, Cause.SUSPECT, Cause.DEGENERATE),
 }
-"""With these, what the host runs unaided is not what was meant."""
+"""The fixes and causes which show that the host, left alone, runs something other than what was meant."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Findings:
 
 @dataclass(frozen=True)
 class Replay:
-    """Left out, each part is as in a fresh install."""
+    """Judges saved chats as the guards would have. Each default is that of a fresh install."""
 
     reviewer: Reviewer = field(default_factory=Reviewer)
     calls: CallRules = field(default_factory=CallRules)
@@ -67,7 +67,7 @@ class Replay:
         return found
 
     def _judge(self, step: SavedStep) -> Iterator[Judged]:
-        """As in a chat, each of a provider's own calls counts as a reply."""
+        """Yields the verdicts on one step. As in a chat, each of a provider's own calls counts as a reply."""
         verdicts: list[Verdict] = [self.reviewer.check(Reply(""), call) for call in step.native_calls]
         for verdict in verdicts or [self.reviewer.review(step.sent)]:
             if isinstance(verdict, Call):
@@ -81,6 +81,7 @@ class Replay:
                 yield Judged(verdict, None)
 
     def _first_loop(self, turn: SavedTurn, verdicts: list[Verdict]) -> StoppedLoop | None:
+        """Returns the first rule that would have stopped the turn, with the steps that this would have saved."""
         tracker, unusable = Tracker(), 0
         for number, (step, verdict) in enumerate(zip(turn.steps, verdicts, strict=True), 1):
             left = len(turn.steps) - number
@@ -117,14 +118,17 @@ def _host_ran(step: SavedStep) -> bool:
 
 
 def _ran_damaged(step: SavedStep, verdict: Verdict) -> bool:
-    """History still has the fault, so nothing mended it, and the result is not one of our refusals."""
+    """Tells whether a damaged call ran.
+
+    It did if history still has the fault, so that nothing mended it, and the result is not one of our refusals.
+    """
     ran = step.result is not None and not _NOT_RUN.match(step.result)
     is_as_sent = step.stored == step.sent and not step.repair_note
     return ran and is_as_sent and not _DAMAGING.isdisjoint(reasons(verdict))
 
 
 def _died(turn: SavedTurn, verdict: Verdict) -> bool:
-    """It ended with no action, no answer and no reason of ours."""
+    """Tells whether the turn ended with no action, no answer and no reason of ours."""
     last = turn.steps[-1]
     if turn.was_ended_by_other or last.result is not None:
         return False

@@ -36,7 +36,10 @@ class Score:
 
     @property
     def harm(self) -> tuple[int, int, int]:
-        """Wrong calls, then wasted steps. A repair costs nothing, so it only breaks a tie."""
+        """Returns the key that ranks the worst chats: wrong calls first, then wasted steps.
+
+        A repair costs nothing, so it only breaks a tie.
+        """
         return self.ran_damaged, self.turns_died + self.refused + self.loops + self.steps_saved, self.repaired
 
 
@@ -50,7 +53,11 @@ class Report:
         self._unreadable: list[Unreadable] = []
 
     def read(self, path: Path) -> Iterator[Unreadable | None]:
-        """Yields once for each file, so that the caller can show progress."""
+        """Adds the chats at the path to the report.
+
+        It yields once for each file, so that the caller can show progress: the problem if the file is unreadable, and
+        else None.
+        """
         for file in saved_chats.files(path):
             try:
                 chat = saved_chats.read(file)

@@ -25,7 +25,7 @@ class SavedStep:
     """One reply of a model."""
 
     stored: str
-    """As history has it, which is what the host acted on."""
+    """The reply as history has it, which is what the host acted on."""
     sent: str
     repair_note: str = ""
     """What this plugin noted when it repaired the reply."""
@@ -48,13 +48,16 @@ class SavedChat:
     name: str
     turns: list[SavedTurn]
     loose_steps: list[SavedStep]
-    """Only the log still has them, so it is not known what followed."""
+    """The replies that only the log still has, so that it is not known what followed them."""
     shortened: int
-    """Replies that only the log has, and not whole."""
+    """The number of replies that only the log has, and only in part."""
 
 
 def files(path: Path) -> Iterator[Path]:
-    """A file, or the chats in a folder and in its subfolders. Lazy: there may be very many."""
+    """Yields the path if it is a file, or else the chats in the folder and its subfolders.
+
+    It lists them lazily, since there may be very many.
+    """
     if not path.is_dir():
         yield path
         return
@@ -68,7 +71,7 @@ def files(path: Path) -> Iterator[Path]:
 
 
 def read(file: Path) -> SavedChat:
-    """Raises OSError, or ValueError with the cause."""
+    """Reads one saved chat. Raises OSError, or ValueError with the cause."""
     try:
         data = json.loads(paths.decode(file.read_bytes()))
         if not isinstance(data, dict) or not isinstance(data.get("agents"), list):
@@ -93,7 +96,7 @@ def _chat(data: dict[str, Any]) -> SavedChat:
 
 
 def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Summarised topics and bulks keep their messages."""
+    """Yields every message of a history in order. Topics and bulks keep their messages even once summarised."""
     if "ai" in record:
         yield record
     for key in ("bulks", "records", "topics", "messages"):
@@ -104,7 +107,7 @@ def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 class _Log:
-    """The log has each reply a second time, and keeps some that history has lost."""
+    """A saved chat's log. It has each reply a second time, and keeps some that history has lost."""
 
     def __init__(self, items: list[dict[str, Any]], history_ids: set[Any]) -> None:
         answers = [item for item in items if item.get("type") == "response" and item.get("content")]
@@ -120,6 +123,7 @@ class _Log:
                     self._by_start[item["content"].strip()[:_SAME_START]].append(item)
 
     def step_for(self, message: dict[str, Any], text: str) -> SavedStep:
+        """Returns the step for a reply in history, with what the log knows of that reply."""
         alike = self._by_start.get(text.strip()[:_SAME_START])
         item = self._by_id.get(message.get("id")) or (alike.popleft() if alike else {})
         logged = item.get("content", "")
@@ -129,7 +133,10 @@ class _Log:
         return SavedStep(text, logged if is_original else text, _repair_note(item), was_shown, _native_calls(message))
 
     def unclaimed(self) -> list[dict[str, Any]]:
-        """The host removes the `step` field when a stream has come to its end."""
+        """Returns the finished replies in the log that no message of history has matched.
+
+        The host removes the `step` field when a stream has come to its end.
+        """
         return [item for items in self._by_start.values() for item in items if "step" not in (item.get("kvps") or {})]
 
 

@@ -29,7 +29,7 @@ def for_people(report: dict[str, Any]) -> str:
     }
     blocks = [_block(title, (f"{n:>8,}  {words}" for n, words in rows)) for title, rows in sections.items()]
     worst, faulty = report["worst_chats"], report["chats_with_faults"]
-    title = "Worst chats" + f" ({len(worst)} of {faulty:,})" * (faulty > len(worst))
+    title = f"Worst chats ({len(worst)} of {faulty:,})" if faulty > len(worst) else "Worst chats"
     blocks.append(_block(title, (line for chat in worst for line in _chat_lines(chat))))
     return "\n\n".join(filter(None, blocks))
 

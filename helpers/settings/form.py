@@ -37,20 +37,23 @@ class FormField:
     options: dict[str, str] = field(default_factory=dict)
     """A label for each choice."""
     rare: bool = False
-    """Behind "More settings"."""
+    """Whether the setting stands behind "More settings"."""
 
 
 _CONTROLS = {bool: "toggle", int: "number", float: "number", str: "text", list: "lines", Literal: "choice"}
 
 
 def groups(model: type[BaseModel], choices: dict[str, dict[str, str]] | None = None) -> list[dict[str, Any]]:
-    """`choices` are for the settings whose values only the host knows."""
+    """Returns the form's groups with their fields.
+
+    `choices` are the options of the settings whose values only the host knows.
+    """
     found: dict[Group, dict[str, Any]] = {
         group: {"title": group.value[0], "help": group.value[1], "fields": [], "rare": []} for group in Group
     }
     choices = choices or {}
     for key, control, shown in _fields(model):
-        # As pairs: the host sorts the keys of a JSON object.
+        # The options go as pairs to keep their order, since the host sorts the keys of a JSON object.
         options, control = list(choices.get(key, shown.options).items()), "choice" if key in choices else control
         entry = {"key": key, "title": shown.title, "help": shown.help, "type": control, "options": options}
         found[shown.group]["rare" if shown.rare else "fields"].append(entry)

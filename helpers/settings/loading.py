@@ -22,7 +22,7 @@ class Loaded:
     is_unreadable: bool = False
 
     def as_dict(self) -> dict[str, Any]:
-        """Every setting, and whatever else was stored: saving this loses no key."""
+        """Returns every setting, and whatever else was stored, so that saving the result loses no key."""
         return merged(self.stored, self.settings.model_dump())
 
     def without_defaults(self) -> dict[str, Any]:
@@ -61,6 +61,7 @@ def from_file(data: bytes) -> Loaded:
 
 
 def unreadable(why: str) -> Loaded:
+    """Returns the default settings, with the problem that the file cannot be read."""
     return Loaded(
         load({}).settings, (f"config.json cannot be read ({why}); using the defaults.",), {}, is_unreadable=True
     )
@@ -75,7 +76,10 @@ def load(stored: Any) -> Loaded:
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Lay changes over a config. A key may be dotted, and in any letter case."""
+    """Returns the config with the changes laid over it.
+
+    A key may be in any letter case, and dotted, as in `budget.max_tokens`.
+    """
     result = copy.deepcopy(base)
     for written, value in changes.items():
         key, dot, rest = str(written).strip().lower().partition(".")

@@ -34,7 +34,7 @@ class Fallback:
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True)
     key: ClassVar[str] = ""
-    """Under which the section stands in the file; "" for the top."""
+    """The key under which the section stands in the file, or "" for the top level."""
 
     @classmethod
     def _named(cls, name: str) -> str:

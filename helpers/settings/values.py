@@ -15,7 +15,10 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
 def read_prompt(path: str) -> str:
-    """Raises OSError or ValueError. A relative path starts at the plugin's folder."""
+    """Returns the text of a prompt file, or raises OSError or ValueError.
+
+    A relative path starts at the plugin's folder.
+    """
     file = paths.ROOT / path.replace("\\", "/")
     if not file.is_file() or file.stat().st_size > _MAX_PROMPT_BYTES:
         raise ValueError("does not name a text file of at most 64 KB")

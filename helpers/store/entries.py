@@ -52,20 +52,20 @@ class Entry:
     kind: EventKind = EventKind.REPLY
     note: str = ""
     call: str = ""
-    """Names a call, so that a later entry can give its fate."""
+    """The id of a call, by which a later entry can give its fate."""
     fate: str = ""
     extra_requests: int = 0
     extra_tokens: int = 0
     evidence: str = ""
     """The event's case file."""
     watched: bool = False
-    """Under `watch_only`: it would have happened."""
+    """Whether the event only would have happened, since `watch_only` is on."""
     turn: str = ""
-    """How the model's turn ended. An event that stops one needs none."""
+    """How the model's turn ended. An event that stops a turn need not set this."""
 
 
 def clip(text: str) -> str:
-    """Both ends: a fault at the end of a reply is as likely as one at its start."""
+    """Shortens a long text to its two ends, since a fault is as likely at the end of a reply as at its start."""
     if len(text) <= MAX_TEXT:
         return text
     start, end = tail(text[::-1], MAX_TEXT // 2)[::-1], tail(text, MAX_TEXT // 2)
@@ -73,4 +73,5 @@ def clip(text: str) -> str:
 
 
 def tail(text: str, length: int) -> str:
+    """Returns at most the last `length` characters of the text, without a word that the cut would split."""
     return text if len(text) <= length else _BROKEN_WORD.sub("", text[-length:], count=1)

@@ -20,7 +20,10 @@ FOLDER = paths.STATS / "incidents"
 
 
 def save(tool: str, place: str, loop: Loop, masked_text: str, result: str, keep: int, folder: Path = FOLDER) -> None:
-    """Never raises: a full disk must not change what happens to the call."""
+    """Writes an incident's file, and deletes all but the newest `keep`.
+
+    It never raises, since a full disk must not change what happens to the call.
+    """
     incident = {
         "format_version": FORMAT_VERSION,
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -43,7 +46,7 @@ def save(tool: str, place: str, loop: Loop, masked_text: str, result: str, keep:
 
 
 def files(folder: Path = FOLDER) -> list[Path]:
-    """Newest first."""
+    """Returns the incidents' files, newest first."""
     return sorted(folder.glob("[0-9]*.json"), reverse=True)
 
 

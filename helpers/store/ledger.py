@@ -44,6 +44,7 @@ class Ledger:
         return self._use(summary.read) or summary.of()
 
     def evidence(self, event: str) -> str:
+        """Returns the text of an event's case file, or "" if it has none."""
         return self._use(lambda db: tables.evidence(db, event)) or ""
 
     def reset(self) -> bool:
@@ -68,7 +69,10 @@ class Ledger:
                     return
 
     def _use(self, action: Callable[[sqlite3.Connection], T], create: bool = False) -> T | None:
-        """Never raises: the trouble goes to the health report."""
+        """Runs the action on the database, and returns its result or None.
+
+        It never raises: any trouble goes to the health report. A corrupt file is set aside.
+        """
         with self._file_lock:
             try:
                 try:
@@ -91,7 +95,7 @@ class Ledger:
     def _open_for(self, action: Callable[[sqlite3.Connection], T], create: bool) -> T | None:
         if not create and not self._path.exists():
             return None
-        # No parents: after an uninstall the plugin's folder must not come back.
+        # The parent folders are not made, since after an uninstall the plugin's folder must not come back.
         self._path.parent.mkdir(exist_ok=True)
         with closing(sqlite3.connect(self._path, timeout=10)) as db, db:
             tables.prepare(db)

@@ -16,7 +16,7 @@ _lock = threading.Lock()
 
 @cache
 def known() -> dict[str, dict[str, Any]]:
-    """By model."""
+    """Returns the known fault of each model, by the model's name."""
     try:
         return dict(json.loads(_FILE.read_text("utf-8"))["models"])
     except (OSError, ValueError, LookupError, TypeError):
@@ -30,9 +30,12 @@ def mask_again(mask: Callable[[str], str]) -> None:
 
 
 def keep(model: str, fault: dict[str, Any] | None) -> None:
-    """None says that it is mended. Never raises."""
+    """Stores a model's fault or, given None, forgets it as mended. It never raises."""
     with _lock:
-        known().update({model: fault}) if fault else known().pop(model, None)
+        if fault:
+            known()[model] = fault
+        else:
+            known().pop(model, None)
         try:
             _FILE.parent.mkdir(exist_ok=True)
             paths.write_whole(_FILE, json.dumps({"format_version": FORMAT_VERSION, "models": known()}, indent=2))

@@ -82,7 +82,11 @@ def _models(counts: Rows) -> list[dict[str, Any]]:
 
 
 def _trouble(model: dict[str, Any]) -> tuple[float, ...]:
-    """A model that calls no tool has nothing refused. A repair costs nothing, so it only breaks a tie."""
+    """Returns the key that ranks the models by how much trouble they have.
+
+    Calling no tool counts by itself, since such a model has nothing refused. A repair costs nothing, so it only breaks
+    a tie.
+    """
     turns = model["turns"]
     calls_none = bool(turns[TurnEnd.WITHOUT_TOOL] and not turns[TurnEnd.ANSWERED])
     rescues = model["handed_over"] / (sum(turns.values()) or 1)

@@ -96,7 +96,7 @@ def _add_reply(db: sqlite3.Connection, entry: Entry, model: str) -> None:
 
 
 def _settle(db: sqlite3.Connection, entry: Entry) -> None:
-    """A clean call has no event until it is blocked."""
+    """Writes a call's fate into its event. A clean call has no event, and gets one only if it is blocked."""
     found = db.execute(
         """UPDATE events SET fate = :fate, note = :note, evidence = COALESCE(NULLIF(:evidence, ''), evidence)
         WHERE call = :call""",
@@ -139,7 +139,7 @@ def mask_again(db: sqlite3.Connection, mask: Callable[[str], str], mask_case: Ca
 
 
 def _wipe_deleted(db: sqlite3.Connection) -> bool:
-    """SQLite leaves the text of deleted and changed rows in the file until it is rebuilt."""
+    """Rebuilds the file, since SQLite keeps the text of deleted and changed rows in it until then."""
     db.commit()
     db.execute("VACUUM")
     return True
