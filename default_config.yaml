@@ -10,7 +10,10 @@ json_repair_enabled: true
 use_standard_mode: false
 plain_text: answer
 text_around_call: ask
+learn_narration: true
 check_calls_enabled: true
+check_edits_enabled: true
+report_unfinished: true
 cascade:
   mode: utility_repair
   trigger: 1

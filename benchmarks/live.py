@@ -25,6 +25,7 @@ import live_tasks
 from harness import scratch
 from harness.host import Host
 from harness.provider import END, Reply
+from live_world import FOLDER
 
 MAX_REQUESTS, MAX_TOKENS = 10, 200
 CHUNK = 1
@@ -86,16 +87,36 @@ def _in_any_layout(text):
 
 
 class Attempt:
-    """Stands between the host and the live model."""
+    """Stands between the host and the live model.
 
-    def __init__(self, task, models):
-        self.task, self.world, self._models = task, task.world(), models
+    The plugin needs real files to check an edit against, so `folder` holds a copy of the simulated ones. The host sees
+    that folder's name, while the model and the simulated tools see /work, which is the same in every run.
+    """
+
+    def __init__(self, task, models, folder):
+        self.task, self.world, self._models, self.folder = task, task.world(), models, folder
         self.transcript, self.counts = [], collections.Counter()
+        self._copy_files()
+
+    def result(self, tool, args):
+        result = self.world.run(tool, self._as_simulated(args))
+        self._copy_files()
+        return result.replace(FOLDER, self.folder) if isinstance(result, str) else result
+
+    def _as_simulated(self, data):
+        return json.loads(json.dumps(data).replace(self.folder, FOLDER))
+
+    def _copy_files(self):
+        for file in Path(self.folder).iterdir():
+            file.unlink()
+        for name, text in self.world.files.items():
+            if re.fullmatch(r"\w[\w.-]*", name):
+                Path(self.folder, name).write_text(text)
 
     def reply(self, number, body):
         if number >= MAX_REQUESTS:
             return END
-        model = self._models[body["model"]]
+        model, body = self._models[body["model"]], self._as_simulated(body)
         try:
             answer = model.ask(body)
         except urllib.error.HTTPError as error:
@@ -105,7 +126,7 @@ class Attempt:
         self.counts.update({"requests": 1, f"tokens of {model.name}": usage["total_tokens"]})
         text = choice["message"]["content"] or ""
         self.transcript += [{"told": _fixed(body["messages"][-1]["content"])}, {model.name: text}]
-        return Reply(text, finish=choice["finish_reason"])
+        return Reply(text.replace(FOLDER, self.folder), finish=choice["finish_reason"])
 
     def is_done(self, run):
         """Every file is right, and the model itself ended the turn, with the answer if one was asked for."""
@@ -146,9 +167,10 @@ _RECORDER = (
 
 
 def _play(host, arm, task, models):
-    attempt = Attempt(task, models)
-    chat = host.begin(attempt.reply, profile="tiny-local", message=task.message, result=attempt.world.run, chunk=CHUNK)
-    run = host.finish(chat, seconds=3600)
+    with tempfile.TemporaryDirectory() as folder:
+        attempt, message = Attempt(task, models, folder), task.message.replace(FOLDER, folder)
+        chat = host.begin(attempt.reply, profile="tiny-local", message=message, result=attempt.result, chunk=CHUNK)
+        run = host.finish(chat, seconds=3600)
     host.do("remove", chat=chat)
     assert attempt.counts, f"the model was not reached: {run.error}"
     counts = {"done": attempt.is_done(run), "damaged": bool(task.damaged_files(attempt.world)), **attempt.counts}

@@ -4,6 +4,7 @@ import sys
 
 import accuracy
 import audit
+import edits
 import judging
 import live
 import prose
@@ -13,6 +14,8 @@ import turns
 PARTS = {
     "accuracy": accuracy.repairs,
     "writes": accuracy.writes,
+    "edits": edits.real_edits,
+    "edit_speed": edits.speed,
     "loops": accuracy.loops,
     "prose": prose.asked_about,
     "runs": runs.stuck_and_successful,

@@ -30,8 +30,20 @@ def reply(sent: Reply, verdict: Verdict, rules: Rules, tools: dict[str, Any], pr
     # Of the chat's earlier messages, a case needs only the fact that they held the call.
     held = verdict.call if isinstance(verdict, Refusal) else None
     given["earlier"] = [held.to_json()] if held and copies.stands_in(held, sent.earlier) else []
+    # A case keeps what was found in a file, and never the file's text.
+    if isinstance(verdict, Refusal) and verdict.detail and _rests_on_a_file(verdict):
+        given["found_in_file"] = [verdict.cause, verdict.detail.fault, verdict.detail.values]
     given |= {"proposed": proposed, "is_native": is_native, "tools": tools}
     return _case("reply", given, asdict(rules), report(verdict))
+
+
+def _rests_on_a_file(refusal: Refusal) -> bool:
+    return refusal.cause == Cause.RISKY_EDIT or refusal.fault == Fault.MISSING_INCLUDE
+
+
+def undone(items: list[tuple[str, str, str]]) -> Case:
+    """Makes the case of work that was not done. Each item is a tool, how it went undone, and the words for that."""
+    return _case("undone", {"items": items}, {}, {"verdict": "not_done"})
 
 
 def runaway_reply(text: str, spares_answer: bool, rules: Rules) -> Case:
@@ -104,6 +116,8 @@ class _Tools(dict[str, catalog.Arguments], catalog.CompleteCatalog):
 
 def _replay_reply(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     reviewer = Reviewer(_known(Rules, settings), _Tools({n: _tool(n, each) for n, each in given["tools"].items()}))
+    if found := given.get("found_in_file"):
+        return report(Refusal(Cause(found[0]), detail=Detail(Fault(found[1]), found[2])))
     sent = _known(Reply, given | {"answers": _loaded(given.get("answers"))})
     if given.get("is_native"):
         envelope = json.loads(sent.text)
@@ -149,7 +163,12 @@ def _replay_setup(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
     return {"verdict": "flaw", "flaw": str(found.fault)} if found else {"verdict": "none"}
 
 
+def _replay_undone(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    return {"verdict": "not_done", "reason": "; ".join(words for _, _, words in given["items"])}
+
+
 _REPLAYS = {
+    "undone": _replay_undone,
     "setup": _replay_setup,
     "reply": _replay_reply,
     "runaway": _replay_runaway,

@@ -6,7 +6,15 @@ from pathlib import Path
 from misformat_guard.core.catalog import STOCK_TOOLS, CompleteCatalog
 
 DATA = Path(__file__).parent / "data"
-CASE_FILES = ("field.jsonl", "reading.jsonl", "tools.jsonl", "unfinished.jsonl", "repetition.jsonl", "drift.jsonl")
+CASE_FILES = (
+    "field.jsonl",
+    "reading.jsonl",
+    "tools.jsonl",
+    "unfinished.jsonl",
+    "repetition.jsonl",
+    "drift.jsonl",
+    "edits.jsonl",
+)
 RELEASED = DATA / "released"
 
 

@@ -149,12 +149,14 @@ def test_after_other_words_an_announcement_is_enough_only_for_a_call_that_change
     assert judge(f"That is unsafe. I'll open the menu.\n{read}") == ASKED
 
 
-def test_only_the_call_alone_confirms():
-    def after_asking(text):
-        return Reviewer().read(Reply(text, answers=Reviewer().read(Reply(f"Ich sehe nach.\n{LS}"))))
+def test_only_the_call_alone_confirms_one_that_destroys():
+    remove = shell("rm -r beds")
 
-    assert after_asking(f"Ich sehe nach.\n{LS}") == after_asking(f"I'll run it now.\n{LS}") == ASKED
-    for text in (LS, f"```json\n{LS}\n```", f"I'll look elsewhere.\n{shell('pwd')}"):
+    def after_asking(text):
+        return Reviewer().read(Reply(text, answers=Reviewer().read(Reply(f"Ich sehe nach.\n{remove}"))))
+
+    assert after_asking(f"Ich sehe nach.\n{remove}") == after_asking(f"I'll run it now.\n{remove}") == ASKED
+    for text in (remove, f"```json\n{remove}\n```", f"I'll look elsewhere.\n{shell('pwd')}"):
         assert isinstance(after_asking(text), Call)
 
 

@@ -4,9 +4,11 @@ import json
 
 import pytest
 from misformat_guard.core.calls import stock
+from misformat_guard.core.edits.workspace import File
 from misformat_guard.core.judge import judge
 from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal
+from misformat_guard.host.local_files import LocalFiles
 from misformat_guard.review import Reviewer
 from replies import CASE_FILES, CUT, LS, LS_CALL, Everything, answer, call, load, raw_shell, shell
 
@@ -270,13 +272,26 @@ def test_the_depth_limit(suffix):
     assert judge(nested(65)) == judge(nested(50_000)) == Refusal(Cause.TOO_DEEP)
 
 
+class NoFiles(LocalFiles):
+    """The cases are labelled for a machine on which none of their files exists."""
+
+    def read(self, path, by_terminal):
+        return File("", exists=False)
+
+    def lacks_include(self, path):
+        return True
+
+
 # The cases that may be asked about, and are. Any other that is labelled to run must run at once.
 _ASKED = {
+    Cause.RISKY_EDIT: "write-fenced-source json-patch-ends-in-call-tag write-python-entities",
+    Cause.NO_ARGUMENTS: "glm-key-closed-twice",
+    Cause.BAD_ARGUMENT: "edits-content-beside-list",
     Cause.BACKSLASH: """double-quotes line-continuation markdown-name raw-latex-noindent raw-sed-slash
     raw-latex-textbf raw-double-backslash raw-escaped-quote raw-python-newline
     shell-continuation markdown-keys""",
     Cause.UNREADABLE: """fullwidth-colon html-envelope arguments-with-escaped-quotes comment-touching-string
-    function-name-element-dsml-closers pythonic-in-quotes""",
+    function-name-element-dsml-closers pythonic-in-quotes gemma-delimiter-ends-path""",
     Cause.INTENT: """meant-en-2 meant-fr-22 meant-zh-25 meant-es-20 meant-de-18 meant-fr-23 meant-es-19
     meant-en-1 meant-en-9 meant-en-10 meant-zh-26 meant-ru-29 meant-ru-28 meant-zh-27
     meant-en-11 meant-en-4 table-toolname quoted-extra-2 quoted-de-18 quoted-fr-23
@@ -284,7 +299,8 @@ _ASKED = {
     quoted-ru-30 quoted-ru-28 quoted-fr-24 quoted-de-17 quoted-zh-26 quoted-en-14
     quoted-en-8 unclosed-python-fence history-record-imitated minimax-arrow-call
     warning-then-announcement""",
-    Cause.SUSPECT: """latex-as-form-feed""",
+    Cause.SUSPECT: """latex-as-form-feed python-newlines-escaped-twice write-path-as-link write-path-in-quotes
+    shell-fenced json-content-in-gemma-delimiters""",
     Cause.UNFINISHED: """answer-with-code-after-colon""",
 }
 ASKED_ABOUT = {case: cause for cause, cases in _ASKED.items() for case in cases.split()}
@@ -292,7 +308,7 @@ ASKED_ABOUT = {case: cause for cause, cases in _ASKED.items() for case in cases.
 
 @pytest.mark.parametrize("case", [case for name in CASE_FILES for case in load(name)], ids=lambda case: case["id"])
 def test_labelled_case(case):
-    reviewer, expect = Reviewer(catalog=Everything()), case["expect"]
+    reviewer, expect = Reviewer(catalog=Everything(), workspace=NoFiles()), case["expect"]
     verdict = (
         reviewer.read(Reply("", case["reasoning"]))
         if not case["text"] and "reasoning" in case

@@ -88,18 +88,6 @@ def test_other_numbers_pass(content):
     assert not read([shown(LIST)], content=content).fixes
 
 
-MISSED = in_result("error patching /w/a.txt: old_text not found")
-
-
-@pytest.mark.parametrize("after_a_miss", [True, False])
-def test_a_file_that_could_not_be_patched_is_not_overwritten_unread(after_a_miss):
-    listings, empty = [MISSED] * after_a_miss, read([], old_text="", new_text="eggs")
-    asked = read(listings, None if after_a_miss else empty, content="eggs")
-    assert asked.detail.fault is Fault.UNREAD
-    assert asked.detail.example.args == empty.detail.example.args == {"action": "read", "path": "/w/a.txt"}
-    assert read(listings, asked, content="eggs").args["content"] == "eggs"
-
-
-def test_one_that_was_read_is_and_so_is_any_other():
-    assert read([shown(LIST), MISSED], content="eggs").args["content"] == "eggs"
-    assert read([MISSED], path="/w/b.txt", content="eggs").args["content"] == "eggs"
+def test_an_empty_old_text_is_shown_how_to_read_the_file_unless_it_has():
+    assert read([], old_text="", new_text="eggs").detail.example.args == {"action": "read", "path": "/w/a.txt"}
+    assert read([shown(LIST)], old_text="", new_text="eggs").detail.example is None

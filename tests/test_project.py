@@ -11,7 +11,7 @@ from misformat_guard import settings
 from misformat_guard.core import catalog
 from misformat_guard.core.verdict import Cause, Fault, Fix
 
-DETAILED = {Cause.UNKNOWN_TOOL, Cause.BAD_ARGUMENT, Cause.SUSPECT, Cause.UNFINISHED}
+DETAILED = {Cause.UNKNOWN_TOOL, Cause.BAD_ARGUMENT, Cause.SUSPECT, Cause.RISKY_EDIT, Cause.UNFINISHED}
 """Always come with a fault, which has the remedy."""
 
 

@@ -16,10 +16,10 @@ const OUTCOMES = [
   { key: "answered", label: "Plain answers", hint: "shown as text", watched: "would be shown" },
 ];
 
-const KINDS = { loop: "loop", give_up: "gave up", budget: "budget", question: "question", continuation: "continued", setup: "set-up", hand_over: "handed over" };
+const KINDS = { loop: "loop", give_up: "gave up", budget: "budget", question: "question", continuation: "continued", setup: "set-up", hand_over: "handed over", not_done: "not done" };
 const FATES = { ran: "What ran", blocked: "As read; it did not run", not_started: "As read; it has not run" };
 
-const WOULD_HAVE = { repaired: "repair", refused: "refuse", blocked: "block", stopped: "stop", warned: "warn" };
+const WOULD_HAVE = { repaired: "repair", refused: "refuse", blocked: "block", stopped: "stop", warned: "warn", noted: "note" };
 
 function download(name, text) {
   const link = document.createElement("a");

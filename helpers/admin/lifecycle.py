@@ -21,7 +21,7 @@ def install() -> None:
     for step in (_make_folders, _raise_breaker_limit, lambda: vendoring.install_json_repair(paths.VENDOR)):
         try:
             step()
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, LookupError, TypeError) as error:
             health.failed("install", str(error))
             plugin.say(f"an install step was skipped: {error}")
 

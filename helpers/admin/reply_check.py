@@ -10,6 +10,7 @@ from ..core.reviewer import Rules
 from ..core.verdict import Answer, Call, Cause, Described, Refusal, Verdict
 from ..guards.replies import continuation
 from ..host import config, parser, plugin, scope, secrets
+from ..host.agent_files import AgentFiles
 from ..host.tools import Tools
 from ..review import Reviewer, report
 from ..settings import Settings
@@ -22,7 +23,7 @@ class Next(Described):
     RUN = "run", "The call would run."
     ANSWER = "answer", "It would be shown as the answer."
     ASK_AGAIN = "ask_again", "Nothing would run, and the model would be asked again."
-    CONFIRM = "confirm", "The model would be asked to send the call alone. If it added text again, you would be asked."
+    CONFIRM = "confirm", "Nothing would run yet. The model would be asked to confirm the call by sending it again."
     CONTINUE = (
         "continue",
         "The model would be asked for the rest. For a call, the server must take a prefill.",
@@ -49,7 +50,7 @@ def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
         return {"ok": False, "error": "Give the reply to test as a string in text."}
     settings = config.settings_for(agent).settings
     settings = settings.model_copy(update={"enabled": settings.enabled and plugin.is_toggled_on(agent)})
-    reviewer = Reviewer(Rules.of(settings), Tools(agent))
+    reviewer = Reviewer(Rules.of(settings), Tools(agent), AgentFiles(agent))
     fits = len(text) <= _HOST_PARSER_CHARACTERS
     if not fits and reviewer.leaves_to_host(Answer(text)):
         return {"ok": False, "error": "Repair is switched off, and the host's parser is not tried on over 64 KB."}

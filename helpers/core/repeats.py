@@ -13,6 +13,7 @@ from .loops.periodic_text import LineRuns
 from .loops.progress import RULES, Attempt, Kind, Limit, Progress
 
 MAX_CYCLE = 4
+BUSY_KINDS = frozenset({Kind.BUSY, Kind.NEVER_WAITS})
 
 _VOLATILE = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,+Z-]*|\b\d\d?:\d\d:\d\d[\d.,]*"
@@ -83,11 +84,11 @@ class Tracker:
         # While the agent waits, only the rules about waiting apply.
         waiting = attempt.busy or attempt.polls
         if attempt.busy:
-            rules = [rule for rule in RULES if rule.kind == Kind.BUSY]
+            rules = [rule for rule in RULES if rule.kind in BUSY_KINDS]
         elif attempt.polls:
             rules = [rule for rule in RULES if rule.kind == Kind.POLLING]
         else:
-            rules = [rule for rule in RULES if rule.kind not in (Kind.BUSY, Kind.POLLING, Kind.SAME_RESULT)]
+            rules = [rule for rule in RULES if rule.kind not in (*BUSY_KINDS, Kind.POLLING, Kind.SAME_RESULT)]
         measured = [_measure(rule.kind, (attempt.tool,), counts[rule.kind], failing) for rule in rules]
         repeat = max(
             filter(None, measured if attempt.busy else [*found, *measured]), key=lambda each: each.stop, default=None
@@ -102,7 +103,7 @@ class Tracker:
             self._has_remarked = True
             return remark
         # A stretch of repeats gets one warning, however many rules see it. A busy terminal gets its own as well.
-        is_first = bool(failing.warn) and not (self._warned & {Kind.BUSY} if attempt.busy else self._warned)
+        is_first = bool(failing.warn) and not (self._warned & BUSY_KINDS if attempt.busy else self._warned)
         self._warned.add(repeat.kind)
         return replace(repeat, first_warning=is_first and repeat.first_warning)
 

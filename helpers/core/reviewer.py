@@ -14,11 +14,13 @@ from .calls.listings import Listing
 from .calls.shape import lacks_arguments, same_call
 from .catalog import STOCK_TOOLS, Catalog
 from .degeneracy import Finding
+from .edits import changes, checks
+from .edits.workspace import Workspace
 from .loops.periodic_text import Loop
 from .masking import Masked
 from .prose import open_end, plain_text
+from .reading import narration, stream_end
 from .reading import reply as reading
-from .reading import stream_end
 from .runaway import Watch
 from .verdict import (
     MAX_BYTES,
@@ -50,7 +52,9 @@ class Rules:
     standard_mode: bool = False
     plain_text_is_answer: bool = True
     trust_text_around_call: bool = False
+    learns_narration: bool = True
     check_calls: bool = True
+    check_edits: bool = True
     nudge_unfinished: bool = True
     find_loops: bool = True
     looping_call_runs: bool = False
@@ -66,7 +70,9 @@ class Rules:
             standard_mode=settings.use_standard_mode,
             plain_text_is_answer=settings.plain_text == "answer",
             trust_text_around_call=settings.text_around_call == "run",
+            learns_narration=settings.learn_narration,
             check_calls=settings.check_calls_enabled,
+            check_edits=settings.check_edits_enabled,
             nudge_unfinished=settings.nudge_unfinished,
             find_loops=settings.enabled and settings.degeneracy.enabled,
             looping_call_runs=settings.degeneracy.mode == "warn",
@@ -95,6 +101,8 @@ class Reply:
     """
     earlier: Sequence[str] = ()
     """The tool results and the user's messages that the model has been shown."""
+    narrates: bool = False
+    """Whether the model has confirmed, in this chat, a call that it had introduced with words."""
 
     def repeats(self, call: Call) -> bool:
         """Tells whether the call is the one that was refused in the reply before this one."""
@@ -110,6 +118,7 @@ class BasicReviewer:
 
     rules: Rules = field(default_factory=Rules)
     catalog: Catalog = field(default_factory=lambda: STOCK_TOOLS)
+    workspace: Workspace = field(default_factory=Workspace)
 
     def review(self, text: str, hosts_own: Verdict | None = None) -> Verdict:
         """Takes every step at once and returns the verdict, without asking the utility model or the user.
@@ -189,6 +198,8 @@ class BasicReviewer:
         )
         if isinstance(verdict, Answer):
             return self._plain(reply, verdict)
+        if isinstance(verdict, Refusal) and verdict.cause == Cause.INTENT:
+            verdict = self._as_narrated(reply, verdict) or verdict
         if reply.cut_off and not _is_whole(verdict):
             return Refusal(Cause.CUT_OFF)
         if isinstance(verdict, Call):
@@ -207,6 +218,19 @@ class BasicReviewer:
                     return taken
         is_garbled = verdict.cause in (Cause.AMBIGUOUS, Cause.UNREADABLE)
         return Refusal(Cause.NO_KEY) if is_garbled and _VALUE_WITHOUT_KEY.search(reply.text) else verdict
+
+    def _as_narrated(self, reply: Reply, doubt: Refusal) -> Call | None:
+        """Returns the call in doubt if the model has sent it again, or is known to narrate and ends with it."""
+        if not doubt.call or not self._may_be_narration(reply, doubt.call):
+            return None
+        is_confirmed = reply.answers == Refusal(Cause.INTENT) and reply.repeats(doubt.call)
+        if not is_confirmed and not (reply.narrates and narration.ends_in_call(reply.text, self.catalog)):
+            return None
+        call = reading.read(reply.text, self.catalog, use_dialects=self.rules.use_dialects, trust_text=True)
+        return replace(call, fixes=call.fixes | {Fix.NARRATED}) if isinstance(call, Call) else None
+
+    def _may_be_narration(self, reply: Reply, call: Call) -> bool:
+        return self.rules.learns_narration and not narration.needs_call_alone(reply.text, call, self.catalog)
 
     def proposals(self, text: str) -> Iterable[str]:
         """Returns proposed repairs of the text: none here, since the core uses no library.
@@ -245,9 +269,8 @@ class BasicReviewer:
 
         Returns the call, repaired where needed, or a refusal.
         """
-        # Once asked whether it meant a call, the model confirms it only by sending it alone.
         was_asked = reply.answers == Refusal(Cause.INTENT) and reply.repeats(call)
-        if was_asked and Fix.PROSE in call.fixes:
+        if was_asked and Fix.PROSE in call.fixes and not self._may_be_narration(reply, call):
             return Refusal(Cause.INTENT, call=call)
         signs_of_quoting = _WORDS_AROUND if was_asked else _WORDS_AROUND | _PACKAGING
         if call.fixes & signs_of_quoting and self._may_be_quoted(reply, call):
@@ -259,8 +282,8 @@ class BasicReviewer:
         if self.rules.check_calls:
             if isinstance(fitted := fitting.fit(call, self.catalog, insists=is_repeat), Refusal):
                 lacks_old_text = fitted.detail is not None and fitted.detail.values.get("argument") == "old_text"
-                if lacks_old_text and (blind_edit := listings.blind_edit(call, reply.listings, None)):
-                    return blind_edit
+                if lacks_old_text and (empty := listings.empty_old_text(call, reply.listings)):
+                    return empty
                 return fitted
             call = fitted
         if (call.name == stock.RESPONSE or not self.rules.check_calls) and lacks_arguments(call, self.catalog):
@@ -268,10 +291,18 @@ class BasicReviewer:
         if not self.rules.check_calls:
             return call if is_repeat else suspects.lost_path(call) or call
         edit = line_numbers.without(call, reply.listings)
+        call = edit if isinstance(edit, Call) else call
         if is_repeat:
-            return edit if isinstance(edit, Call) else call
-        damage = suspects.lost_path(call) or suspects.damaged_content(call)
-        return damage or listings.blind_edit(call, reply.listings, reply.answers) or edit
+            return call
+        if damage := suspects.lost_path(call) or suspects.damaged_arguments(call):
+            return damage
+        workspace = self.workspace if self.rules.check_edits else Workspace()
+        changed = list(changes.of_call(call, workspace))
+        if changed and all(checks.is_parsed(change, workspace) for change in changed):
+            edit = call
+        damage = checks.missing_include(call, workspace) or listings.empty_old_text(call, reply.listings)
+        # Line numbers make every line of a file look new, so they are the likelier cause of any other finding.
+        return damage or (edit if isinstance(edit, Refusal) else checks.find_damage(call, changed, workspace) or call)
 
     def _may_be_quoted(self, reply: Reply, call: Call) -> bool:
         """Tells whether the call may be a copy of one in an earlier tool result or message."""

@@ -40,6 +40,7 @@ class Fix(Described):
     LAST_BRACE = "last_brace", "last brace missing"
     FENCE = "fence", "code fence"
     PROSE = "surrounding_text", "text around the call"
+    NARRATED = "narration", "narration before the call"
     TRAILING = "text_after_call", "text after the call"
     FIRST_OF_SEVERAL = "first_of_several", "the first of several calls"
     THINK = "think_block", "think block"
@@ -57,6 +58,7 @@ class Fix(Described):
     ARGUMENT_TYPE = "argument_types", "arguments of another type"
     ARGUMENT_VALUE = "argument_values", "another word for one of the tool's choices"
     LINE_NUMBERS = "line_numbers", "the editor's line numbers copied into the text"
+    EMPTY_ARGUMENTS = "empty_arguments", "empty arguments that the tool would reject"
     ARGS_WRAPPED = "wrapped_arguments", "arguments wrapped once more"
     ARGS_LEFT_OUT = "no_tool_args", "tool_args left out"
     DIALECT = "dialect", "native call syntax"
@@ -88,6 +90,7 @@ class Cause(Described):
     UNKNOWN_TOOL = "unknown_tool", "its tool does not exist"
     BAD_ARGUMENT = "bad_argument", "an argument did not fit the tool"
     SUSPECT = "suspect_content", "its content looked damaged"
+    RISKY_EDIT = "risky_edit", "its edit might damage a file"
 
 
 class Fault(Described):
@@ -103,7 +106,12 @@ class Fault(Described):
     OWN_TAGS = "own_tags", "{argument} ends in the tags of a call"
     ENTITIES = "html_entities", "the command in {argument} has HTML entities"
     EMPTY_OLD_TEXT = "empty_old_text", "{argument} is empty"
-    UNREAD = "unread_file", "it would overwrite a file that the model could not patch and has not read"
+    DROPS_UNSEEN = "drops_unseen", "it would drop {unseen} lines of {argument} that the model has not seen"
+    DROPS_MOST = "drops_most", "it would leave {left} of the {lines} lines of {argument}"
+    BREAKS_SYNTAX = "breaks_syntax", "{argument} would not parse at line {line}"
+    PAST_THE_END = "past_the_end", "it edits lines past the end of {argument}, which has {lines}"
+    MISSING_INCLUDE = "missing_include", "{argument} includes a file that does not exist"
+    WRAPPED_VALUE = "wrapped_value", "{argument} is wrapped in Markdown, quotes or the model's own tokens"
     OPEN_VALUE = "open_value", "nothing closes its last value, so it may have been cut off"
     CALL_TAIL = "call_tail", "it was only the end of a call"
     IGNORED = "ignored_argument", "{tool} would ignore {argument}"
@@ -169,9 +177,10 @@ class Refusal:
     @property
     def asks_once(self) -> bool:
         """Tells whether the refusal is only a question: if the model sends the same call again, it runs."""
-        return self.detail is not None and (self.cause in (Cause.SUSPECT, Cause.BACKSLASH) or not self.detail.is_sure)
+        return self.detail is not None and (self.cause in _ASKED_ONCE or not self.detail.is_sure)
 
 
+_ASKED_ONCE = (Cause.SUSPECT, Cause.RISKY_EDIT, Cause.BACKSLASH)
 Verdict = Call | Answer | Refusal
 
 

@@ -46,9 +46,17 @@ class Effects(Records):
         if event:
             self.record(event)
 
-    def add_text(self, target: SystemPrompt | ToolResult, text: str) -> None:
+    def add_text(self, target: SystemPrompt | ToolResult, text: str, event: Event | None = None) -> None:
         """Adds text to the end of the system prompt, or to the start of a tool's result."""
         target.add(text)
+        if event:
+            self.record(event)
+
+    def add_under_answer(self, result: ToolResult, line: str, event: Event) -> None:
+        """Adds a line for the user and for whoever called the agent. History keeps the answer as the model gave it."""
+        result.append(f"\n\n{line}")
+        self._page.add_to_bubble(f"\n\n{line}")
+        self.record(event)
 
     def rewrite(self, target: NewMessage | Dispatch, text: str) -> None:
         target.rewrite(text)

@@ -21,7 +21,7 @@ from .loops import (
 from .outcomes import Outcome
 from .replies import bad_settings, habits, judging, quote_rules, schema, setup_check, streaming, text_around_call
 from .turn import Turn
-from .work import editor_listings
+from .work import editor_listings, unfinished_work
 
 Guard = Callable[[Turn, Any], Outcome | Awaitable[Outcome | None] | None]
 ALWAYS = "enabled"
@@ -79,7 +79,15 @@ REPLY = Moment(
     },
     follows="request",
 )
-REFUSED = Moment("refused", {habits.note: ALWAYS, setup_check.stop_at_second: ALWAYS, give_up.count_refusal: ALWAYS})
+REFUSED = Moment(
+    "refused",
+    {
+        unfinished_work.note_refusal: "report_unfinished",
+        habits.note: ALWAYS,
+        setup_check.stop_at_second: ALWAYS,
+        give_up.count_refusal: ALWAYS,
+    },
+)
 """This moment has no hook. The pipeline runs it for every reply that is refused."""
 DRAWN = Moment("drawn", {accepting.redraw: ALWAYS})
 MESSAGE = Moment("message", {accepting.mask_reply: ALWAYS, retrying.name_the_cause: "clarify_misformat_warning"})
@@ -94,6 +102,8 @@ TOOL = Moment(
     {
         recap.note_step: ALWAYS,
         repeat_guard.note_call: "tool_repeat_guard_enabled",
+        unfinished_work.note_call: "report_unfinished",
+        unfinished_work.remind: "report_unfinished",
         text_around_call.block_denied: ALWAYS,
         depth.check: ALWAYS,
         looping_text.check_call: "degeneracy.enabled",
@@ -105,6 +115,7 @@ RESULT = Moment(
     {
         editor_listings.note: "check_calls_enabled",
         judging.say_what_ran: ALWAYS,
+        unfinished_work.note_result: "report_unfinished",
         repeat_guard.note_result: "tool_repeat_guard_enabled",
         give_up.count_call: ALWAYS,
     },
@@ -113,6 +124,7 @@ FAILURE = Moment(
     "failure",
     {
         retry_limit.note_hosts_errors: ALWAYS,
+        unfinished_work.note_failure: "report_unfinished",
         repeat_guard.note_failure: "tool_repeat_guard_enabled",
         give_up.note_failure: ALWAYS,
     },

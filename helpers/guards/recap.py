@@ -34,7 +34,7 @@ def note_start(turn: Turn, call: ToolCall) -> None:
 
 def steps(turn: Turn) -> list[str]:
     tried = turn.for_message(Tried).steps
-    return [as_code(f"{turn.label(tool)} {_clipped(turn.chat.masked(kept), _PREVIEW)}") for tool, kept in tried]
+    return [as_code(f"{turn.label(tool)} {clipped(turn.chat.masked(kept))}") for tool, kept in tried]
 
 
 def as_code(text: str) -> str:
@@ -52,6 +52,11 @@ def subject(turn: Turn, tool: str, args: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _clipped(text: str, length: int) -> str:
+def clipped(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= length else f"{line[:length]}…"
+    return line if len(line) <= _PREVIEW else f"{line[:_PREVIEW]}…"
+
+
+def as_plain(text: str) -> str:
+    """Shortens a text, and removes from it what Markdown or the host would act on."""
+    return clipped(re.sub(r"[`*<>\[\]]|§§|\{\{", " ", text))

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from ..core.reviewer import Rules
 from ..host import config, family
 from ..host.agent import Agent
+from ..host.agent_files import AgentFiles
 from ..host.secrets import SecretMask
 from ..host.tools import Tools
 from ..review import Reviewer
@@ -80,7 +81,7 @@ class Turn:
 
     @cached_property
     def reviewer(self) -> Reviewer:
-        return Reviewer(Rules.of(self.settings), self.tools)
+        return Reviewer(Rules.of(self.settings), self.tools, AgentFiles(self.agent.raw))
 
     @cached_property
     def mask(self) -> SecretMask:

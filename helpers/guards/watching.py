@@ -8,7 +8,6 @@ from ..core.calls import stock
 from ..core.loops import results
 from ..host.chat_model import Request
 from ..host.messages import SystemPrompt
-from ..host.notices import Notice
 from ..host.tool_call import ToolResult
 from ..store.entries import TurnEnd
 from .outcomes import Accept, AskAgain, Block, Event, Outcome, Resend, Stop
@@ -34,9 +33,11 @@ class WatchOnly:
     def __getattr__(self, effect: str) -> Callable[..., None]:
         return lambda *args, **kwargs: None
 
-    def warn_model(self, text: str, notice: Notice, event: Event | None = None) -> None:
+    def _record_event(self, target: object, text: object, event: Event | None = None) -> None:
         if event and not self._watched.has_stop:
             self._records.record(event)
+
+    warn_model = add_text = add_under_answer = _record_event
 
     def count_turn(self, end: TurnEnd) -> None:
         if not self._watched.has_stop:

@@ -12,7 +12,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from helpers import files
+from helpers import files, plugins
 from helpers import settings as host_settings
 
 from .. import paths
@@ -43,6 +43,8 @@ class Internal(Described):
     LOG_ITEMS = "log_items", "correcting a step in the chat"
     TOOL_SWAP = "tool_swap", "keeping a tool from running"
     TOOLS = "tool_list", "finding the tools that the model was offered"
+    EDITOR = "editor_patch", "working out the result of a context patch"
+    TERMINAL = "terminal_place", "telling whether the terminal is on this machine"
     QUEUE = "message_queue", "delivering a message typed during a question"
     PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
     PRESETS = "presets", "reading the model presets"
@@ -299,6 +301,23 @@ def mcp_schemas(agent: Any) -> dict[str, Any]:
         per_project = agent is not None and hasattr(MCPConfig, "get_for_agent")
         config = MCPConfig.get_for_agent(agent) if per_project else MCPConfig.get_instance()
         return {name: tool.get("input_schema") for entry in config.get_tools() for name, tool in entry.items()}
+
+
+def apply_context_patch(text: str, patch_text: str) -> str | None:
+    """Applies a patch with the editor's own function, which touches no file. Returns None if it does not apply."""
+    with contextlib.suppress(ImportError), _using(Internal.EDITOR):
+        from plugins._text_editor.helpers.context_patch import apply_context_patch
+
+        _works[Internal.EDITOR] = True
+        with contextlib.suppress(ValueError):
+            return str(apply_context_patch(text, patch_text))
+    return None
+
+
+def terminal_is_remote(agent: Any) -> bool:
+    with _using(Internal.TERMINAL):
+        chosen = (plugins.get_plugin_config("_code_execution", agent=agent) or {}).get("ssh_enabled")
+    return str(chosen).strip().lower() in ("true", "1", "yes", "on")
 
 
 def queued_messages(context: Any) -> list[str]:

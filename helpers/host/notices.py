@@ -21,7 +21,7 @@ class Question:
     subject: str
     """The file or the command."""
     preview: str
-    offers_always: bool = False
+    preview_label: str = "Show how it ends"
 
     def notice(self, title: str) -> Notice:
         return Notice(title, f"{title}. {self.what}.\n{self.subject}".strip())
@@ -31,7 +31,6 @@ class Decision(Described):
     """Whether a call in question may run, and who or what decided that."""
 
     ALLOWED = "allowed", "Runs this once: you allowed it"
-    ALWAYS = "always", "Runs, and so will others like it in this chat: you allowed them"
     WARNED = "warned", "Runs all the same: the call looks like a loop"
     DENIED = "denied", "Not run: you denied it"
     TIMED_OUT = "timed_out", "Not run: no answer in time"
@@ -41,7 +40,7 @@ class Decision(Described):
 
     @property
     def runs(self) -> bool:
-        return self in (Decision.ALLOWED, Decision.ALWAYS, Decision.WARNED)
+        return self in (Decision.ALLOWED, Decision.WARNED)
 
     @property
     def is_users(self) -> bool:

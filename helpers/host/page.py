@@ -83,6 +83,10 @@ class Page:
         if (bubble := internals.bubble_item(self._loop)) and "§§include(" not in text:
             bubble.update(content=encodable(text), **({"finished": True} if finished else {}))
 
+    def add_to_bubble(self, text: str) -> None:
+        if bubble := internals.bubble_item(self._loop):
+            bubble.update(content=encodable(f"{bubble.content}{text}"))
+
     def withdraw_bubble(self, notice: Notice | None = None) -> None:
         """Takes the answer off the page, and shows the notice in its place if one is given.
 

@@ -21,7 +21,7 @@ RELOAD_SECONDS = 15
 """How long a question waits for a page that was open and is gone. The page may only be reloading, on a busy machine."""
 _POLL_SECONDS, _MASK_SECONDS = 0.1, 1.0
 _KEY = "question"
-_CHOICES = {"allow": Decision.ALLOWED, "always": Decision.ALWAYS, "deny": Decision.DENIED}
+_CHOICES = {"allow": Decision.ALLOWED, "deny": Decision.DENIED}
 
 
 @dataclass
@@ -124,7 +124,7 @@ def answer(chat_id: str, question_id: str, choice: str) -> dict[str, Any]:
     The choice `seen` decides nothing: it is the heartbeat of a page that has no socket.
     """
     if choice not in (*_CHOICES, "seen"):
-        return {"ok": False, "error": "answer must be allow, always, deny or seen."}
+        return {"ok": False, "error": "answer must be allow, deny or seen."}
     chat = Chat.find(chat_id)
     open_question: OpenQuestion | None = chat.memory.get(_KEY) if chat else None
     if open_question and open_question.id == question_id:

@@ -70,6 +70,9 @@ class ToolResult:
     def add(self, note: str) -> None:
         self._response.message = f"{note}\n\n{self._response.message}"
 
+    def append(self, text: str) -> None:
+        self._response.message += text
+
     def remove(self, text: str) -> None:
         self._response.message = self._response.message.replace(text, "")
 

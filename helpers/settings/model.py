@@ -161,6 +161,30 @@ class Settings(Section):
             REPLIES, "Check calls", "Fit each call to its tool before it runs: the name, the arguments and their types."
         ),
     ]
+    learn_narration: Annotated[
+        Flag,
+        FormField(
+            REPLIES,
+            "Let a model narrate",
+            "Once a model has confirmed a call that it introduced with words, such calls run at once in that chat.",
+        ),
+    ]
+    check_edits_enabled: Annotated[
+        Flag,
+        FormField(
+            REPLIES,
+            "Check edits against the file",
+            "Ask the model once before an edit drops lines that it has not seen, or breaks the file's syntax.",
+        ),
+    ]
+    report_unfinished: Annotated[
+        Flag,
+        FormField(
+            REPLIES,
+            "Say what was not done",
+            "Add a line under the answer if a command never ran or an edit failed, and tell the model at once.",
+        ),
+    ]
     cascade: Cascade
     continue_cut_off: Annotated[
         Count, FormField(GUIDANCE, "Continue a cut-off reply", "The most parts that one reply may come in. 0 is off.")

@@ -20,6 +20,7 @@ class EventKind(StrEnum):
     SETUP = "setup"
     HAND_OVER = "hand_over"
     CONTINUATION = "continuation"
+    NOT_DONE = "not_done"
 
 
 class TurnEnd(StrEnum):

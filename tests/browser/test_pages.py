@@ -176,11 +176,12 @@ def test_the_toggle_in_the_plugin_list(tab):
 
 def test_the_originals_routes(tab):
     names = "misformats repairs repair_failures aborts cascade_attempts cascade_calls cascade_repairs cascade_failures"
-    for route in ("reset", "stats", "health"):
+    for route in ("reset", "stats"):
         answer = tab.route(route)
         assert answer["ok"] and all(answer["counters"][f"{name}_total"] == 0 for name in names.split())
-    assert (answer["version"], answer["cascade"]["mode"], answer["enabled"]) == ("1.1.0", "utility_repair", True)
-    assert tab.route("config", {"cascade.trigger": "2", "verbose": True})["updated"] == ["cascade.trigger", "verbose"]
+    answer = tab.route("health")
+    assert (answer["version"], answer["cascade"]["mode"], answer["enabled"]) == ("1.2.0", "utility_repair", True)
+    assert tab.route("config", {"cascade.trigger": "2", "verbose": True})["stored_keys"] == ["cascade", "verbose"]
     assert tab.route("config", {"tool_repeat_warn_threshold": 0})["ok"]
     assert "indent" in tab.route("config", {"indent": "wide"})["error"]
     config = tab.route("config")["config"]

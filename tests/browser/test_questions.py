@@ -217,12 +217,12 @@ def test_the_real_tools_cards_on_a_host_whose_tasks_store_has_moved(browser, tmp
         tab.context.close()
 
 
-AROUND = f"Ich sehe nach.\n{shell('ls beds')}"
+AROUND = f"Ich sehe nach.\n{shell('rm -r beds')}"
 
 
-@pytest.mark.parametrize(("button", "ran"), [("Allow once", 2), ("Always in this chat", 3), ("Deny", 0)])
+@pytest.mark.parametrize(("button", "ran"), [("Allow once", 2), ("Deny", 0)])
 def test_a_call_that_keeps_its_words_is_put_to_the_user(tab, button, ran):
-    script = tab.begin([AROUND, AROUND, shell("ls beds", "Alone."), AROUND.replace("beds", "rows")])
+    script = tab.begin([AROUND, AROUND, shell("rm -r beds", "Alone."), AROUND.replace("beds", "rows")])
     expect(tab.page.locator(".mg-question")).to_contain_text("the model wrote “Ich sehe nach.”")
     if not ran:
         tab.screenshots("meant", 620)

@@ -46,9 +46,7 @@ def test_a_per_agent_override_changes_only_that_agent_and_loses_no_key(tab):
     tab.page.get_by_role("button", name="Save", exact=True).click()
     expect(tab.page.locator(".mg-config")).to_have_count(0)
     saved = json.loads((tab.ui.root / "usr/agents/developer/plugins/misformat_guard/config.json").read_text())
-    assert saved == settings.merged(
-        settings.defaults(), {"indent": 2, "mine": 1, "cascade.trigger": 3, "give_up_after": 1}
-    )
+    assert saved == {"indent": 2, "mine": 1, "cascade": {"trigger": 3}, "give_up_after": 1}
 
     tab.close_modal()
     script = tab.run([REFUSED, call("call_subordinate", message="go", profile="developer", reset=True), REFUSED])

@@ -38,7 +38,7 @@ class Driver:
             error = f"{type(caught).__name__}: {caught}"
             context.kill_process()
         history = [{"ai": message["ai"], "content": message["content"]} for message in context.agent0.history.output()]
-        return {"final": final, "error": error, "log": self.log(chat)[self.marks.pop(chat) :], "history": history}
+        return {"whole_final": final, "error": error, "log": self.log(chat)[self.marks.pop(chat) :], "history": history}
 
     def log(self, chat):
         return [item.output() for item in self.host.AgentContext.get(chat).log.logs]

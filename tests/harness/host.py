@@ -10,6 +10,7 @@ from .provider import Provider, Script
 from .scratch import HERE, Scratch
 
 SECRET = 'hunter"2\\pass-é'
+NOT_DONE = "\n\nNot done: "
 HELPERS = "usr.plugins.misformat_guard.helpers"
 
 
@@ -35,7 +36,7 @@ def _is_listening(port):
 class Run:
     chat: str
     script: Script
-    final: object
+    whole_final: object
     error: str
     log: list
     history: list
@@ -48,8 +49,23 @@ class Run:
     def asked(self):
         return len(self.script.requests)
 
+    @property
+    def final(self):
+        """The answer, without the line that says what was not done."""
+        return self.whole_final and self.whole_final.partition(NOT_DONE)[0]
+
+    @property
+    def not_done(self):
+        return (self.whole_final or "").partition(NOT_DONE)[2]
+
+    @property
+    def bubbles(self):
+        return [item["content"] for item in self.log if item["type"] == "response" and item not in self.withdrawn]
+
     def shown(self, kind):
-        return [item["content"] for item in self.log if item["type"] == kind and item not in self.withdrawn]
+        if kind == "response":
+            return [text.partition(NOT_DONE)[0] for text in self.bubbles]
+        return [item["content"] for item in self.log if item["type"] == kind]
 
     @property
     def withdrawn(self):

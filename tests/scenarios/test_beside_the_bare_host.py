@@ -13,7 +13,7 @@ _REMARK = re.compile(r'\s*\{"system_warning": ?"Note: the last \d+ calls brought
 
 
 def outcome(run):
-    return run.tools, run.asked, run.final, run.error.partition(":")[0]
+    return run.tools, run.asked, run.whole_final, run.error.partition(":")[0]
 
 
 def conversation(request):

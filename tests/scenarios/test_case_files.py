@@ -48,7 +48,8 @@ def test_a_case_replays_to_the_verdict_of_the_chat(plain_host, event, tmp_path, 
         code, found = main(["check", str(tmp_path / "case.json"), "--json"]), json.loads(capsys.readouterr().out)
         assert found["differs"] == []
         replayed.append((json.loads(text)["kind"], found["verdict"], code))
-    assert replayed[0] == (kind, verdict, exit_code)
+    # The line under the answer about work that was not done is an event of its own.
+    assert next(each for each in replayed if each[0] != "undone") == (kind, verdict, exit_code)
 
 
 def test_a_case_holds_no_secret_not_even_one_stored_later(plain_host):

@@ -29,7 +29,7 @@ def test_counts_survive_a_reload_and_a_restart(plain_host):
 
 
 def test_secrets_never_reach_the_ledger(plain_host):
-    plain_host.configure(continue_cut_off=0)
+    plain_host.configure(continue_cut_off=0, report_unfinished=False)
     plain_host.run([shell(f"login {SECRET}") + "}", shell(f"login {SECRET}")[:-12]])
     assert "§§secret(TOKEN)" in plain_host.call(".admin.statistics:stats")["events"][1]["after"]
     assert b"hunter" not in (plain_host.plugin / "stats/ledger.sqlite3").read_bytes()

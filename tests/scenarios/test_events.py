@@ -26,7 +26,7 @@ def events(host, *fields):
 
 
 def test_a_blocked_call_is_shown_as_blocked_however_it_was_read(fresh):
-    fresh.configure(degeneracy={"mode": "refuse"})
+    fresh.configure(degeneracy={"mode": "refuse"}, report_unfinished=False)
     run = fresh.run([LS + "}", LOOPING + "}", shell("pwd"), LOOPING, shell("id"), shell("id")])
     assert events(fresh, "outcome", "fate", "tool", "chat") == [
         ("repaired", "ran", "code_execution_tool", run.chat),
@@ -48,7 +48,7 @@ def test_stops_budgets_questions_and_continuations_are_events(fresh):
     fresh.configure(give_up_after=1)
     chats.append(fresh.run([REFUSED]).chat)
     kinds, outcomes, linked = zip(
-        *(e for e in events(fresh, "kind", "outcome", "chat") if e[0] != "reply"), strict=True
+        *(e for e in events(fresh, "kind", "outcome", "chat") if e[0] not in ("reply", "not_done")), strict=True
     )
     assert kinds == ("loop", "loop", "continuation", "question", "budget", "give_up") and list(linked) == chats
     assert outcomes == ("warned", "stopped", "continued", "nobody", "stopped", "stopped")

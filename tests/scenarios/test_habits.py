@@ -23,7 +23,7 @@ def test_a_fault_made_twice_brings_a_reminder_at_the_end_of_each_later_request(h
 
 
 def test_with_nobody_to_ask_the_turn_stops_at_the_third_and_quotes_the_words(host):
-    run = host.run([AROUND] * 9)
+    run = host.run([f"Ich sehe nach.\n{shell('rm -r beds')}"] * 9)
     assert (run.tools, run.asked) == ([], 3) and "`Ich sehe nach.`" in run.final
 
 

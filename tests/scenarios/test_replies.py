@@ -66,13 +66,17 @@ def test_a_refusal_runs_nothing_and_names_its_cause(host, reply, cause):
     assert cause in json.dumps(run.script.requests[1])
 
 
-def test_text_around_a_call_is_asked_about_until_the_call_comes_alone(host):
-    run = host.run([f"Ich sehe nach.\n{LS}", f"I'll run it now.\n{LS}", f"```json\n{LS}\n```"], chunk=9)
-    assert (run.tools, run.asked) == ([LS_CALL], 4) and "send the JSON alone" in json.dumps(run.script.requests[1])
+REMOVE = shell("rm -r beds")
+
+
+def test_text_around_a_call_that_destroys_is_asked_about_until_the_call_comes_alone(host):
+    run = host.run([f"Ich sehe nach.\n{REMOVE}", f"I'll run it now.\n{REMOVE}", f"```json\n{REMOVE}\n```"], chunk=9)
+    assert ([args["code"] for _, args in run.tools], run.asked) == (["rm -r beds"], 4)
+    assert "send the JSON alone" in json.dumps(run.script.requests[1])
 
 
 def test_giving_up_on_text_around_calls_names_the_setting_that_runs_them(plain_host):
-    run = plain_host.run([f"Ich sehe nach.\n{LS}"] * 9)
+    run = plain_host.run([f"Ich sehe nach.\n{REMOVE}"] * 9)
     assert run.tools == [] and "`text_around_call`" in run.final
     plain_host.configure(text_around_call="run")
     assert plain_host.run([f"Ich sehe nach.\n{LS}"]).tools == [LS_CALL]

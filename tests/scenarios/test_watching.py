@@ -31,7 +31,7 @@ def everything(host, run):
     log = [
         (item["type"], item["heading"], item["content"], item["kvps"]) for item in run.log if item["type"] != "error"
     ]
-    seen = [run.script.requests, run.script.utility_requests, run.tools, run.final, run.error, run.history, log]
+    seen = [run.script.requests, run.script.utility_requests, run.tools, run.whole_final, run.error, run.history, log]
     return _CLOCK.sub("", json.dumps(seen, indent=1).replace(str(host.root), ""))
 
 

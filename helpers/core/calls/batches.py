@@ -65,7 +65,7 @@ def finished_jobs(tool: str, args: dict[str, Any], result: str) -> list[Job]:
     return [
         Job(name, inner, str(report.get("error") or report.get("result")), "error" in report)
         for (name, inner), report in zip(calls, reports, strict=False)
-        if report.get("state") in ("success", "error")
+        if isinstance(report, dict) and report.get("state") in ("success", "error")
     ]
 
 

@@ -1,11 +1,12 @@
 """Tell whether a call would do what the user has denied, however it is written this time."""
 
+import itertools
 import posixpath
 import re
 from typing import Any
 
 from ..verdict import Call
-from . import batches, stock, suspects
+from . import stock, suspects
 
 _SEPARATOR = re.compile(r"&&|\|\||[;\n]")
 _HOW_IT_IS_SHOWN = ("session", "reset", "open_in_canvas", "timeout")
@@ -17,11 +18,8 @@ def covers(denied: Call, call: Call) -> bool:
 
     Each call inside a `parallel` batch, on either side, is compared with each of the other side's.
     """
-    return any(_does_the_same(one, other) for one in _single_calls(denied) for other in _single_calls(call))
-
-
-def _single_calls(call: Call) -> list[Call]:
-    return [Call(name, args) for name, args in batches.calls_inside(call.name, call.args)] or [call]
+    pairs = itertools.product(suspects.single_calls(denied), suspects.single_calls(call))
+    return any(_does_the_same(Call(*one), Call(*other)) for one, other in pairs)
 
 
 def _does_the_same(denied: Call, call: Call) -> bool:

@@ -59,7 +59,10 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
             if args.get(selector, named.action) != named.action:
                 raise Misread(Cause.AMBIGUOUS)
             args = {selector: named.action, **args}
-    args = arguments.retyped(arguments.renamed(implied | args, signature, fixes), signature, fixes)
+    args = ignored_arguments.without_placeholders(
+        named.tool, arguments.renamed(implied | args, signature, fixes), fixes
+    )
+    args = arguments.retyped(args, signature, fixes)
     for problem in sorted(signature.problems(args), key=signature.is_sure, reverse=True):
         if insists and not signature.is_sure(problem):
             break

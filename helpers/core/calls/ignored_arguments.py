@@ -21,6 +21,7 @@ _TRIAL = re.compile(r"dryrun|preview|simulate")
 _ELSEWHERE = re.compile(rf"{_TRIAL.pattern}|cwd|(work(ing)?)?dir(ectory)?|folder|host|container|env")
 _PLACE = re.compile(r"pos(ition)?|where|location|at|.*(after|before)|anchor|marker|section|range|op(eration)?|ifexists")
 _HARMLESS_FLAG = re.compile(r"overwrite|force|(create|make|mk).*|open.*|timeout|session|reset|id|replaceall|count")
+_PATCH_FORMS = (("old_text", "new_text"), ("patch_text",), ("edits",))
 _PATCHS_OWN = re.compile(r"(old|new|patch)text|edits|line(from|to)")
 _WHOLE_FILE_MODE = re.compile(r"(?i)w[bt+]?|write|overwrite|create|replace|text|0?o?[0-7]{3}")
 
@@ -33,6 +34,18 @@ def with_content_named(tool: str, args: dict[str, Any], fixes: set[Fix]) -> dict
     if edits != args["edits"]:
         fixes.add(Fix.ARGUMENT_NAME)
     return {**args, "edits": edits}
+
+
+def without_placeholders(tool: str, args: dict[str, Any], fixes: set[Fix]) -> dict[str, Any]:
+    """Drops the empty values that the editor would stumble over, such as `patch_text: ""` beside a real `old_text`."""
+    action, unused = stock.editor_action(tool, args), ["line_to"]
+    if action == "patch":
+        used = [form for form in _PATCH_FORMS if any(args.get(key) for key in form)]
+        unused = [key for form in _PATCH_FORMS if len(used) == 1 and form not in used for key in form]
+    empty = [key for key in unused if action in ("read", "patch") and args.get(key) in ("", [])]
+    if empty:
+        fixes.add(Fix.EMPTY_ARGUMENTS)
+    return {key: value for key, value in args.items() if key not in empty}
 
 
 def find(tool: str, args: dict[str, Any], signature: Signature) -> Detail | None:

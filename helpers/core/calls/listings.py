@@ -1,4 +1,4 @@
-"""What the editor has shown of a file, and edits that are made without having seen it."""
+"""What the editor has shown of a file."""
 
 import posixpath
 import re
@@ -32,21 +32,12 @@ def of_file(call: Call, listings: Sequence[Listing]) -> list[Listing]:
     return [each for each in listings if f"/{each[0]}".endswith(f"/{path}")]
 
 
-def blind_edit(call: Call, listings: Sequence[Listing], answers: Refusal | None) -> Refusal | None:
-    """Refuses a patch with an empty `old_text`, and a write over an unread file that the model failed to patch.
-
-    A weak model that fails to patch a file which it has not read goes on to overwrite it. `answers` is the refusal of
-    the reply before this one.
-    """
-    action, known = stock.editor_action(call.name, call.args), of_file(call, listings)
-    is_unseen = all(done == MISSED for _, done, _ in known)
-    held = answers.call if answers and answers.detail and answers.detail.fault == Fault.EMPTY_OLD_TEXT else None
-    if action == "patch" and "new_text" in call.args and call.args.get("old_text") in ("", None):
-        fault = Fault.EMPTY_OLD_TEXT
-    elif action == "write" and is_unseen and (known or (held and held.args.get("path") == call.args.get("path"))):
-        fault = Fault.UNREAD
-    else:
+def empty_old_text(call: Call, listings: Sequence[Listing]) -> Refusal | None:
+    """Refuses a patch with an empty `old_text`, and shows how to read the file if the model has not yet."""
+    is_patch = stock.editor_action(call.name, call.args) == "patch" and "new_text" in call.args
+    if not is_patch or call.args.get("old_text") not in ("", None):
         return None
+    is_unseen = all(done == MISSED for _, done, _ in of_file(call, listings))
     read = Call(call.name.partition(":")[0], {"action": "read", "path": call.args.get("path")})
-    detail = Detail(fault, {"tool": call.name, "argument": "old_text"}, read if is_unseen else None)
+    detail = Detail(Fault.EMPTY_OLD_TEXT, {"tool": call.name, "argument": "old_text"}, read if is_unseen else None)
     return Refusal(Cause.SUSPECT, call=call, detail=detail)

@@ -50,6 +50,9 @@ _ONLY_A_LABEL = re.compile(r"(?i)\s*+[\[<](?:\w++ ){0,3}(?:contents?|text) (?:of
 _OWN_TAG = re.compile(
     r"""(?:</(content|parameter|invoke|function|tool_call|arg_value)>|</content>\s*+<parameter[ =].*+)\s*+\Z"""
 )
+_OWN_TOKEN = re.compile(r"<[|｜][^<>\s]{1,30}[|｜]>")
+_MARKDOWN_CODE = re.compile(r"```.*|`[^`]+`", re.S)
+_DECORATED_PATH = re.compile(r"""\A(["'`]|\*\*).*\1\Z|\[[^\[\]]+\]\(\w+://[^()]+\)""")
 _ENTITY = re.compile(r"&(?:amp|[gl]t|quot|apos|#39|#x27);")
 MIN_LINES, MAX_LINE = 3, 200
 
@@ -59,27 +62,39 @@ def lost_path(call: Call) -> Refusal | None:
 
     `"C:\temp\new"` is valid JSON, and decodes to a tab and a line break.
     """
-    for tool, args in _calls(call):
+    for tool, args in single_calls(call):
         for key, text in texts(args):
             if _swallowed_path(key, text):
                 return Refusal(Cause.BACKSLASH, call=call, detail=_detail(Fault.SWALLOWED_PATH, tool, key))
     return None
 
 
-def damaged_content(call: Call) -> Refusal | None:
-    """Refuses a call whose content looks damaged, such as a file with `# ... rest unchanged` in it."""
-    for tool, args in _calls(call):
-        if (content := stock.written_file(tool, args)) and (fault := _fault_of_file(content)):
-            return Refusal(Cause.SUSPECT, call=call, detail=_detail(fault, tool, "content"))
-        if isinstance(code := args.get("code"), str) and args.get("runtime") == "terminal" and _has_entities(code):
+def damaged_arguments(call: Call) -> Refusal | None:
+    """Refuses a call whose command or path looks damaged, such as a command with `&amp;&amp;` in it."""
+    for tool, args in single_calls(call):
+        code = args.get("code") if tool in stock.TERMINALS else None
+        if isinstance(code, str) and args.get("runtime") == "terminal" and _has_entities(code):
             return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.ENTITIES, tool, "code"))
+        if isinstance(code, str) and args.get("runtime") in ("python", "nodejs") and _is_escaped_twice(code):
+            return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.ESCAPED_TWICE, tool, "code"))
         for key, text in texts(args):
             if ("\b" in text or "\f" in text) and _SWALLOWED_ESCAPE.search(text):
                 return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.SWALLOWED_ESCAPE, tool, key))
+            if tool not in (stock.RESPONSE, *stock.OWN_TOOLS) and _is_wrapped(key, text.strip(), text is code):
+                return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.WRAPPED_VALUE, tool, key))
     return None
 
 
-def _calls(call: Call) -> list[tuple[str, dict[str, Any]]]:
+def _is_wrapped(key: str, text: str, is_command: bool) -> bool:
+    if _OWN_TOKEN.match(text) or _OWN_TOKEN.fullmatch(text, max(0, text.rfind("<"))):
+        return key in ("content", "new_text") or is_command or _PATH_KEY.search(key) is not None
+    if is_command:
+        return _MARKDOWN_CODE.fullmatch(text) is not None
+    return _PATH_KEY.search(key) is not None and _DECORATED_PATH.search(text) is not None
+
+
+def single_calls(call: Call) -> list[tuple[str, dict[str, Any]]]:
+    """Lists the calls inside a `parallel` batch, or else the call itself."""
     return batches.calls_inside(call.name, call.args) or [(call.name, call.args)]
 
 
@@ -87,7 +102,11 @@ def _detail(fault: Fault, tool: str, key: str) -> Detail:
     return Detail(fault, {"tool": tool, "argument": key})
 
 
-def _fault_of_file(content: str) -> Fault | None:
+def fault_of_text(content: str, is_parsed: bool = False) -> Fault | None:
+    """Returns what looks wrong with the new text for a file, such as `# ... rest unchanged`.
+
+    If a parser has accepted the result, only the faults that a parser cannot see are looked for.
+    """
     if _TRUNCATED.search(content[-120:]) or _SHORTENED_BY_HOST.search(content):
         return Fault.TRUNCATED
     # A document may show such a comment in a block of code. A file that is one block is no document.
@@ -96,14 +115,19 @@ def _fault_of_file(content: str) -> Fault | None:
         return Fault.OMISSION
     if _PLACEHOLDER.search(outside_blocks) or _ONLY_A_LABEL.fullmatch(content):
         return Fault.PLACEHOLDER
+    if is_parsed:
+        return None
     if (tag := _OWN_TAG.search(content[-300:])) and (not tag[1] or f"<{tag[1]}" not in content):
         return Fault.OWN_TAGS
-    if "\n" not in content.rstrip("\n"):
-        # Within quotes, as in a line of JSON or a minified script, `\n` is the file's own.
-        breaks = _QUOTED.sub("", content).count("\\n")
-        if breaks >= MIN_LINES - 1 and content.count("\\n") >= MIN_LINES and len(content) / breaks <= MAX_LINE:
-            return Fault.ESCAPED_TWICE
-    return None
+    return Fault.ESCAPED_TWICE if _is_escaped_twice(content) else None
+
+
+def _is_escaped_twice(text: str) -> bool:
+    if "\n" in text.rstrip("\n"):
+        return False
+    # Within quotes, as in a line of JSON or a minified script, `\n` is the text's own.
+    breaks = _QUOTED.sub("", text).count("\\n")
+    return breaks >= MIN_LINES - 1 and text.count("\\n") >= MIN_LINES and len(text) / breaks <= MAX_LINE
 
 
 def _has_entities(command: str) -> bool:

@@ -62,12 +62,16 @@ def is_named_as_reading(tool: str) -> bool:
     return _READING_NAME.search(tool) is not None
 
 
+def may_change_files(command: str) -> bool:
+    return _EDITS.search(command) is not None
+
+
 def edits(tool: str, args: dict[str, Any]) -> bool:
     """Tells whether the call seems to change a file or a record, by its code, its action or its tool's name."""
     code = args.get("code")
     action = str(args.get("action", "")).lower()
     if isinstance(code, str):
-        return _EDITS.search(code) is not None
+        return may_change_files(code)
     if tool.partition(":")[0] in EDITORS:
         return editor_action(tool, args) != "read"
     return action in _EDITING_WORDS if action else not _EDITING_WORDS.isdisjoint(re.split(r"[\W_]", tool.lower()))

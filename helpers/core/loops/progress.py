@@ -14,6 +14,7 @@ class Kind(Described):
     CYCLE = "cycle", "a cycle of calls"
     POLLING = "polling", "polls with nothing new"
     BUSY = "busy", "commands to a busy terminal"
+    NEVER_WAITS = "never_waits", "commands to a terminal whose job is still at work"
     ONE_ERROR = "one_error", "one error under different commands"
     OLD_CALLS = "old_calls", "earlier calls made again"
     NOTHING_NEW = "nothing_new", "results that were all seen before"
@@ -80,12 +81,12 @@ class Rule:
 
 
 def _busy(step: ComparedAttempt, count: int) -> int:
-    """Counts the commands that were sent to a busy terminal.
+    """Counts the commands that were sent to a busy terminal since its job last printed something new.
 
     Polling between two tries does not reset the count, unless it shows the job moving.
     """
     if step.attempt.busy:
-        return count + 1
+        return 1 if step.new_result else count + 1
     return count if step.attempt.polls and not step.new_result else 0
 
 
@@ -124,6 +125,8 @@ def _between_polls(count_step: Callable[[ComparedAttempt, int], int]) -> Callabl
 
 RULES = (
     Rule(Kind.BUSY, Limit(2, 6), _busy),
+    # A job that prints may yet end, so this is only the last resort against a model that never waits for it.
+    Rule(Kind.NEVER_WAITS, Limit(10, 120), lambda step, count: count + 1 if step.attempt.busy else 0),
     Rule(Kind.ONE_ERROR, Limit(4, 6), _between_polls(_one_error)),
     Rule(Kind.OLD_CALLS, Limit(4, 6), _between_polls(lambda step, count: 0 if step.new_pair else count + 1)),
     Rule(Kind.NOTHING_NEW, Limit(5, 7), _between_polls(lambda step, count: 0 if step.may_be_work else count + 1)),

@@ -7,7 +7,10 @@ from typing import Any
 _RUNNING = re.compile(
     r"(?im)(?<!not )(?!^running \w)\b(?:running|pending|queued|processing|in[ _-]progress|not ready)\b"
 )
-_BUSY = re.compile(r"Terminal session \S+ might be still running\.[^\n]*\s*\Z")
+# The second is what a busy terminal says if its job seems to wait for input. A command that ran has a longer wait.
+_BUSY = re.compile(
+    r"(?:Terminal session \S+ might be still running\.|Potential dialog detected[^\n]* after 1 seconds)[^\n]*\s*\Z"
+)
 _SILENT = re.compile(
     r"(?i)\s*(?:|ok|done|true|success\w*|(?!fail|denied|refus|reject|abort|kill|unchang)[a-z]+ed(?: successfully)?"
     r"|\[SYSTEM: No output returned[^\n]*)[.!]?\s*"

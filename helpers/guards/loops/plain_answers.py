@@ -12,6 +12,7 @@ from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch
 from ..acting import accepting
 from ..turn import Turn
+from ..work import unfinished_work
 
 
 @dataclass
@@ -27,7 +28,9 @@ def let_second_through(turn: Turn, call: ModelCall) -> None:
 def end_at_second(turn: Turn, dispatch: Dispatch) -> None:
     answers, answer = turn.for_message(Answers), _answer_that_we_made(turn)
     if answer and answers.last_was_ours:
-        turn.effects.end_turn(dispatch, answer)
+        turn.effects.end_turn(
+            dispatch, f"{answer}\n\n{line}" if (line := unfinished_work.line_for_answer(turn)) else answer
+        )
     answers.last_was_ours = bool(answer)
 
 

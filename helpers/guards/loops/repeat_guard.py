@@ -10,7 +10,7 @@ from ...core.calls import stock
 from ...core.loops import call_kinds, results
 from ...core.loops.progress import Attempt, Kind
 from ...core.reading.reply import strict_call
-from ...core.repeats import Repeat, Tracker
+from ...core.repeats import BUSY_KINDS, Repeat, Tracker
 from ...core.verdict import Call
 from ...host.model_call import ModelCall
 from ...host.notices import Notice
@@ -25,7 +25,7 @@ from ..turn import Turn
 _KEPT_STEPS = 150
 """So many calls are kept for a case file, which is more than any rule counts."""
 _DIRECTIVES = {
-    Kind.BUSY: "repeat.busy_terminal",
+    **dict.fromkeys(BUSY_KINDS, "repeat.busy_terminal"),
     **dict.fromkeys((Kind.FAILING, Kind.UNCHANGED, Kind.CYCLE), "repeat.directive"),
 }
 
@@ -110,7 +110,9 @@ def note_result(turn: Turn, result: ToolResult) -> Stop | None:
     if repeat is None or repeat.kind == Kind.SAME_RESULT:
         return None
     directive = turn.agent.prompt(_DIRECTIVES.get(repeat.kind, "repeat.no_progress"), count=repeat.count)
-    turn.effects.add_text(result, directive)
+    # Otherwise `unfinished_work` has said so already.
+    if repeat.kind not in BUSY_KINDS or not turn.settings.report_unfinished:
+        turn.effects.add_text(result, directive)
     return _stop(turn, repeat) if repeat.stop else None
 
 
@@ -129,7 +131,7 @@ def warn(turn: Turn, event: None) -> None:
     what = _what(turn, repeat)
     if repeat.kind == Kind.SAME_RESULT:
         text, title = turn.agent.prompt("repeat.remark", what=what), "Nothing new: the model was told so"
-    elif repeat.kind == Kind.BUSY:
+    elif repeat.kind in BUSY_KINDS:
         text = turn.agent.prompt("repeat.busy_terminal")
     else:
         tried = turn.agent.prompt("repeat.tried", steps=", ".join(dict.fromkeys(recap.steps(turn))))

@@ -21,6 +21,7 @@ async def text_reply(turn: Turn, call: ModelCall) -> Outcome | None:
     if not (result := call.text_result):
         return None
     judged = await _read(turn, streaming.as_read(turn, result))
+    text_around_call.learn(turn, judged)
     if better := await _ask_a_model(turn, judged, call):
         return for_verdict(better)
     return await text_around_call.ask_user(turn, judged) or for_verdict(judged)
@@ -73,6 +74,7 @@ async def _read(turn: Turn, reply: Reply) -> JudgedReply:
         answers=retrying.last_refusal(turn),
         listings=editor_listings.named_in(turn, reply.text),
         was_told_of_several=habits.has_made(turn, Cause.SEVERAL),
+        narrates=text_around_call.narrates(turn),
         earlier=turn.agent.texts_shown if strict.parsed(reply.text) is None else (),
     )
     return JudgedReply(reply, await asyncio.to_thread(turn.reviewer.read, reply))

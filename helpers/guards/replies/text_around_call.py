@@ -1,16 +1,18 @@
-"""A model was asked to send its call alone, and has added text again. Only the user can say whether it is meant."""
+"""Words around a call: learn that a model narrates, and ask the user when the model has not settled the doubt."""
 
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from ...core.calls import copies, denials, stock
-from ...core.reading import intent
+from ...core.calls import denials, fitting, stock
+from ...core.calls.shape import same_call
+from ...core.reading import narration
 from ...core.reading.reply import words_around
 from ...core.verdict import Call, Cause, Refusal
 from ...host.notices import Decision, Question
 from ...host.tool_call import ToolCall
 from ...store.entries import EventKind
 from .. import recap
+from ..acting import retrying
 from ..outcomes import AskAgain, AskUser, Block, Event, JudgedReply, Outcome, Stop, for_verdict
 from ..turn import Turn
 
@@ -23,25 +25,42 @@ class Decisions:
     denied: list[Call] = field(default_factory=list)
 
 
+def narrates(turn: Turn) -> bool:
+    return bool(turn.chat.load("narrates") == turn.chat.log_id)
+
+
+def learn(turn: Turn, judged: JudgedReply) -> None:
+    """Notes that the model narrates, if it has just confirmed a call that it had introduced with words."""
+    retry, verdict = retrying.current(turn), judged.verdict
+    if (
+        not retry
+        or retry.refusal.cause != Cause.INTENT
+        or not (asked := retry.refusal.call)
+        or verdict == retry.refusal
+    ):
+        return
+    sent = verdict.call if isinstance(verdict, Refusal) else verdict
+    meant = [each for each in (asked, fitting.fit(asked, turn.tools)) if isinstance(each, Call)]
+    is_confirmed = isinstance(sent, Call) and any(same_call(each, sent) for each in meant)
+    if is_confirmed and turn.settings.learn_narration and narration.ends_in_call(retry.judged.raw, turn.tools):
+        turn.effects.save_in_chat("narrates", turn.chat.log_id)
+
+
 async def ask_user(turn: Turn, judged: JudgedReply) -> Outcome | None:
+    """Puts the call to the user if the model was asked to confirm it, and its new reply is in doubt too."""
     doubt, reply, decisions = judged.verdict, judged.reply, turn.for_message(Decisions)
     if not isinstance(doubt, Refusal) or doubt.cause != Cause.INTENT or not doubt.call:
         return None
-    was_asked = reply.answers is not None and reply.answers.cause == Cause.INTENT
-    words, trusted = turn.mask.text(words_around(reply.text, turn.tools)), turn.chat.load("trusted_words") or {}
-    # The user has trusted a habit. Other words that speak against the call are still heeded.
-    holds_back = intent.takes_back(words) or intent.asks(words)
-    is_trusted = trusted.get("log") == turn.chat.log_id and (words == trusted["words"] or not holds_back)
-    is_trusted = is_trusted and not copies.stands_in(doubt.call, reply.earlier)
-    if not was_asked and not is_trusted:
+    if reply.answers is None or reply.answers.cause != Cause.INTENT:
         decisions.went_unanswered = False
         return None
     reviewer = replace(turn.reviewer, rules=replace(turn.reviewer.rules, trust_text_around_call=True))
-    fresh = replace(reply, answers=None if was_asked else reply.answers)
+    fresh = replace(reply, answers=None)
     meant = JudgedReply(fresh, await asyncio.to_thread(reviewer.read, fresh), is_trusted=True)
     call = meant.verdict
-    if is_trusted or not isinstance(call, Call) or call.name == stock.RESPONSE:
+    if not isinstance(call, Call) or call.name == stock.RESPONSE:
         return for_verdict(meant)
+    words = turn.mask.text(words_around(reply.text, turn.tools))
     quote = words if len(words) <= _WORDS else f"{words[: _WORDS // 2]} … {words[-_WORDS // 2 :]}"
     if decisions.went_unanswered:
         notice = turn.agent.prompt("stop.unsettled", words=recap.as_code(quote))
@@ -52,15 +71,13 @@ async def ask_user(turn: Turn, judged: JudgedReply) -> Outcome | None:
     def follow(decision: Decision) -> Outcome:
         turn.effects.record(Event(EventKind.QUESTION, decision, f"{decision.phrase}. {what}", judged, tool=call.name))
         decisions.went_unanswered = not decision.runs and not decision.is_users
-        if decision is Decision.ALWAYS:
-            turn.effects.save_in_chat("trusted_words", {"log": turn.chat.log_id, "words": words})
         if decision is Decision.DENIED:
             # It goes on to be blocked, so that the model is told in its result, and cannot send it alone.
             turn.top.for_message(Decisions).denied.append(call)
         return for_verdict(meant if decision.runs or decision is Decision.DENIED else judged)
 
     preview = turn.mask.text(reply.text)[:_PREVIEW]
-    return AskUser(Question("is this call meant?", what, subject, preview, offers_always=True), follow)
+    return AskUser(Question("is this call meant?", what, subject, preview, "Show the reply"), follow)
 
 
 def block_denied(turn: Turn, call: ToolCall) -> Block | None:

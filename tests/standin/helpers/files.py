@@ -8,3 +8,11 @@ def get_unique_filenames_in_dirs(folders, pattern):
 
 def get_abs_path(*parts):
     return str(Path(*parts).absolute())
+
+
+def exists(path):
+    return Path(path).exists()
+
+
+def fix_dev_path(path):
+    return path

@@ -10,7 +10,7 @@ def find_plugin_asset(name, file, project_name="", agent_profile=""):
     return next(({"path": str(path)} for path in found if path.exists()), None)
 
 
-def get_plugin_config(name):
+def get_plugin_config(name, agent=None):
     return {}
 
 

@@ -1,0 +1,43 @@
+"""What the checks need to know about files. The core has no I/O, so a host supplies it by overriding these methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class File:
+    text: str
+    exists: bool = True
+
+
+@dataclass(frozen=True)
+class ParseError:
+    message: str
+    line: int
+
+
+class Workspace:
+    """Knows nothing, as on the command line. Every call then runs without a look at its file."""
+
+    def read(self, path: str, by_terminal: bool) -> File | None:
+        """Returns None if the file cannot be read here: it is remote, binary or too large."""
+        return None
+
+    def can_parse(self, path: str) -> bool:
+        return False
+
+    def parse(self, path: str, text: str) -> ParseError | None:
+        """Returns the first error that the parser for this kind of file finds. The text is never run."""
+        return None
+
+    def apply_patch(self, text: str, patch_text: str) -> str | None:
+        """Applies a context patch as the editor would. Returns None if the editor would reject it."""
+        return None
+
+    def lacks_include(self, path: str) -> bool:
+        """Tells whether it is sure that the file of an `§§include(path)` does not exist."""
+        return False
+
+    def texts_seen(self) -> Sequence[str]:
+        """Lists all that the model has read or written in this chat, the latest first."""
+        return ()

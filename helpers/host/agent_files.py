@@ -1,0 +1,43 @@
+"""The files that an agent's editor and terminal work on, and what its model has seen of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from helpers import files, runtime
+
+from ..core.calls import suspects
+from ..core.edits.workspace import File
+from ..core.parsing import strict
+from . import internals, secrets
+from .local_files import LocalFiles
+
+
+class AgentFiles(LocalFiles):
+    def __init__(self, agent: Any) -> None:
+        """Without an agent, as in the test box, nothing has been seen."""
+        self._agent = agent
+
+    def read(self, path: str, by_terminal: bool) -> File | None:
+        """Reads the file with its secrets masked, which is how the model has seen it."""
+        # In development mode, the tools work in a container of their own.
+        if runtime.is_development() or (by_terminal and internals.terminal_is_remote(self._agent)):
+            return None
+        file = super().read(path, by_terminal)
+        return replace(file, text=secrets.masked(file.text, getattr(self._agent, "context", None))) if file else None
+
+    def apply_patch(self, text: str, patch_text: str) -> str | None:
+        return internals.apply_context_patch(text, patch_text)
+
+    def lacks_include(self, path: str) -> bool:
+        return not files.exists(files.fix_dev_path(path))
+
+    def texts_seen(self) -> Sequence[str]:
+        """Reads history, so what has been summarised away counts as unseen. The model can no longer see it either."""
+        found: list[str] = []
+        for message in reversed(self._agent.history.output() if self._agent else []):
+            for _, text in suspects.texts(message["content"]):
+                # The model's own calls, and the results of `parallel`, hold their texts as JSON.
+                inner = strict.parsed(text) if text.startswith("{") else None
+                found += [text, *(each for _, each in suspects.texts(inner))]
+        return found

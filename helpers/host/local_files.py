@@ -1,0 +1,29 @@
+"""The files of this machine, for the check of an edit. This needs no host, so the benchmarks use it too."""
+
+from pathlib import Path
+
+from ..core.edits.workspace import File, ParseError, Workspace
+from . import parsers
+
+MAX_BYTES = 512 * 1024
+
+
+class LocalFiles(Workspace):
+    def read(self, path: str, by_terminal: bool) -> File | None:
+        try:
+            file = Path(path).expanduser()
+            if not file.exists():
+                return File("", exists=False)
+            if not file.is_file() or file.stat().st_size > MAX_BYTES:
+                return None
+            # The editor reads a file just so, which turns Windows line ends into line feeds.
+            text = file.read_text("utf-8", "replace")
+        except (OSError, ValueError, RuntimeError):
+            return None
+        return None if "\0" in text else File(text)
+
+    def can_parse(self, path: str) -> bool:
+        return parsers.can_parse(path)
+
+    def parse(self, path: str, text: str) -> ParseError | None:
+        return parsers.parse(path, text) if len(text) <= MAX_BYTES else None

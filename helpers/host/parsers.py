@@ -1,0 +1,121 @@
+"""Check the syntax of a file's text with the parsers that this machine has. The text is never run."""
+
+import functools
+import json
+import re
+import shutil
+import subprocess
+import symtable
+import tomllib
+from collections.abc import Callable
+from pathlib import PurePath
+from xml.parsers import expat
+
+import yaml
+
+from ..core.edits.workspace import ParseError
+
+_SECONDS = 5
+_MAX_MESSAGE = 200
+
+
+def can_parse(path: str) -> bool:
+    suffix = PurePath(path).suffix.lower()
+    return suffix in _PARSERS and (suffix not in _PROGRAMS or _installed(_PROGRAMS[suffix]) is not None)
+
+
+def parse(path: str, text: str) -> ParseError | None:
+    """Returns the first error. A text that the parser cannot cope with, such as a very deep one, has none."""
+    try:
+        error = _PARSERS[PurePath(path).suffix.lower()](text.removeprefix("\ufeff"))
+    except (RecursionError, MemoryError, ValueError, OSError, subprocess.TimeoutExpired):
+        return None
+    return ParseError(" ".join(error.message.split())[:_MAX_MESSAGE], error.line) if error else None
+
+
+def _python(text: str) -> ParseError | None:
+    try:
+        # This parses as `ast.parse` does, in half the time, since it builds no tree of objects.
+        symtable.symtable(text, "<edit>", "exec")
+    except SyntaxError as error:
+        return ParseError(error.msg, error.lineno or 1)
+    return None
+
+
+def _json(text: str) -> ParseError | None:
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        return ParseError(error.msg, error.lineno)
+    return None
+
+
+def _yaml(text: str) -> ParseError | None:
+    try:
+        list(yaml.parse(text, yaml.SafeLoader))
+    except yaml.MarkedYAMLError as error:
+        return ParseError(str(error.problem), error.problem_mark.line + 1 if error.problem_mark else 1)
+    except yaml.YAMLError:
+        return ParseError("a character that YAML does not allow", 1)
+    return None
+
+
+def _toml(text: str) -> ParseError | None:
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        return ParseError(str(error).partition(" (at ")[0], _line(r"at line (\d+)", str(error), text))
+    return None
+
+
+def _xml(text: str) -> ParseError | None:
+    try:
+        expat.ParserCreate().Parse(text, True)
+    except expat.ExpatError as error:
+        return ParseError(expat.ErrorString(error.code), error.lineno)
+    return None
+
+
+def _shell(text: str) -> ParseError | None:
+    complaint = _complaint(text, "bash", "-O", "extglob", "-n")
+    found = re.search(r"line (\d+): (?!warning)(.*)", complaint)
+    return ParseError(found[2], int(found[1])) if found else None
+
+
+def _javascript(text: str) -> ParseError | None:
+    """Accepts a module and a classic script alike, since the name of a `.js` file does not say which it is."""
+    complaint = _complaint(text, "node", "--check", "--input-type=module")
+    found = re.search(r"^SyntaxError: (.*)", complaint, re.M)
+    if not found or not _complaint(text, "node", "--check", "--input-type=commonjs"):
+        return None
+    return ParseError(found[1], _line(r"\]:(\d+)", complaint, text))
+
+
+def _complaint(text: str, program: str, *options: str) -> str:
+    """Runs a program that only checks. It gets no environment, from which it could load code of its own."""
+    command = [str(_installed(program)), *options]
+    done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=_SECONDS, env={}, check=False)
+    return done.stderr.decode(errors="replace") if done.returncode else ""
+
+
+def _line(pattern: str, complaint: str, text: str) -> int:
+    found = re.search(pattern, complaint)
+    return int(found[1]) if found else text.count("\n") + 1
+
+
+@functools.cache
+def _installed(program: str) -> str | None:
+    return shutil.which(program)
+
+
+_PROGRAMS = {".sh": "bash", ".bash": "bash", ".js": "node", ".mjs": "node", ".cjs": "node"}
+_PARSERS: dict[str, Callable[[str], ParseError | None]] = {
+    ".py": _python,
+    ".json": _json,
+    ".yaml": _yaml,
+    ".yml": _yaml,
+    ".toml": _toml,
+    ".xml": _xml,
+    ".svg": _xml,
+    **{suffix: _shell if program == "bash" else _javascript for suffix, program in _PROGRAMS.items()},
+}

@@ -1,0 +1,164 @@
+"""An edit is checked against its file: each fault is asked about once, and its honest look-alike runs."""
+
+import json
+import shutil
+
+import pytest
+from misformat_guard.core.reviewer import Reply, Rules
+from misformat_guard.core.verdict import Call, Fault
+from misformat_guard.host import local_files
+from misformat_guard.host.local_files import LocalFiles
+from misformat_guard.review import Reviewer
+from replies import call, shell
+
+LINES = [f"seat_{n} = {n * 7}\n" for n in range(340)]
+WHOLE = "".join(LINES)
+
+
+class Files(LocalFiles):
+    def __init__(self, seen=""):
+        self.seen = seen
+
+    def texts_seen(self):
+        return [self.seen]
+
+
+def fault_of(reply, seen=WHOLE, **rules):
+    """Also checks that the same call runs, as it was sent, when it comes again."""
+    reviewer = Reviewer(Rules(**rules), workspace=Files(seen))
+    if isinstance(verdict := reviewer.read(Reply(reply)), Call):
+        return None
+    assert reviewer.read(Reply(reply, answers=verdict)).args == json.loads(reply)["tool_args"]
+    return verdict.detail
+
+
+@pytest.fixture
+def shop(tmp_path):
+    (file := tmp_path / "shop.py").write_text(WHOLE)
+    return file
+
+
+def write(file, content, tool="text_editor"):
+    return call(tool, action="write", path=str(file), content=content)
+
+
+def patch(file, **args):
+    return call("text_editor", action="patch", path=str(file), **args)
+
+
+def test_a_write_after_a_partial_read_is_told_what_it_would_drop(shop):
+    first = "".join(LINES[:100])
+    found = fault_of(write(shop, first), seen=first)
+    assert (found.fault, found.values["lines"], found.values["unseen"]) == (Fault.DROPS_UNSEEN, "340", "240")
+    assert found.example.args == {"action": "read", "path": str(shop), "line_to": 340}
+
+
+@pytest.mark.parametrize(
+    ("content", "seen", "fault"),
+    [
+        ("x = 1\n", "", Fault.DROPS_UNSEEN),
+        (f"{WHOLE}x = 1\n", "", None),
+        ("x = 1\n", WHOLE, Fault.DROPS_MOST),
+        ("".join(LINES[:250]), WHOLE, Fault.DROPS_MOST),
+        ("".join(LINES[:335]), WHOLE, None),
+        ("".join(LINES[:100] + LINES[200:]), WHOLE, None),
+        (WHOLE.replace("seat", "chair"), WHOLE, None),
+    ],
+    ids=["unread", "unread, all kept", "gutted", "truncated", "a few last lines", "a block deleted", "rewritten"],
+)
+def test_what_a_write_drops(shop, content, seen, fault):
+    assert getattr(fault_of(write(shop, content), seen), "fault", None) == fault
+
+
+@pytest.mark.parametrize(
+    ("name", "sound", "broken", "line"),
+    [
+        ("a.py", "if a:\n    b()\n", "if a:\nb()\n", 2),
+        ("a.json", '{\n"a": 1\n}', '{\n"a": 1,\n"b"\n}', 4),
+        ("a.yaml", "a: !Ref b\n---\nc: [d]\n", "a: b\n c: d\n", 2),
+        ("a.toml", "a = 1\n", "a = 1\nb =\n", 2),
+        ("a.xml", "<a>\n<b/></a>", "<a>\n<b></a>", 2),
+        ("a.sh", "ls !(a)\n", "ls\nfi\n", 2),
+        ("a.js", "import a from 'b';\n", "let a;\nlet = = 1;\n", 2),
+        ("a.cjs", "with (a) b;\n", "a(;", 1),
+    ],
+)
+def test_each_parser(tmp_path, name, sound, broken, line):
+    if name.endswith("js") and not shutil.which("node"):
+        pytest.skip("no node on PATH")
+    file = tmp_path / name
+    found = fault_of(write(file, broken))
+    assert (found.fault, found.values["line"]) == (Fault.BREAKS_SYNTAX, str(line)) and found.values["message"]
+    assert fault_of(write(file, sound)) is None
+    file.write_text(broken)
+    assert fault_of(write(file, f"{broken}\n"), seen=broken) is None
+
+
+def test_no_parser_runs_the_file(tmp_path):
+    made = tmp_path / "made"
+    texts = {"py": f"open('{made}', 'w')", "sh": f"touch {made}", "js": f"require('fs').writeFileSync('{made}', '')"}
+    assert not any(fault_of(write(tmp_path / f"a.{kind}", text)) for kind, text in texts.items()) and not made.exists()
+
+
+@pytest.mark.parametrize(
+    ("args", "fault"),
+    [
+        ({"old_text": "seat_3 = 21\n", "new_text": "  seat_3 = 2\n"}, Fault.BREAKS_SYNTAX),
+        ({"old_text": "not there", "new_text": "("}, None),
+        ({"old_text": "".join(LINES[1:]), "new_text": ""}, None),
+        ({"old_text": "seat_3 = 21\n", "new_text": "# ... rest unchanged ...\n"}, Fault.OMISSION),
+        ({"edits": [{"from": 2, "to": 2, "content": "if a:"}]}, Fault.BREAKS_SYNTAX),
+        ({"edits": [{"from": 341, "content": "a = 1"}]}, None),
+        ({"edits": [{"from": 342, "content": "a = 1"}]}, Fault.PAST_THE_END),
+        ({"edits": [{"from": 340, "to": 341, "content": "a = 1"}]}, Fault.PAST_THE_END),
+        ({"edits": [{"from": 2, "to": 330}]}, Fault.DROPS_MOST),
+    ],
+)
+def test_patches(shop, args, fault):
+    assert getattr(fault_of(patch(shop, **args)), "fault", None) == fault
+
+
+@pytest.mark.parametrize(
+    ("command", "fault"),
+    [
+        ("cat > {file} <<'EOF'\nx = 1\nEOF", Fault.DROPS_MOST),
+        ("cd {folder} && cat <<EOF >shop.py\nx = 1\nEOF\npython shop.py", Fault.DROPS_MOST),
+        ("tee -a '{file}' <<-E >/dev/null\n\tif a:\n\tb()\n\tE", Fault.BREAKS_SYNTAX),
+        ("cat >> {file} <<'EOF'\nx = 1\nEOF", None),
+        ("cat > {folder}/b.py <<'E'\nif a:\nE\ncat >> {folder}/b.py <<'E'\n  b()\nE", None),
+        ("cat > shop.py <<'EOF'\nif a:\nEOF", None),
+        ("cat > $DIR/shop.py <<'EOF'\nif a:\nEOF", None),
+        ("cat > {file} <<EOF\n$(cat old.py)\nEOF", None),
+        ("ssh far <<'A'\ncat > {file} <<'B'\nx = 1\nB\nA", None),
+        ("cat > a.txt <<'EOF'\none\n# ... rest unchanged ...\nEOF", Fault.OMISSION),
+    ],
+)
+def test_here_documents(shop, command, fault):
+    assert getattr(fault_of(shell(command.format(file=shop, folder=shop.parent))), "fault", None) == fault
+
+
+def test_an_edit_inside_a_batch(shop):
+    batch = call("parallel", tool_calls=[json.loads(shell("ls")), json.loads(write(shop, "x = 1"))])
+    assert fault_of(batch).fault == Fault.DROPS_MOST
+
+
+def test_a_file_that_cannot_be_read_is_not_asked_about(shop, tmp_path):
+    (tmp_path / "binary").write_bytes(b"a\0b\nc\n")
+    (tmp_path / "large").write_text("a line\n" * (local_files.MAX_BYTES // 7 + 1))
+    replies = [write(tmp_path / name, "x") for name in ("binary", "large", "")] + [
+        write(shop, "(", "text_editor_remote")
+    ]
+    assert [fault_of(reply, seen="") for reply in replies] == [None] * 4
+    assert fault_of(write(shop, "("), check_edits=False) is None
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    (file := tmp_path / "a.py").write_bytes(b"\xef\xbb\xbfif a:\r\n    b()\r\n")
+    assert fault_of(patch(file, old_text="a:\n    b()", new_text="a:\nb()")).fault == Fault.BREAKS_SYNTAX
+
+
+def test_a_parser_takes_the_place_of_a_guess_and_an_old_remark_is_no_damage(tmp_path):
+    assert fault_of(write(tmp_path / "a.py", "1 + apples\n2 + pears\n")) is None
+    (file := tmp_path / "b.py").write_text(old := "a = 1\n# ... rest unchanged ...\n")
+    assert fault_of(write(file, f"{old}b = 2\n"), seen=old) is None
+    assert fault_of(write(tmp_path / "c.json", '{"pin": §§secret(PIN)}')) is None
