@@ -1,6 +1,8 @@
 """The rules of the layout, and those of the host's review checklist and the Hub that a program can check."""
 
 import ast
+import functools
+import operator
 import re
 import struct
 import sys
@@ -51,6 +53,22 @@ def test_every_cause_has_a_remedy_and_every_name_is_documented():
             f"`{key}{inner}`" in listed
             for inner in ([f".{name}" for name in value] if isinstance(value, dict) else [""])
         )
+
+
+def test_the_manual_gives_each_settings_real_default():
+    rows = re.findall(r"^\| `([\w.]+)` \| `([^`]+)` \|", (REPO / "docs/settings.md").read_text("utf-8"), re.M)
+    assert len(rows) > 40
+    for key, written in rows:
+        default = functools.reduce(operator.getitem, key.split("."), settings.defaults())
+        assert yaml.safe_load(written) == default, key
+
+
+def test_the_notices_that_troubleshooting_quotes_are_the_plugins_words():
+    files = [*REPO.glob("prompts/*.md"), *(REPO / "helpers").rglob("*.py")]
+    source = "".join(file.read_text("utf-8") for file in files)
+    first_cells = re.findall(r'^\| (".*?") \|', (REPO / "docs/troubleshooting.md").read_text("utf-8"), re.M)
+    quoted = [part.strip() for notice in re.findall(r'"(.*?)"', " ".join(first_cells)) for part in notice.split("…")]
+    assert quoted and [words for words in quoted if words not in source] == []
 
 
 def test_every_link_in_the_manual_leads_somewhere():
