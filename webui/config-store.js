@@ -26,12 +26,14 @@ const model = {
   groups: [],
   complaints: {},
   search: "",
+  showsAdvanced: false,
   _latest: 0,
   _checked: "",
 
   open(context) {
     const save = context.save;
     this.search = context.openOptions?.setting || "";
+    this.showsAdvanced = false;
     context.save = () => this.save(context, save);
     this.load(context);
   },
@@ -51,14 +53,16 @@ const model = {
 
   fill(context, { config, problems, rejected, unreadable, groups }) {
     const fields = groups.flatMap((group) => [...group.fields, ...group.rare]);
+    const complaints = {};
     for (const { key, complaint, given } of rejected) {
       const isKept = TYPED.includes(fields.find((field) => field.key === key).type);
       if (isKept) put(config, key, given);
-      this.complaints[key] = `The stored value ${complaint}. The default is in use${isKept ? "" : ", and shown here"}.`;
+      complaints[key] = `The stored value ${complaint}. The default is in use${isKept ? "" : ", and shown here"}.`;
     }
     const error = unreadable ? `${problems[0]} They are shown below. Saving replaces the file, and keeps a copy beside it.` : null;
     Object.assign(context, { settings: config, settingsSnapshotJson: JSON.stringify(config), error });
     Object.assign(this, { groups, _checked: context.settingsSnapshotJson });
+    this.complain(complaints);
     const others = problems.filter((problem) => !rejected.some(({ key }) => problem.startsWith(`${key} `)));
     if (others.length && !unreadable) toastFrontendWarning(asHtml(others.join(" ")), TITLE);
   },
@@ -68,7 +72,7 @@ const model = {
     this._checked = JSON.stringify(context.settings);
     const { rejected } = await route("form", { draft: context.settings });
     if (request === this._latest) {
-      this.complaints = Object.fromEntries(rejected.map(({ key, complaint }) => [key, `This ${complaint}.`]));
+      this.complain(Object.fromEntries(rejected.map(({ key, complaint }) => [key, `This ${complaint}.`])));
       if (!rejected.length && context.error === NOT_SAVED) context.error = null;
     }
     return rejected;
@@ -108,8 +112,20 @@ const model = {
     return this.search.toLowerCase().split(/[\s`]+/).every((word) => text.includes(word));
   },
 
-  shown(group, isUnfolded) {
-    return [...group.fields, ...(isUnfolded || this.search.trim() ? group.rare : [])].filter((field) => this.matches(field));
+  get advanced() {
+    return this.groups.flatMap((group) => group.rare);
+  },
+
+  /** Returns the settings of one part of a group that are in view. A search also finds the folded ones. */
+  shown(group, part) {
+    const isFolded = part === "rare" && !this.showsAdvanced && !this.search.trim();
+    return isFolded ? [] : group[part].filter((field) => this.matches(field));
+  },
+
+  /** Shows each complaint at its setting, and unfolds Advanced if the setting is there. */
+  complain(complaints) {
+    this.complaints = complaints;
+    if (this.advanced.some((field) => field.key in complaints)) this.showsAdvanced = true;
   },
 
   read(config, field) {

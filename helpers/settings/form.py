@@ -11,20 +11,24 @@ from pydantic import BaseModel
 class Group(Enum):
     REPLIES = (
         "Broken replies",
-        "A broken call runs exactly as the model wrote it, or the model is told why not and asked again.",
+        "If a broken call can only mean one thing, the plugin repairs it. Otherwise it asks the model again.",
     )
-    GUIDANCE = "Guidance for the model", "Fewer broken replies to begin with."
+    GUIDANCE = "Guidance for the model", "These settings help the model to send fewer broken replies."
     REPEATS = (
         "Repeated calls",
-        "Ends a turn that goes round in circles. Polling, and calls whose results change, are left alone.",
+        "The plugin ends a turn that goes round in circles. It leaves polling and calls with new results alone.",
     )
     LOOPING_TEXT = (
         "Text that repeats itself",
-        "Catches a model that writes the same line or phrase over and over. Tables and other data pass.",
+        "The plugin notices when a model writes the same line or phrase over and over. Tables and other data pass.",
     )
-    BUDGET = "Budget", "For each message of yours, across all subordinates. The model is told shortly before the end."
-    STUCK = "When the model is stuck", "Let another model take over, and tell the programs that start a run."
-    RECORDS = "History, records and speed", "What is kept, and how it looks."
+    BUDGET = (
+        "Budget",
+        "These limits apply to each message that you send, and include the work of subordinates. "
+        "The model is warned shortly before it reaches one.",
+    )
+    STUCK = "When the model is stuck", "The plugin stops the turn, unless another model can take over."
+    RECORDS = "History, records and speed", "These settings say what is stored, and how replies are shown."
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +40,15 @@ class FormField:
     help: str
     options: dict[str, str] = field(default_factory=dict)
     """A label for each choice."""
-    rare: bool = False
-    """Whether the setting stands behind "More settings"."""
+    is_common: bool = False
+    """Whether the form shows the setting at first. The others are folded under "Advanced"."""
 
 
 _CONTROLS = {bool: "toggle", int: "number", float: "number", str: "text", list: "lines", Literal: "choice"}
 
 
 def groups(model: type[BaseModel], choices: dict[str, dict[str, str]] | None = None) -> list[dict[str, Any]]:
-    """Returns the form's groups with their fields.
+    """Returns the form's groups, each with its common settings as `fields` and its advanced ones as `rare`.
 
     `choices` are the options of the settings whose values only the host knows.
     """
@@ -56,7 +60,7 @@ def groups(model: type[BaseModel], choices: dict[str, dict[str, str]] | None = N
         # The options go as pairs to keep their order, since the host sorts the keys of a JSON object.
         options, control = list(choices.get(key, shown.options).items()), "choice" if key in choices else control
         entry = {"key": key, "title": shown.title, "help": shown.help, "type": control, "options": options}
-        found[shown.group]["rare" if shown.rare else "fields"].append(entry)
+        found[shown.group]["fields" if shown.is_common else "rare"].append(entry)
     return list(found.values())
 
 

@@ -28,53 +28,102 @@ class Cascade(Section):
         ANY_CASE,
         FormField(
             REPLIES,
-            "Utility model",
-            "As a last resort it may reformat a call. Its result is checked against the original.",
+            "Repair with the utility model",
+            "If no other repair works, your utility model may reformat the call, which costs a request. "
+            "The plugin checks its result against the original.",
             {"utility_repair": "Use it", "off": "Never use it"},
+            is_common=True,
         ),
     ]
     trigger: Annotated[
         Count,
-        FormField(REPLIES, "Utility model: start at", "Unreadable replies in a row before it is asked.", rare=True),
+        FormField(
+            REPLIES,
+            "Utility model: start at",
+            "The utility model is asked once this many replies in a row could not be read.",
+        ),
     ]
     max_per_streak: Annotated[
-        Count, FormField(REPLIES, "Utility model: tries in a row", "Failed tries count too.", rare=True)
+        Count,
+        FormField(
+            REPLIES,
+            "Utility model: tries in a row",
+            "It is asked at most this often during one run of unreadable replies. Failed tries count too.",
+        ),
     ]
     max_total_per_chat: Annotated[
         Count,
         FormField(
-            REPLIES, "Utility model: tries per message", "Starts afresh with each message that you send.", rare=True
+            REPLIES,
+            "Utility model: tries per message",
+            "It is asked at most this often for each message that you send.",
         ),
     ]
-    timeout_s: Annotated[Amount, FormField(REPLIES, "Utility model: time limit", "In seconds.", rare=True)]
+    timeout_s: Annotated[
+        Amount, FormField(REPLIES, "Utility model: time limit", "The plugin waits this many seconds for its answer.")
+    ]
     system_prompt_path: Annotated[
-        PromptPath, FormField(REPLIES, "Utility model: prompt file", "Relative to the plugin's folder.", rare=True)
+        PromptPath,
+        FormField(
+            REPLIES,
+            "Utility model: prompt file",
+            "This file holds its instructions. The path starts at the plugin's folder.",
+        ),
     ]
 
 
 class Degeneracy(Section):
     key = "degeneracy"
 
-    enabled: Annotated[Flag, FormField(LOOPING_TEXT, "Watch for looping text", "In arguments, replies and reasoning.")]
+    enabled: Annotated[
+        Flag,
+        FormField(
+            LOOPING_TEXT,
+            "Watch for looping text",
+            "The plugin looks for it in a call's arguments, in replies and in the model's reasoning.",
+        ),
+    ]
     mode: Annotated[
         DegeneracyMode,
         ANY_CASE,
         FormField(
             LOOPING_TEXT,
-            "When an argument loops",
-            "Choose refuse for an agent that nobody watches.",
+            "When a call contains looping text",
+            "An example is a file with one line written 60 times. If nobody watches the agent, "
+            "choose to refuse the call.",
             {"ask": "Ask me", "refuse": "Refuse the call", "warn": "Run it and tell me"},
+            is_common=True,
         ),
     ]
-    allow_tools: Annotated[Names, FormField(LOOPING_TEXT, "Tools never judged", "One name per line.", rare=True)]
-    ask_seconds: Annotated[
-        Amount, FormField(LOOPING_TEXT, "Wait for my answer", "In seconds; then the call is refused.", rare=True)
+    allow_tools: Annotated[
+        Names,
+        FormField(
+            LOOPING_TEXT,
+            "Tools whose text may repeat",
+            "The arguments of these tools are never checked for looping text. Write one name per line.",
+            is_common=True,
+        ),
     ]
-    incidents: Annotated[Count, FormField(LOOPING_TEXT, "Incidents kept", "0 keeps none.", rare=True)]
+    ask_seconds: Annotated[
+        Amount,
+        FormField(
+            LOOPING_TEXT, "Wait for my answer", "If you have not answered after this many seconds, the call is refused."
+        ),
+    ]
+    incidents: Annotated[
+        Count,
+        FormField(
+            LOOPING_TEXT,
+            "Incidents kept",
+            "Each looping text is saved as a small file. This many of the newest are kept, and 0 keeps none.",
+        ),
+    ]
     max_rounds: Annotated[
         Count,
         FormField(
-            LOOPING_TEXT, "Long-session notice", "Model requests before the first notice. 0 is never.", rare=True
+            LOOPING_TEXT,
+            "Notice of a long chat",
+            "You get a notice once a chat has made this many requests to the model. 0 turns the notice off.",
         ),
     ]
 
@@ -82,16 +131,41 @@ class Degeneracy(Section):
 class Budget(Section):
     key = "budget"
 
-    max_requests: Annotated[Count, FormField(BUDGET, "Model requests", "0 is no limit.")]
-    max_minutes: Annotated[Amount, FormField(BUDGET, "Minutes", "Checked between steps. 0 is no limit.")]
+    max_requests: Annotated[
+        Count,
+        FormField(
+            BUDGET,
+            "Model requests",
+            "The turn stops after this many requests, including retries. 0 means no limit.",
+            is_common=True,
+        ),
+    ]
+    max_minutes: Annotated[
+        Amount,
+        FormField(
+            BUDGET,
+            "Minutes",
+            "The turn stops after this many minutes, once the running step has ended. 0 means no limit.",
+            is_common=True,
+        ),
+    ]
     max_tokens: Annotated[
         Count,
         FormField(
-            BUDGET, "Tokens", "In and out; estimated where the provider's count is not passed on. 0 is no limit."
+            BUDGET,
+            "Tokens",
+            "The turn stops after this many tokens, sent and received. "
+            "They are estimated if the provider reports none. 0 means no limit.",
+            is_common=True,
         ),
     ]
     max_depth: Annotated[
-        Count, FormField(BUDGET, "Levels of subordinates", "The highest agent number. 0 is no limit.", rare=True)
+        Count,
+        FormField(
+            BUDGET,
+            "Levels of subordinates",
+            "An agent this many levels down may not start a subordinate of its own. 0 means no limit.",
+        ),
     ]
 
 
@@ -100,49 +174,88 @@ class HandOver(Section):
 
     preset: Annotated[
         Name,
-        FormField(STUCK, "Hand over to", "One of your presets. It costs its price, and its provider is sent the chat."),
+        FormField(
+            STUCK,
+            "Hand over to",
+            "This model preset takes over when your model is stuck. Its provider is sent the chat, "
+            "and you pay its price.",
+            is_common=True,
+        ),
     ]
     steps: Annotated[
-        Count, FormField(STUCK, "Steps that it takes", "The second time in a turn, it keeps the rest.", rare=True)
+        Count,
+        FormField(
+            STUCK,
+            "Steps that the other preset takes",
+            "After this many steps your model takes over again. If it gets stuck a second time, "
+            "the other preset finishes the turn.",
+        ),
     ]
 
 
 class Settings(Section):
     enabled: Annotated[
-        Flag, FormField(REPLIES, "All layers", "Off leaves the plugin loaded, with every hook idle.", rare=True)
+        Flag,
+        FormField(
+            REPLIES, "Guard this agent", "If this is off, the plugin stays installed but does nothing.", is_common=True
+        ),
     ]
     watch_only: Annotated[
-        Flag, FormField(REPLIES, "Only watch", "Change nothing. The dashboard lists what would have been done.")
+        Flag,
+        FormField(
+            REPLIES,
+            "Only watch",
+            "The plugin changes nothing, and the dashboard lists what it would have done.",
+            is_common=True,
+        ),
     ]
     primary_cascade_enabled: Annotated[
-        Flag, FormField(REPLIES, "Repair replies", "Judge every reply before Agent Zero acts on it.")
+        Flag,
+        FormField(
+            REPLIES,
+            "Repair replies",
+            "The plugin checks every reply before Agent Zero acts on it, and repairs or refuses a broken one.",
+        ),
     ]
     process_tools_fallback: Annotated[
-        Flag, FormField(REPLIES, "Safety net", "Judge a reply that reaches the tools unjudged.", rare=True)
+        Flag,
+        FormField(
+            REPLIES, "Safety net", "If a reply is about to run without having been checked, the plugin checks it then."
+        ),
     ]
     dialects_enabled: Annotated[
         Flag,
         FormField(
-            REPLIES, "Native call syntax", "Read the formats of Qwen, GLM, DeepSeek, Kimi and others.", rare=True
+            REPLIES,
+            "Read other call formats",
+            "The plugin understands calls in the formats of Qwen, GLM, DeepSeek, Kimi and other models.",
         ),
     ]
     json_repair_enabled: Annotated[
         Flag,
         FormField(
-            REPLIES, "json_repair", "Let this library propose a repair before the utility model does.", rare=True
+            REPLIES,
+            "Use json_repair",
+            "The json_repair library may suggest a repair before the utility model is asked.",
         ),
     ]
     use_standard_mode: Annotated[
-        Flag, FormField(REPLIES, "json_repair without a schema", "Off also tries its salvage mode.", rare=True)
+        Flag,
+        FormField(
+            REPLIES,
+            "Use json_repair without a schema",
+            "If this is off, the library also tries its salvage mode, which knows the shape of a call.",
+        ),
     ]
     plain_text: Annotated[
         PlainText,
         ANY_CASE,
         FormField(
             REPLIES,
-            "Plain text",
-            "What to do with a reply that is no call at all.",
-            {"answer": "Show it as the answer", "thought": "Keep it as a thought, ask again"},
+            "When the model replies in plain text",
+            "Agent Zero expects every reply to be a tool call. This says what happens to a reply that contains none.",
+            {"answer": "Show it as the answer", "thought": "Ask the model again"},
+            is_common=True,
         ),
     ]
     text_around_call: Annotated[
@@ -150,22 +263,26 @@ class Settings(Section):
         ANY_CASE,
         FormField(
             REPLIES,
-            "Text around a call",
-            "When it is not sure that the model means the call. Running it also runs a call that is only quoted.",
+            "When there is text around a call",
+            "Such a call may be only an example. If you choose to run it, "
+            "it runs even after the words “do not run this”.",
             {"ask": "Ask the model", "run": "Run the call"},
+            is_common=True,
         ),
     ]
     check_calls_enabled: Annotated[
         Flag,
         FormField(
-            REPLIES, "Check calls", "Fit each call to its tool before it runs: the name, the arguments and their types."
+            REPLIES,
+            "Check calls",
+            "Before a call runs, the plugin checks the tool's name, the arguments and their types.",
         ),
     ]
     learn_narration: Annotated[
         Flag,
         FormField(
             REPLIES,
-            "Let a model narrate",
+            "Let a model introduce its calls",
             "Once a model has confirmed a call that it introduced with words, such calls run at once in that chat.",
         ),
     ]
@@ -174,7 +291,7 @@ class Settings(Section):
         FormField(
             REPLIES,
             "Check edits against the file",
-            "Ask the model once before an edit drops lines that it has not seen, or breaks the file's syntax.",
+            "The model is asked once before an edit drops lines that it has not seen, or breaks the file's syntax.",
         ),
     ]
     report_unfinished: Annotated[
@@ -182,15 +299,27 @@ class Settings(Section):
         FormField(
             REPLIES,
             "Say what was not done",
-            "Add a line under the answer if a command never ran or an edit failed, and tell the model at once.",
+            "If a command never ran or an edit failed, a line under the answer says so. "
+            "The model is told at once when a busy terminal ignores its command.",
         ),
     ]
     cascade: Cascade
     continue_cut_off: Annotated[
-        Count, FormField(GUIDANCE, "Continue a cut-off reply", "The most parts that one reply may come in. 0 is off.")
+        Count,
+        FormField(
+            GUIDANCE,
+            "Continue a cut-off reply",
+            "If a reply hits the output limit, the model is asked for the rest, in at most this many pieces in all. "
+            "0 turns this off.",
+        ),
     ]
     nudge_unfinished: Annotated[
-        Flag, FormField(GUIDANCE, "Follow up on plain text", "Ask once when it only announces a step, or breaks off.")
+        Flag,
+        FormField(
+            GUIDANCE,
+            "Follow up on plain text",
+            "If a reply only announces a step or breaks off, the model is asked once to go on.",
+        ),
     ]
     retry_style: Annotated[
         RetryStyle,
@@ -198,9 +327,8 @@ class Settings(Section):
         FormField(
             GUIDANCE,
             "After a refusal",
-            "Small models do better without seeing their broken reply.",
-            {"fresh": "Ask afresh, with a note", "warn": "Keep the reply and a warning"},
-            rare=True,
+            "This says how the model is asked again. Small models do better if they do not see their broken reply.",
+            {"fresh": "Hide the reply, add a note", "warn": "Keep the reply, add a warning"},
         ),
     ]
     constrain_output: Annotated[
@@ -209,113 +337,192 @@ class Settings(Section):
         FormField(
             GUIDANCE,
             "Send an output schema",
-            "For providers that can hold a model to one.",
+            "Some providers can force a model to write a valid call if they are sent its JSON schema.",
             {
                 "never": "Never",
                 "local": "After a refusal, to local servers",
                 "after_refusal": "After a refusal, to any provider",
                 "always": "Always",
             },
-            rare=True,
         ),
     ]
     quote_rules_enabled: Annotated[
-        Flag, FormField(GUIDANCE, "Quoting rules", "Add a few lines on escaping to the system prompt.")
+        Flag,
+        FormField(
+            GUIDANCE, "Quoting rules", "The system prompt gets a few lines on how to escape quotes and backslashes."
+        ),
     ]
     quote_rules_path: Annotated[
-        PromptPath, FormField(GUIDANCE, "Quoting rules file", "Relative to the plugin's folder.", rare=True)
+        PromptPath,
+        FormField(
+            GUIDANCE, "Quoting rules file", "This file holds those lines. The path starts at the plugin's folder."
+        ),
     ]
     clarify_misformat_warning: Annotated[
-        Flag, FormField(GUIDANCE, "Name the cause", "Tell the model what was wrong and how to put it right.")
+        Flag,
+        FormField(
+            GUIDANCE,
+            "Name the cause",
+            "When a reply is refused, the model is told what was wrong and how to put it right.",
+        ),
     ]
     reset_unusable_loop_on_warning: Annotated[
         Flag,
         FormField(
             REPLIES,
             "Replace Agent Zero's limit",
-            "Off lets its own, shorter limit on misformats stop the agent.",
-            rare=True,
+            "Agent Zero has its own, lower limit on broken replies in a row. If this is off, "
+            "that limit ends the turn with an error.",
         ),
     ]
     give_up_after: Annotated[
         Count,
         FormField(
-            REPLIES, "Give up after", "Unusable replies in a row before the turn ends with the reason. 0 is never."
+            REPLIES,
+            "Give up after",
+            "After this many unusable replies in a row, the turn ends and you are told why. "
+            "With 0 the plugin never gives up.",
         ),
     ]
     install_overrides_consecutive_floor: Annotated[
         Flag,
         FormField(
             REPLIES,
-            "Raise that limit on install",
-            "Applies at the next install or update, from the global settings.",
-            rare=True,
+            "Raise Agent Zero's limit on install",
+            "The next install or upgrade raises Agent Zero's own limit on broken replies. "
+            "Only the global setting counts.",
         ),
     ]
     consecutive_unusable_floor: Annotated[
-        Count, FormField(REPLIES, "Raise it to", "Uninstalling puts the old value back.", rare=True)
+        Count,
+        FormField(
+            REPLIES,
+            "Raise Agent Zero's limit to",
+            "The limit is raised to this number. Uninstalling puts the old value back.",
+        ),
     ]
     beautify_enabled: Annotated[
-        Flag, FormField(RECORDS, "Tidy JSON", "History gets every call in one layout.", rare=True)
+        Flag, FormField(RECORDS, "Tidy JSON", "Every call is stored in the chat's history in the same layout.")
     ]
-    indent: Annotated[Count, Field(le=MAX_INDENT), FormField(RECORDS, "Indent", "In spaces, up to 16.", rare=True)]
-    minify: Annotated[Flag, FormField(RECORDS, "Minify", "No white space at all, which saves tokens.", rare=True)]
+    indent: Annotated[
+        Count,
+        Field(le=MAX_INDENT),
+        FormField(RECORDS, "Indent", "Tidy JSON is indented by this many spaces, up to 16."),
+    ]
+    minify: Annotated[
+        Flag, FormField(RECORDS, "Minify", "Tidy JSON is stored without white space, which saves tokens.")
+    ]
     update_log: Annotated[
-        Flag, FormField(RECORDS, "Tidy JSON in step details", "Off shows the reply as the model sent it.", rare=True)
+        Flag,
+        FormField(
+            RECORDS,
+            "Tidy JSON in step details",
+            "If this is off, a step's details show the reply as the model sent it.",
+        ),
     ]
     suppress_xml: Annotated[
         Flag,
-        FormField(RECORDS, "Hide unreadable markup from the model", "It stays in the log; history gets {}.", rare=True),
+        FormField(
+            RECORDS,
+            "Hide unreadable markup from the model",
+            "If a call in XML-like tags cannot be read, the model's history gets {} in its place. "
+            "You still see it in the chat.",
+        ),
     ]
     tool_repeat_guard_enabled: Annotated[
         Flag,
         FormField(
-            REPEATS, "Watch for repeated calls", "The same call again, a cycle, or steps that bring no new result."
+            REPEATS,
+            "Watch for repeated calls",
+            "The plugin looks for the same call made again, for a cycle of calls, "
+            "and for steps that bring no new result.",
         ),
     ]
-    tool_repeat_warn_threshold: Annotated[Count, FormField(REPEATS, "Warn at", "Equal failures in a row. 0 is never.")]
-    tool_repeat_stop_threshold: Annotated[Count, FormField(REPEATS, "Stop at", "Equal failures in a row. 0 is never.")]
+    tool_repeat_warn_threshold: Annotated[
+        Count,
+        FormField(
+            REPEATS,
+            "Warn at",
+            "The model is warned when a call has failed in the same way this many times in a row. "
+            "0 turns all warnings about repeats off.",
+        ),
+    ]
+    tool_repeat_stop_threshold: Annotated[
+        Count,
+        FormField(
+            REPEATS,
+            "Stop at",
+            "The turn stops when a call has failed in the same way this many times in a row. "
+            "0 turns all stops for repeats off.",
+        ),
+    ]
     tool_repeat_action: Annotated[
         RepeatAction,
         ANY_CASE,
         FormField(
             REPEATS,
             "When a call repeats",
-            "Warnings go to the model; a stop comes to you.",
+            "A warning goes to the model. A stop ends the turn and tells you why.",
             {"warn_then_stop": "Warn, then stop", "warn": "Only warn", "stop": "Only stop"},
         ),
     ]
     tool_repeat_normalize_args: Annotated[
         Flag,
-        FormField(REPEATS, "Ignore white space", "Calls that differ only in spacing count as the same.", rare=True),
+        FormField(REPEATS, "Ignore white space", "Calls that differ only in spacing count as the same call."),
     ]
     tool_repeat_error_patterns: Annotated[
         Patterns,
         FormField(
             REPEATS,
             "What counts as a failure",
-            "One regular expression per line, in any letter case. ^ is the start of the result.",
-            rare=True,
+            "A result that matches one of these regular expressions is a failure. Write one per line. "
+            "Letter case is ignored, and ^ is the start of the result.",
         ),
     ]
-    tool_repeat_ignored_tools: Annotated[Names, FormField(REPEATS, "Ignored tools", "One name per line.", rare=True)]
+    tool_repeat_ignored_tools: Annotated[
+        Names,
+        FormField(
+            REPEATS,
+            "Tools that may be called again and again",
+            "Calls to these tools never count as repeats. Write one name per line.",
+            is_common=True,
+        ),
+    ]
     degeneracy: Degeneracy
     budget: Budget
     hand_over: HandOver
     stop_is_failure: Annotated[
         Flag,
-        FormField(STUCK, "A stop is a failure", "For the scheduler, the API and A2A. Off reports it as completed."),
+        FormField(
+            STUCK,
+            "Report a stop as a failure",
+            "If the scheduler, the API or A2A started the turn, it is told that the run failed. If this is off, "
+            "it is told that the run completed.",
+        ),
     ]
     stream_coalescing: Annotated[
         Flag,
-        FormField(RECORDS, "Faster streaming", "Redraw a long reply up to ten times a second, not for every token."),
+        FormField(
+            RECORDS,
+            "Faster streaming",
+            "A long reply is redrawn at most ten times a second instead of for every token, "
+            "which saves processor time.",
+        ),
     ]
     stats_enabled: Annotated[
         Flag,
         FormField(
             RECORDS,
             "Keep statistics",
-            "Counts, recent events and incidents, with secrets masked. They stay on this machine.",
+            "The plugin stores counts, recent events and incidents for the dashboard. Secrets are masked, "
+            "and nothing is sent anywhere.",
         ),
     ]
-    verbose: Annotated[Flag, FormField(RECORDS, "Print every verdict", "To the console.", rare=True)]
+    verbose: Annotated[
+        Flag,
+        FormField(
+            RECORDS,
+            "Print every verdict",
+            "What the plugin decides about each reply is printed to Agent Zero's console.",
+        ),
+    ]

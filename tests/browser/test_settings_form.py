@@ -8,11 +8,17 @@ from playwright.sync_api import Error, expect
 from replies import REFUSED, call
 
 PATTERNS = ["^boom", "^bang", "^crash"]
+COMMON = """enabled watch_only plain_text text_around_call cascade.mode tool_repeat_ignored_tools degeneracy.mode
+degeneracy.allow_tools budget.max_requests budget.max_minutes budget.max_tokens hand_over.preset"""
 
 
 def open_form(tab):
     module = "/components/plugins/plugin-settings-store.js"
     tab.page.evaluate(f"import('{module}').then(({{store}}) => void store.openConfig('misformat_guard'))")
+
+
+def unfold(tab):
+    tab.page.get_by_role("button", name="Advanced").click()
 
 
 def save(tab):
@@ -23,13 +29,31 @@ def field(tab, key):
     return tab.page.locator(f'[data-setting="{key}"]')
 
 
+def test_twelve_settings_come_first_and_a_search_finds_the_folded_ones(tab):
+    tab.plugin_card().get_by_role("button", name="Config").click()
+    expect(tab.page.locator(".mg-key")).to_have_text(COMMON.split())
+    tab.screenshots("settings", 1100)
+    tab.page.get_by_role("button", name="Advanced").scroll_into_view_if_needed()
+    tab.screenshots("folded", 1100)
+    tab.page.get_by_label("Search the settings").fill("give up")
+    tab.page.get_by_label("Give up after").fill("3")
+    tab.page.get_by_label("Search the settings").fill("")
+    expect(field(tab, "give_up_after")).to_have_count(0)
+    unfold(tab)
+    expect(tab.page.get_by_label("Give up after")).to_have_value("3")
+    tab.page.get_by_label("Give up after").scroll_into_view_if_needed()
+    tab.screenshots("advanced", 1500)
+    unfold(tab)
+    save(tab)
+    expect(tab.page.locator(".mg-config")).to_have_count(0)
+    assert json.loads((tab.ui.plugin / "config.json").read_text()) == {"give_up_after": 3}
+
+
 def test_a_per_agent_override_changes_only_that_agent_and_loses_no_key(tab):
     (tab.ui.plugin / "config.json").write_text('\ufeff{"indent": "2", "mine": 1, "cascade": {"trigger": 3}}')
     tab.plugin_card().get_by_role("button", name="Config").click()
+    unfold(tab)
     expect(tab.page.get_by_label("Give up after")).to_have_value("8")
-    tab.screenshots("settings", 1100)
-    for button in tab.page.locator(".mg-more").all():
-        button.click()
     groups = {
         f"{key}.{inner}" if isinstance(value, dict) else key
         for key, value in settings.defaults().items()
@@ -58,11 +82,11 @@ def test_bad_values_are_refused_at_their_fields(tab):
     tab.route("config", {"tool_repeat_error_patterns": PATTERNS})
     before = file.read_text()
     open_form(tab)
+    unfold(tab)
     tab.page.get_by_label("Give up after").fill("-3")
-    for button in tab.page.locator(".mg-more").all():
-        button.click()
     patterns = field(tab, "tool_repeat_error_patterns")
     patterns.locator("textarea").fill("\n".join([*PATTERNS, "error (code"]))
+    unfold(tab)
     save(tab)
     expect(field(tab, "give_up_after")).to_contain_text("This should be")
     expect(field(tab, "give_up_after")).to_be_in_viewport()
@@ -112,7 +136,7 @@ def test_a_file_that_cannot_be_read_is_named_and_kept(tab):
 
 def test_nothing_can_be_edited_or_saved_before_the_settings_have_come(tab):
     open_form(tab)
-    expect(tab.page.get_by_label("Give up after")).to_have_value("8")
+    expect(tab.page.get_by_label("Model requests")).to_have_value("0")
     tab.close_modal()
     expect(tab.page.locator(".mg-config")).to_have_count(0)
     held = []
@@ -122,7 +146,7 @@ def test_nothing_can_be_edited_or_saved_before_the_settings_have_come(tab):
     save(tab)
     assert tab.page.locator("[data-setting]").count() == 0 and not (tab.ui.plugin / "config.json").exists()
     held[0].continue_()
-    expect(tab.page.get_by_label("Give up after")).to_have_value("8")
+    expect(tab.page.get_by_label("Model requests")).to_have_value("0")
 
 
 @pytest.mark.parametrize("typed", ["100.000", "100,000", "1.000.000"])
@@ -144,8 +168,8 @@ def test_a_setting_is_found_by_its_key_and_a_grouped_number_is_not_guessed_at(ta
 @pytest.mark.parametrize("lost", ["**/api/plugins/misformat_guard/form", "**/api/plugins"])
 def test_a_save_that_fails_says_so_in_sight_and_keeps_the_changes(tab, lost):
     open_form(tab)
+    unfold(tab)
     tab.page.get_by_label("Give up after").fill("3")
-    tab.page.locator(".mg-more").last.click()
     tab.page.route(lost, lambda route: route.abort())
     save(tab)
     expect(tab.page.locator(".plugin-settings-error")).to_contain_text("Nothing was saved")
