@@ -12,7 +12,7 @@ from ..host import plugin
 from ..host.chat import Chat
 from ..review import explain
 from ..store import incidents, setup_faults
-from ..store.entries import Entry, Fate, TurnEnd, clip
+from ..store.entries import Entry, EventKind, Fate, TurnEnd, clip
 from ..store.ledger import LEDGER
 from .faults import contained
 from .outcomes import Event, JudgedReply
@@ -57,8 +57,11 @@ class Records:
 
     @contained("records")
     def count_turn(self, end: TurnEnd) -> None:
+        """Counts a turn that ended without a stop of ours."""
+        if end == TurnEnd.STOPPED:
+            self._record_hosts_stop()
         # Where we only watch, the host ends a turn on a reply that we would have refused.
-        if end == TurnEnd.STOPPED or not self._step.was_refused:
+        elif not self._step.was_refused:
             self._write(Entry(model=self._model, turn=end))
 
     @contained("records")
@@ -126,6 +129,13 @@ class Records:
         """Shows the fault beside its model on the dashboard. None says that it has been mended."""
         if self._turn.settings.stats_enabled:
             setup_faults.keep(model, fault and {**fault, "message": self._turn.mask.text(fault["message"])})
+
+    def _record_hosts_stop(self) -> None:
+        """Records that the host's breaker ended the turn. That really happened, even where we only watch."""
+        if self._turn.settings.stats_enabled:
+            note = "Agent Zero gave an error after too many unusable replies in a row"
+            entry = Entry(("host_stops",), TurnEnd.STOPPED, self._model, kind=EventKind.GIVE_UP, note=note)
+            LEDGER.record(replace(entry, chat=self._turn.chat.id))
 
     def _case_of(self, judged: JudgedReply) -> cases.Case:
         if judged.case:

@@ -62,7 +62,7 @@ class Entry:
     watched: bool = False
     """Whether the event only would have happened, since `watch_only` is on."""
     turn: str = ""
-    """How the model's turn ended. An event that stops a turn need not set this."""
+    """How the model's turn ended, if it was answered. A stopped turn is counted from the event that stopped it."""
 
 
 def clip(text: str) -> str:

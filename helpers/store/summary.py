@@ -16,7 +16,7 @@ COUNTERS = tuple(
         *("misformats", "repairs", "repair_failures", "aborts", "continuations"),
         *("cascade_attempts", "cascade_calls", "cascade_repairs", "cascade_failures"),
         *("repeat_warnings", "repeat_stops", "degenerate_calls", "blocked_calls"),
-        *("budget_stops", "depth_refusals", "setup_stops", "hand_overs", "hand_over_rescues"),
+        *("budget_stops", "depth_refusals", "setup_stops", "host_stops", "hand_overs", "hand_over_rescues"),
         *("swallowed_commands", "not_done_notes", "watched_stops", "watched_blocks", "errors"),
     )
 )
@@ -33,9 +33,11 @@ def read(db: sqlite3.Connection) -> dict[str, Any]:
 
 
 def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]:
+    """Returns the totals, the table by model and the events. A total is the sum of the same rows as the table's."""
     totals: dict[str, dict[str, int]] = {
         "counter": dict.fromkeys(COUNTERS, 0),
         "outcome": dict.fromkeys(OUTCOMES, 0),
+        "turn": dict.fromkeys(map(str, TurnEnd), 0),
         "cost": dict.fromkeys(COSTS, 0),
         "fix": {},
         "cause": {},
@@ -46,6 +48,7 @@ def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]
         "format_version": FORMAT_VERSION,
         "counters": totals["counter"],
         "outcomes": totals["outcome"],
+        "turns": totals["turn"],
         "costs": totals["cost"],
         "fixes": totals["fix"],
         "causes": totals["cause"],

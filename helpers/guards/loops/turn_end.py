@@ -9,7 +9,10 @@ from . import give_up
 
 
 def count(turn: Turn, end: RunEnd) -> None:
-    """Our own stop is counted with its event. An error is the model's only if the host's breaker raised it."""
+    """Counts how the turn ended, unless we stopped it: our own stop is counted with its event.
+
+    An error counts as a stop only if the host's breaker raised it, since any other is not the model's fault.
+    """
     if end.has_answer and not stopping.shown(turn):
         called_tool = turn.for_message(recap.Tried).called_tool
         turn.effects.count_turn(TurnEnd.ANSWERED if called_tool else TurnEnd.WITHOUT_TOOL)
