@@ -1,11 +1,29 @@
 import asyncio
+import tempfile
+from pathlib import Path
 from typing import Any
 
 from helpers.api import ApiHandler
+from usr.plugins.misformat_guard.helpers import paths
 from usr.plugins.misformat_guard.helpers.admin import lifecycle
+
+from helpers import plugins
 
 
 class Install(ApiHandler):
+    """Finishes the install of a folder that was copied in or, given a ZIP as the file `zip`, upgrades to it."""
+
     async def process(self, input: Any, request: Any) -> dict[str, Any]:
+        if "zip" in request.files:
+            return await asyncio.to_thread(self._upgrade, request.files["zip"])
         await asyncio.to_thread(lifecycle.install)
         return {"ok": True}
+
+    def _upgrade(self, upload: Any) -> dict[str, Any]:
+        from plugins._plugin_installer.helpers.install import install_from_zip
+
+        with tempfile.TemporaryDirectory() as folder:
+            upload.save(archive := Path(folder, "upload.zip"))
+            return lifecycle.upgrade(
+                archive, install_from_zip, reload=lambda: plugins.after_plugin_change([paths.NAME], python_change=True)
+            )

@@ -9,6 +9,11 @@ NAME = "misformat_guard"
 ROOT = Path(__file__).absolute().parent.parent
 STATS = ROOT / "stats"
 VENDOR = ROOT / "vendor"
+# The host takes no folder whose name starts with a dot for a plugin.
+SET_ASIDE = ROOT.with_name(f".{NAME}.old")
+"""The earlier release's folder, while it waits for an install to take over the user's files."""
+PREVIOUS = ROOT.with_name(f".{NAME}.previous")
+"""The earlier release's code, once an upgrade is done."""
 
 
 def decode(data: bytes) -> str:

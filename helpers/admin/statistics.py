@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .. import cases
+from .. import cases, paths
 from ..core.verdict import Cause, Fix
 from ..guards import new_secrets
 from ..host import config
@@ -23,6 +23,8 @@ def stats() -> dict[str, Any]:
     faults = [{"model": model, "flaw": each["flaw"], "message": each["message"]} for model, each in known.items()]
     found["setup_faults"] = mask.fields(faults, "model", "message")
     found["models"] = mask.fields(_advised(found["models"], known, mask), "model")
+    # An upgrade that could not copy the earlier counts leaves them there, and the page must say why they are missing.
+    found["set_aside"] = paths.SET_ASIDE.name if paths.SET_ASIDE.exists() else ""
     chats = filter(None, map(Chat.find, {event["chat"] for event in found["events"]}))
     return {"ok": True, **found, "phrases": phrases, "chats": {chat.id: mask.title(chat.name) for chat in chats}}
 

@@ -1,0 +1,41 @@
+"""Carry the user's files from the folder of an earlier release into this one's.
+
+The host installs a ZIP only where no folder has the plugin's name, and its uninstall deletes the settings of every
+scope. So an upgrade renames the folder instead. The settings of projects and agents are elsewhere, and stay there.
+"""
+
+import shutil
+from pathlib import Path
+
+from .. import paths
+
+_DATA = ("config.json", "config.json.unreadable-*", ".toggle-*", ".plugin_state.json", "stats/**/*")
+_PROMPTS = ("*.md", "*.txt", "prompts/**/*")
+"""Where a user may have put a file for `quote_rules_path` or `cascade.system_prompt_path`."""
+
+
+def copy(old: Path, new: Path) -> None:
+    """Copies the settings, the statistics, and the prompt files that the user added."""
+    added = [
+        name
+        for name in _files(old, _PROMPTS)
+        if not (new / name).exists() and not name.name.startswith(f"fw.{paths.NAME}.")
+    ]
+    for name in (*_files(old, _DATA), *added):
+        (new / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old / name, new / name)
+
+
+def retire(old: Path, kept_as: Path) -> None:
+    """Keeps the earlier folder under another name, in case the user edited any of its files.
+
+    Its data is deleted, since Reset and the masking of new secrets would not reach a second copy.
+    """
+    shutil.rmtree(kept_as, ignore_errors=True)
+    old.rename(kept_as)
+    for name in _files(kept_as, _DATA):
+        (kept_as / name).unlink()
+
+
+def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    return [file.relative_to(folder) for pattern in patterns for file in folder.glob(pattern) if file.is_file()]
