@@ -1,4 +1,5 @@
 import { createStore } from "/js/AlpineStore.js";
+import { fetchApi } from "/js/api.js";
 import { showConfirmDialog } from "/js/confirmDialog.js";
 import { toastFrontendSuccess } from "/components/notifications/notification-store.js";
 import { TITLE, route, showError } from "/plugins/misformat_guard/webui/api.js";
@@ -10,16 +11,20 @@ const POLL_MS = 5000;
 const PAGE = 8;
 const HOUR = 3600;
 const OUTCOMES = [
-  { key: "clean", label: "Clean", hint: "valid as sent" },
-  { key: "repaired", label: "Repaired", hint: "mended before use", watched: "would be mended" },
-  { key: "refused", label: "Refused", hint: "asked again", watched: "would be asked again" },
-  { key: "answered", label: "Plain answers", hint: "shown as text", watched: "would be shown" },
+  { key: "clean", label: "Clean", hint: "These replies were valid as sent." },
+  { key: "repaired", label: "Repaired", hint: "These were broken, and were fixed.", watched: "These would have been fixed." },
+  { key: "refused", label: "Refused", hint: "The model was asked again.", watched: "The model would be asked again." },
+  { key: "answered", label: "Plain answers", hint: "Text was shown as the answer.", watched: "Text would be shown as the answer." },
 ];
 
 const KINDS = { loop: "loop", give_up: "gave up", budget: "budget", question: "question", continuation: "continued", setup: "set-up", hand_over: "handed over", not_done: "not done" };
-const FATES = { ran: "What ran", blocked: "As read; it did not run", not_started: "As read; it has not run" };
+const FATES = { ran: "This is the call that ran", blocked: "The plugin read this call, but it did not run", not_started: "The plugin read this call, but it has not run" };
 
 const WOULD_HAVE = { repaired: "repair", refused: "refuse", blocked: "block", stopped: "stop", warned: "warn", noted: "note" };
+
+function counted(count, one, many = `${one}s`) {
+  return `${count.toLocaleString()} ${count === 1 ? one : many}`;
+}
 
 function download(name, text) {
   const link = document.createElement("a");
@@ -37,6 +42,7 @@ const model = {
   stats: null,
   health: null,
   unreachable: false,
+  isUpgrading: false,
   byDay: false,
   shown: PAGE,
   opened: null,
@@ -63,6 +69,8 @@ const model = {
   },
 
   async refresh() {
+    // The routes are away for a moment during an upgrade.
+    if (this.isUpgrading) return;
     const request = ++this._latest;
     try {
       const [stats, health] = await Promise.all([route("stats"), route("health")]);
@@ -100,6 +108,25 @@ const model = {
   async finishInstall() {
     await route("install").catch(showError);
     await this.refresh();
+  },
+
+  async upgrade(input) {
+    const [file] = input.files;
+    input.value = "";
+    const message = "This replaces the plugin's code with the code in the ZIP, so use only a ZIP that you trust. Your settings and statistics stay. The page then reloads.";
+    if (!file || !(await showConfirmDialog({ title: "Upgrade Misformat Guard", message, confirmText: "Upgrade", type: "warning" }))) return;
+    const body = new FormData();
+    body.append("zip", file);
+    this.isUpgrading = true;
+    try {
+      const response = await fetchApi("/plugins/misformat_guard/install", { method: "POST", body });
+      const result = response.ok ? await response.json() : { error: `The upgrade failed with status ${response.status}.` };
+      if (!result.ok) throw new Error(result.error);
+      location.reload();
+    } catch (error) {
+      showError(error);
+      this.isUpgrading = false;
+    }
   },
 
   /** Advice names a setting of ours, or the host's presets. */
@@ -140,8 +167,8 @@ const model = {
     }
     if (event.kind !== "reply") {
       const label = event.outcome === "failed" ? "cut off" : KINDS[event.kind];
-      const lead = ["stopped", "warned"].includes(event.outcome) ? `${event.outcome}: ` : "";
-      return { label, dot: ["continued", "allowed", "always", "handed_over"].includes(event.outcome) ? "repaired" : "concern", text: lead + event.note };
+      const lead = { stopped: "The turn was stopped: ", warned: "The model was warned: " }[event.outcome] || "";
+      return { label, dot: ["continued", "allowed", "always", "handed_over"].includes(event.outcome) ? "repaired" : "concern", text: lead + event.note.replace(/^Not done: /, "") };
     }
     const read = this.phrase(event.reasons);
     if (event.fate === "blocked") return { label: "blocked", dot: "blocked", text: event.note + (read && ` (repaired: ${read})`) };
@@ -151,16 +178,29 @@ const model = {
 
   /** An event from a ledger of format 1 has no fate. */
   afterTitle(event) {
-    return event.watched ? "As it would have been repaired" : FATES[event.fate] || "As repaired";
+    return event.watched ? "The plugin would have repaired it to this" : FATES[event.fate] || "The plugin repaired it to this";
   },
 
   get total() {
     return Object.values(this.stats.outcomes).reduce((sum, count) => sum + count, 0);
   },
 
-  get stops() {
-    const counters = this.stats.counters;
-    return this.watching ? counters.watched_stops_total : counters.repeat_stops_total + counters.aborts_total + counters.budget_stops_total + counters.setup_stops_total;
+  /** Like every other count, this includes what was only watched. */
+  get blocked() {
+    return this.stats.counters.blocked_calls_total + this.stats.counters.watched_blocks_total;
+  },
+
+  /** Returns a sentence for each count that has no tile or column, and is not zero. */
+  get remarks() {
+    const counts = this.stats.counters;
+    const sentences = [
+      [counts.cascade_calls_total, `The utility model repaired ${counts.cascade_repairs_total} of the ${counted(counts.cascade_calls_total, "reply", "replies")} that it was given.`],
+      [counts.hand_overs_total, `Another preset took over ${counted(counts.hand_overs_total, "time")}, and ${counted(counts.hand_over_rescues_total, "turn")} then ended in an answer.`],
+      [counts.host_stops_total, `Agent Zero's own limit on unusable replies ended ${counted(counts.host_stops_total, "turn")}.`],
+      [counts.swallowed_commands_total, `A busy terminal did not run ${counted(counts.swallowed_commands_total, "command")}.`],
+      [counts.not_done_notes_total, `${counted(counts.not_done_notes_total, "answer")} got a line that says what was not done.`],
+    ];
+    return sentences.filter(([count]) => count).map(([, sentence]) => sentence);
   },
 
   turnsOf(model) {
@@ -182,9 +222,9 @@ const model = {
     const concerns = this.checks.filter((check) => !check.good).length;
     const { primary_cascade_enabled: repairs, process_tools_fallback: safetyNet, stats_enabled: counts } = this.health;
     const remarks = [
-      !repairs && (safetyNet ? "repair is off, but for the safety net" : "repair is off"),
+      !repairs && (safetyNet ? "only the safety net repairs replies" : "repair is off"),
       !counts && "statistics are off",
-      concerns && `${concerns} to check under Health`,
+      concerns && `see ${counted(concerns, "problem")} under Health`,
     ].filter(Boolean);
     return { good: !remarks.length, text: [this.health.watch_only ? "Only watching" : "On", ...remarks].join("; ") };
   },
@@ -214,10 +254,11 @@ const model = {
     const [held, missed] = [true, false].map((state) => health.reaches.filter((reach) => reach.held === state));
     const listed = (name, items) => ({ name, good: !items.length, text: items.join("\n") || "None" });
     return [
-      ...(health.is_installed ? [] : [{ name: "Install", good: false, text: "The folder was copied in, so Agent Zero's breaker is not raised and json_repair is not added.", offersInstall: true }]),
-      { name: "Hooks", good: true, text: hooks.length ? `${hooks.length} seen to fire` : "None yet: no chat since the plugin loaded", detail: hooks.sort().join(", ") },
-      { name: "json_repair", good: library.present, text: library.present ? `${library.version} (${library.source === "vendor" ? "bundled" : "the host's copy"})` : "Not found. Every other repair works. The ZIP includes it." },
-      { name: "Agent Zero's internals", good: !missed.length, text: missed.length ? missed.map((reach) => `Does not work on this version of Agent Zero: ${reach.purpose}.`).join("\n") : "All that were used so far work", detail: held.map((reach) => reach.purpose).join(", ") },
+      ...(health.is_installed ? [] : [{ name: "Install", good: false, text: "The folder was copied in, so the install has not run. It raises Agent Zero's limit on broken replies and adds the json_repair library.", offersInstall: true }]),
+      ...(this.stats.set_aside ? [{ name: "Earlier release", good: false, text: `The folder usr/plugins/${this.stats.set_aside} holds settings and statistics that were not taken over. To use them, copy its config.json, .plugin_state.json and stats folder into the plugin's folder. Then delete it.` }] : []),
+      { name: "Hooks", good: true, text: hooks.length ? `Agent Zero has called ${hooks.length} of the plugin's hooks.` : "Agent Zero has called none yet, because no chat has run since the plugin was loaded.", detail: hooks.sort().join(", ") },
+      { name: "json_repair", good: library.present, text: library.present ? `Version ${library.version} is in use. It came with ${library.source === "vendor" ? "the plugin" : "Agent Zero"}.` : "This library was not found. Every other kind of repair still works. The plugin's ZIP includes the library." },
+      { name: "Agent Zero's internals", good: !missed.length, text: missed.length ? missed.map((reach) => `This does not work on your version of Agent Zero: ${reach.purpose}.`).join("\n") : "Every internal part of Agent Zero that the plugin has needed so far has worked.", detail: held.map((reach) => reach.purpose).join(", ") },
       listed("Plugin errors", [health.ledger_problem, ...health.errors.slice(0, 5).map((error) => `${error.place}: ${error.message}`)].filter(Boolean)),
       listed("Bad settings", health.bad_settings),
       listed("Other repair plugins", health.other_repair_plugins.map((name) => `${name} is on too. You need only one of the two.`)),

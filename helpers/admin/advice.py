@@ -31,14 +31,15 @@ def for_model(row: dict[str, Any], fault: str, settings: Settings) -> dict[str, 
     elif is_stuck:
         text, setting = f"It got stuck in {stuck} of {total} turns. Choose a stronger model.", PRESET
     elif row["handed_over"] >= max(MIN_REFUSALS, total / 2):
-        text, setting = f"It was handed over from {row['handed_over']} times. Start with the other preset.", PRESET
+        text, setting = f"It had to hand over {row['handed_over']} times. Start with the other preset.", PRESET
     elif turns[TurnEnd.WITHOUT_TOOL] == total >= MIN_TURNS:
         text, setting = f"It called no tool in {total} turns. If they needed one, choose another model.", PRESET
     elif is_habit and cause == Cause.INTENT and settings.text_around_call == "ask":
         text = f"{refused} had text around the call. If it never quotes a call, let such calls run."
         setting = "text_around_call"
     elif is_habit and cause in (Cause.UNREADABLE, Cause.NO_TOOL) and settings.constrain_output == "never":
-        text, setting = f"{refused} held no readable call. Send it the schema with a retry.", "constrain_output"
+        text = f"{refused} held no readable call. Send it an output schema when it is asked again."
+        setting = "constrain_output"
     else:
         return None
     return {"text": text, "setting": setting}

@@ -5,8 +5,9 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from replies import CUT, LOOPING_FILE, LS, REFUSED, YAML_LS, call, raw_shell, shell, write
+from replies import CUT, LOOPING_FILE, LS, REFUSED, YAML_LS, answer, call, raw_shell, shell, write
 
+BUSY = "[SYSTEM: Terminal session 0 might be still running. Check previous outputs and decide whether to reset.]"
 DIFF = """async (pairs) => {
   const { diff } = await import("/plugins/misformat_guard/webui/diff.js");
   const marked = (runs) => runs.filter((run) => run.changed).map((run) => run.text);
@@ -125,6 +126,36 @@ def test_a_loop_stop_is_listed_while_repair_is_off(tab):
     tab.open_dashboard()
     expect(tab.page.locator(".mg-event").first).to_contain_text("stopped", use_inner_text=True)
     expect(tab.page.get_by_text("No replies yet")).to_be_hidden()
+
+
+def test_the_tiles_the_table_and_the_events_add_up(tab):
+    tab.route("reset")
+    tab.ui.name_chat_model("large-model")
+    tab.run([shell("make test"), *[answer("The tests pass.")] * 2], result=f"Building...\n\n{BUSY}")
+    tab.run([shell(f"ls {n}") for n in range(9)] + [f"```json\n{LS}\n```"], message="List the reports")
+    tab.ui.name_chat_model("small-model")
+    tab.run([LS] * 6, message="Find the recipe")
+    tab.run([shell("make", f"Try {n}") for n in range(5)], result="Error: no", message="Build the site")
+    tab.run([REFUSED, raw_shell('git commit -m "Add soup"'), "Done."], message="Commit the soup")
+    tab.ui.name_chat_model("chat")
+    tab.open_dashboard()
+    tab.page.locator(".mg-event > button").first.click()
+    expect(tab.page.locator(".mg .added")).to_have_count(2)
+    tab.screenshots("dashboard", 1300)
+    tab.page.get_by_role("button", name="Show more").click()
+    labels = tab.page.locator(".mg-outcome").all_inner_texts()
+    events = {name: labels.count(name) for name in ("repaired", "refused", "blocked")}
+    events["stopped"] = tab.page.locator(".mg-reason", has_text="The turn was stopped").count()
+    assert events == {name: int(tab.page.locator(f"[data-tile={name}] b").inner_text()) for name in events}
+    assert events["stopped"] == 2 and labels.count("not done") == 2
+    for name in ("repaired", "refused", "stopped"):
+        cells = tab.page.locator(f".mg-models [data-label={name.title()}] span").all_inner_texts()
+        assert sum(map(int, cells)) == events[name]
+    expect(tab.page.locator(".mg-remarks")).to_contain_text(
+        "ended 1 turn. A busy terminal did not run 1 command. 1 answer"
+    )
+    tab.page.locator(".mg-event").last.scroll_into_view_if_needed()
+    tab.screenshots("all-events", 1100)
 
 
 def test_the_audit_lists_every_fault_and_the_calls_that_ran_damaged(tab):

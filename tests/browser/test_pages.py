@@ -45,7 +45,7 @@ def test_the_dashboard_from_empty_to_reset(tab):
     expect(tab.page.locator(".mg-verdict")).to_have_text("repaired: lone backslashes")
     tab.page.get_by_label("A model's reply").press("x")
     expect(tab.page.locator(".mg-verdict")).to_have_count(0)
-    expect(tab.page.locator(".mg-check", has_text="Hooks")).to_contain_text("seen to fire")
+    expect(tab.page.locator(".mg-check", has_text="Hooks")).to_contain_text("of the plugin's hooks")
 
     tab.ui.provider.script = Script([LS + "}"])
     tab.api("/message_async", {"text": "again", "context": tab.chat})
