@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..host import presets, scope, trial
+from ..host import internals, presets, scope
 from ..host.secrets import SecretMask
 from .model_trial import REQUESTS, Trial
 
@@ -38,7 +38,7 @@ async def check_model(action: str, preset: str, project: str = "", profile: str 
             return {"ok": False, "error": "A check is already under way."}
         if wanted:
             run = _run = _Run(wanted, running=True)
-            run.cancel = trial.start(lambda: _work(run, wanted))
+            run.cancel = internals.start_beside_chats(lambda: _work(run, wanted))
         elif action == "cancel" and _run.running:
             _run.cancel()
             _run.running, _run.cancelled = False, True

@@ -9,8 +9,9 @@ from ..core.reading import pieces
 from ..core.reviewer import Rules
 from ..core.verdict import Answer, Call, Cause, Described, Refusal, Verdict
 from ..guards.replies import continuation
-from ..host import config, parser, plugin, scope, secrets
+from ..host import config, internals, parser, plugin, scope, secrets
 from ..host.agent_files import AgentFiles
+from ..host.chat_model import Request
 from ..host.tools import Tools
 from ..review import Reviewer, report
 from ..settings import Settings
@@ -38,7 +39,9 @@ class Next(Described):
 def in_scope(text: Any, project: str, profile: str) -> dict[str, Any]:
     """Runs `test_parser` with the settings and tools of a project and a profile."""
     try:
-        agent = scope.agent_in(project, profile) if project or profile else None
+        # Where the host's reading depends on the preset's API mode, even the global scope needs an agent.
+        needs_agent = project or profile or internals.asks_again_after_plain_text()
+        agent = scope.agent_in(project, profile) if needs_agent else None
     except ValueError as error:
         return {"ok": False, "error": str(error)}
     return test_parser(text, agent)
@@ -54,15 +57,20 @@ def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
     fits = len(text) <= _HOST_PARSER_CHARACTERS
     if not fits and reviewer.leaves_to_host(Answer(text)):
         return {"ok": False, "error": "Repair is switched off, and the host's parser is not tried on over 64 KB."}
-    hosts_own = parser.verdict(text) if fits else None
-    verdict = reviewer.review(text, hosts_own)
+    asks_again = internals.asks_again_after_plain_text() and _is_chat_mode(agent)
+    hosts_own = parser.verdict(text, asks_again) if fits else None
+    verdict = reviewer.review(text, hosts_own, asks_again)
     then = _next(text, verdict, hosts_own, reviewer, settings)
     found = {
-        "host_parser": parser.parse(text) if fits else "not tried: over 64 KB",
+        "host_parser": parser.reading(text) if fits else "not tried: over 64 KB",
         "misformat_guard": report(verdict),
         "left_to_host": verdict is hosts_own,
     }
     return {"ok": True, **secrets.masked_value(found), "next": str(then), "next_phrase": then.phrase}
+
+
+def _is_chat_mode(agent: Any) -> bool:
+    return Request({"model": agent.get_chat_model()}).is_chat_mode if agent else internals.defaults_to_chat_mode()
 
 
 def _next(text: str, verdict: Verdict, hosts_own: Verdict | None, reviewer: Reviewer, settings: Settings) -> Next:

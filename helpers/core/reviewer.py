@@ -103,6 +103,8 @@ class Reply:
     """The tool results and the user's messages that the model has been shown."""
     narrates: bool = False
     """Whether the model has confirmed, in this chat, a call that it had introduced with words."""
+    host_asks_again: bool = False
+    """Whether the host, left alone, would ask again after plain text. Ending the turn there would be worse."""
 
     def repeats(self, call: Call) -> bool:
         """Tells whether the call is the one that was refused in the reply before this one."""
@@ -120,7 +122,7 @@ class BasicReviewer:
     catalog: Catalog = field(default_factory=lambda: STOCK_TOOLS)
     workspace: Workspace = field(default_factory=Workspace)
 
-    def review(self, text: str, hosts_own: Verdict | None = None) -> Verdict:
+    def review(self, text: str, hosts_own: Verdict | None = None, host_asks_again: bool = False) -> Verdict:
         """Takes every step at once and returns the verdict, without asking the utility model or the user.
 
         `hosts_own` is what the host makes of the text alone. It stands wherever the rules leave a reply to the host.
@@ -130,7 +132,8 @@ class BasicReviewer:
         text = stream_end.as_far_as_read(call, text) if call else text
         if self.runaway(call or text):
             return Refusal(Cause.DEGENERATE)
-        verdict = hosts_own if hosts_own and self.leaves_to_host(hosts_own) else self.read(Reply(text))
+        reply = Reply(text, host_asks_again=host_asks_again)
+        verdict = hosts_own if hosts_own and self.leaves_to_host(hosts_own) else self.read(reply)
         made = stock.answer_call(verdict.text) if isinstance(verdict, Answer) and verdict is not hosts_own else verdict
         if isinstance(made, Call) and not self.rules.looping_call_runs and self.looping_argument(made.name, made.args):
             return Refusal(Cause.DEGENERATE)
@@ -146,8 +149,8 @@ class BasicReviewer:
 
         The safety net sees only what the host passes on to its tools, so it never sees a plain answer.
         """
-        ends_turn = isinstance(hosts_own, Answer)
-        return not self.rules.judge_every_reply and (ends_turn or not self.rules.safety_net)
+        is_plain = isinstance(hosts_own, Answer) or hosts_own == Refusal(Cause.PLAIN_TEXT)
+        return not self.rules.judge_every_reply and (is_plain or not self.rules.safety_net)
 
     def watch(self, spare_answer: bool = False) -> Watch | None:
         """Returns a new watch for loops in one stream, or None if loops are not looked for."""
@@ -246,6 +249,8 @@ class BasicReviewer:
         may_ask = self.rules.nudge_unfinished and reply.answers != Refusal(Cause.UNFINISHED)
         if may_ask and (fault := Fault.BROKE_OFF if reply.cut_off else plain_text.unfinished(answer.text)):
             return Refusal(Cause.UNFINISHED, detail=Detail(fault, {}))
+        if may_ask and reply.host_asks_again:
+            return Refusal(Cause.UNFINISHED, detail=Detail(Fault.NO_CALL, {}))
         return replace(answer, is_cut_off=reply.cut_off or open_end.in_fence(answer.text.strip()))
 
     def take(self, reply: Reply, proposed: str, source: Fix, masked: Masked | None = None) -> Call | Refusal | None:

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..host import run
+from ..host import notifications, run
 from ..host.chat_model import Request
 from ..host.errors import HandledException
 from ..host.history import History
@@ -35,7 +35,7 @@ class Effects(Records):
 
     def notify_user(self, text: str) -> None:
         """Sends a notification, which reaches a user who is not looking at this chat."""
-        run.notify(text)
+        notifications.notify(text)
 
     def warn_model(self, text: str, notice: Notice, event: Event | None = None) -> None:
         """Adds a warning to history. The user sees the notice, in place of any half answer."""

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from . import new_secrets, recap
-from .acting import accepting, retrying, stopping
+from . import new_secrets, recap, stepping_aside
+from .acting import accepting, advice, retrying, stopping
 from .loops import (
     budget,
     depth,
@@ -61,16 +61,27 @@ REQUEST = Moment(
     },
 )
 CHOICE = Moment("choice", {hand_over.choose: "hand_over.preset"})
-MODEL = Moment("model", {schema.hold: ALWAYS, streaming.read_to_end: ALWAYS}, follows="request")
+MODEL = Moment(
+    "model",
+    {
+        stepping_aside.check_replay: ALWAYS,
+        advice.note_call_form: ALWAYS,
+        schema.hold: ALWAYS,
+        streaming.read_to_end: ALWAYS,
+    },
+    follows="request",
+)
 REPLY = Moment(
     "reply",
     {
+        streaming.take_cut_reply: "primary_cascade_enabled",
         budget.count_tokens: ALWAYS,
         streaming.close: ALWAYS,
         looping_text.check_reply: ALWAYS,
         schema.drop_rejected: ALWAYS,
         hand_over.on_error: ALWAYS,
         setup_check.look: ALWAYS,
+        judging.note_as_sent: "process_tools_fallback",
         judging.text_reply: "primary_cascade_enabled",
         judging.native_calls: "primary_cascade_enabled",
         setup_check.warn_of_limit: ALWAYS,
@@ -89,7 +100,7 @@ REFUSED = Moment(
     },
 )
 """This moment has no hook. The pipeline runs it for every reply that is refused."""
-DRAWN = Moment("drawn", {accepting.redraw: ALWAYS})
+DRAWN = Moment("drawn", {stepping_aside.after_request: ALWAYS, accepting.redraw: ALWAYS})
 MESSAGE = Moment("message", {accepting.mask_reply: ALWAYS, retrying.name_the_cause: "clarify_misformat_warning"})
 STORED = Moment("stored", {accepting.tidy_log: "beautify_enabled"})
 WARNING = Moment("warning", {give_up.count_hosts_warning: ALWAYS})
@@ -100,6 +111,7 @@ DISPATCH = Moment(
 TOOL = Moment(
     "tool",
     {
+        stepping_aside.before_tool: ALWAYS,
         recap.note_step: ALWAYS,
         repeat_guard.note_call: "tool_repeat_guard_enabled",
         unfinished_work.note_call: "report_unfinished",
@@ -113,6 +125,7 @@ RUNNING = Moment("running", {recap.note_start: "stats_enabled"})
 RESULT = Moment(
     "result",
     {
+        stepping_aside.after_tool: ALWAYS,
         editor_listings.note: "check_calls_enabled",
         judging.say_what_ran: ALWAYS,
         unfinished_work.note_result: "report_unfinished",

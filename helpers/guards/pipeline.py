@@ -11,7 +11,7 @@ from ..host.history import History
 from ..host.notices import Decision
 from ..host.page import Page
 from ..store import health
-from . import moments, watching
+from . import moments, stepping_aside, watching
 from .acting import accepting, retrying, stopping
 from .faults import contained
 from .loops import hand_over
@@ -46,9 +46,10 @@ def run_sync(moment: Moment, agent: Any, event: Any = None) -> None:
 
 def _begin(moment: Moment, agent: Any, event: Any) -> Turn | None:
     """Returns None if the guards are to stay out of this call."""
-    if not Agent.is_looping(agent) or not getattr(event, "is_main", True):
+    if not Agent.is_looping(agent) or not getattr(event, "is_main", True) or stepping_aside.is_host_unfit(agent):
         return None
     turn = Turn(agent)
+    turn.step.seen.add(moment.name)
     if not turn.settings.enabled or turn.settings.watch_only:
         watching.hide_own_tools(turn, event)
     passed = turn.step.passed

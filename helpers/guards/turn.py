@@ -13,6 +13,7 @@ from ..host.secrets import SecretMask
 from ..host.tools import Tools
 from ..review import Reviewer
 from ..settings import Loaded
+from ..store import health
 from .effects import Effects
 from .watching import WatchOnly
 
@@ -27,6 +28,8 @@ class Step:
     tools: Tools | None = None
     passed: set[str] = field(default_factory=set)
     """The moments that no outcome has ended."""
+    seen: set[str] = field(default_factory=set)
+    """The moments whose hook has fired."""
 
 
 @dataclass
@@ -41,7 +44,8 @@ class Turn:
         self.agent = Agent(agent)
         self.chat, self.step = self.agent.chat, self.for_step(Step)
         self.loaded = self.step.loaded = self.step.loaded or config.settings_for(agent)
-        self.settings = self.loaded.settings
+        forced = health.forced_settings()
+        self.settings = self.loaded.settings.model_copy(update=forced) if forced else self.loaded.settings
 
     def for_step(self, kind: type[State]) -> State:
         """Returns this step's instance of a dataclass."""

@@ -30,7 +30,7 @@ class Agent:
     @property
     def step_memory(self) -> dict[str, Any]:
         """Returns our state for the current step. The host empties it before each model call."""
-        found: dict[str, Any] = self._loop.params_temporary.setdefault(f"_{paths.NAME}", {})
+        found: dict[str, Any] = internals.step_data(self._loop).setdefault(f"_{paths.NAME}", {})
         return found
 
     @property
@@ -39,7 +39,7 @@ class Agent:
 
         It is empty again at each new message, also one that interrupts.
         """
-        kept, key = self._loop.params_persistent, f"_{paths.NAME}"
+        kept, key = internals.run_data(self._loop), f"_{paths.NAME}"
         if key not in kept or kept[key][0] is not self.raw.last_user_message:
             kept[key] = self.raw.last_user_message, {}
         found: dict[str, Any] = kept[key][1]
@@ -99,7 +99,7 @@ class Agent:
 
         The warnings are left out, since ours quote calls.
         """
-        contents = (message["content"] for message in self.raw.history.output() if not message["ai"])
+        contents = (message["content"] for message in internals.history_messages(self.raw) if not message["ai"])
         return [
             content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
             for content in contents
@@ -112,8 +112,7 @@ class Agent:
 
     @property
     def prompt_tokens(self) -> int:
-        """Returns the size of the last request's prompt, as the host has counted it."""
-        return int((self.raw.data.get(self.raw.DATA_NAME_CTX_WINDOW) or {}).get("tokens") or 0)
+        return internals.prompt_tokens(self.raw)
 
     @property
     def model_name(self) -> str:
@@ -139,7 +138,7 @@ class Agent:
     @property
     def tool_is_unknown(self) -> bool:
         """Tells whether the host found no tool of the name that it was given."""
-        return type(self._loop.current_tool).__name__ == "Unknown"
+        return internals.tool_is_unknown(self._loop)
 
     async def ask_chat_model(self, messages: list[Any], on_reply: Callback, on_reasoning: Callback) -> str:
         """Sends an extra request to the chat model, and returns the reply.

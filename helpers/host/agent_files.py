@@ -35,7 +35,7 @@ class AgentFiles(LocalFiles):
     def texts_seen(self) -> Sequence[str]:
         """Reads history, so what has been summarised away counts as unseen. The model can no longer see it either."""
         found: list[str] = []
-        for message in reversed(self._agent.history.output() if self._agent else []):
+        for message in reversed(internals.history_messages(self._agent) if self._agent else []):
             for _, text in suspects.texts(message["content"]):
                 # The model's own calls, and the results of `parallel`, hold their texts as JSON.
                 inner = strict.parsed(text) if text.startswith("{") else None

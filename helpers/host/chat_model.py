@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 from helpers import settings
 
 from ..core.setup import Setup
+from . import internals
 
 _LIMIT_KEYS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 _LOCAL_DOMAINS = (".local", ".localhost", ".internal", ".lan", ".home.arpa")
@@ -72,7 +73,16 @@ class Request:
 
     @property
     def is_chat_mode(self) -> bool:
-        return str(self.option("a0_api_mode")).strip().lower().startswith(("chat", "completion"))
+        mode = str(self.option("a0_api_mode")).strip().lower()
+        if internals.defaults_to_chat_mode():
+            return not mode.startswith("response")
+        return mode.startswith(("chat", "completion"))
+
+    @property
+    def wants_function_calls(self) -> bool:
+        """Tells whether the model is told to use the provider's function calls, and never to write a call as JSON."""
+        has_tools = bool(self._data.get("a0_responses_function_tools"))
+        return has_tools and not self.is_chat_mode and internals.forbids_json_calls()
 
     @property
     def is_local(self) -> bool:

@@ -7,7 +7,7 @@ from . import internals
 
 def superior(agent: Any) -> Any:
     """Returns the agent that this one works for, or None for the agent that the user is talking to."""
-    if direct := agent.data.get(agent.DATA_NAME_SUPERIOR):
+    if direct := internals.direct_superior(agent):
         return direct
     from agent import AgentContext
 

@@ -35,7 +35,7 @@ class History:
             internals.remove_messages(self._agent, messages)
             self.replay_next()
 
-    def rewrite_reply(self, old: str, text: str) -> Any:
+    def rewrite_reply(self, old: str | None, text: str) -> Any:
         """Replaces a reply that is already the last message in history.
 
         Returns its message, or None if it is not there.

@@ -1,6 +1,7 @@
 """Every use of the host's internals, beyond its public hooks.
 
-Any host release may break one, so each notes whether it worked.
+Any host release may break one, so each notes whether it worked. Hosts differ in some of them, and are told apart by
+what they have, never by their version.
 """
 
 import contextlib
@@ -8,7 +9,8 @@ import functools
 import inspect
 import json
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +33,7 @@ class Internal(Described):
     Where a function below gives no reason of its own, it fetches something that no hook is given.
     """
 
+    LOOP = "message_loop", "following the message loop"
     SPLITTER = "think_splitter", "keeping think tags inside arguments"
     WHOLE_STREAM = "whole_stream", "reading a stream to its end"
     PROMPT_COUNT = "prompt_count", "sparing LiteLLM a count of the prompt"
@@ -47,13 +50,31 @@ class Internal(Described):
     TERMINAL = "terminal_place", "telling whether the terminal is on this machine"
     QUEUE = "message_queue", "delivering a message typed during a question"
     PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
+    DOCTOR = "context_doctor", "showing what Agent Zero's own repair makes of a reply"
+    TRIAL = "model_trial", "sending a request outside any chat"
     PRESETS = "presets", "reading the model presets"
     CALLER = "caller", "telling who started a run"
     PUSH = "push_to_pages", "showing a question on every page"
     OPEN_PAGES = "open_pages", "telling whether a page is open"
 
 
+_ESSENTIAL = {
+    Internal.LOOP: (
+        *("loop_data.iteration", "loop_data.params_temporary", "loop_data.params_persistent", "last_user_message"),
+        *("read_prompt", "handle_intervention", "intervention", "DATA_NAME_SUPERIOR", "DATA_NAME_CTX_WINDOW"),
+    ),
+    Internal.LAST_RESPONSE: ("loop_data.last_response",),
+    Internal.STORED_REPLY: ("history.current.messages", "history.output", "hist_add_ai_response", "hist_add_warning"),
+    Internal.LOG_ITEMS: ("handle_response_stream",),
+    Internal.TOOL_SWAP: ("loop_data.current_tool",),
+    Internal.TOOLS: ("DATA_NAME_RESPONSES_TOOL_NAME_MAP",),
+}
+"""What an agent must have before we touch its turn. A repair or a refusal that failed half-way would do harm."""
+_CUT_ERRORS = ("Responses generation incomplete", "Responses stream ended before native tool calls completed")
+
 _works: dict[Internal, bool] = {}
+gone: set[Internal] = set()
+"""The internals that this host has been found not to have."""
 
 
 def report() -> list[dict[str, Any]]:
@@ -68,32 +89,131 @@ def report() -> list[dict[str, Any]]:
 def _using(internal: Internal) -> Iterator[None]:
     """Notes that the use worked if the block ends without an exception, and that it failed otherwise."""
     _works[internal] = False
-    yield
+    try:
+        yield
+    except (AttributeError, ImportError):
+        gone.add(internal)
+        raise
     _works[internal] = True
 
 
-class ThinkSplitter:
-    """The host's object that moves think blocks from the reply to the reasoning.
+def lacking(agent: Any) -> Internal | None:
+    """Returns an internal without which nothing is safe to do, if this host lacks one."""
+    from helpers import llm_result
 
-    It takes any chunk that starts with <think> for one, even in the middle of an argument, and so
-    deletes text. No hook is given the object; it is a local of the function that calls our callback.
+    wanted = [(internal, agent, names) for internal, names in _ESSENTIAL.items()]
+    for internal, owner, names in (*wanted, (Internal.STORED_REPLY, llm_result, ("LLMResult.from_chat",))):
+        try:
+            attrgetter(*names)(owner)
+        except AttributeError:
+            _works[internal] = False
+            return internal
+    _works[Internal.LOOP] = True
+    return None
+
+
+@functools.cache
+def _mentions(function: Any, word: str) -> bool:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return code is not None and (word in code.co_names or word in code.co_consts)
+
+
+def finishes_responses_streams() -> bool:
+    """Tells whether the host reads a Responses stream to its end, where v2.6 stops at the first whole call."""
+    import models
+
+    return _mentions(getattr(getattr(models, "LiteLLMChatWrapper", None), "unified_turn", None), "using_responses")
+
+
+def asks_again_after_plain_text() -> bool:
+    """Tells whether the host, in chat mode, asks the model again after a reply with no call. v2.6 ends the turn."""
+    from agent import Agent
+
+    return _mentions(Agent.monologue, "message_loop_result")
+
+
+def defaults_to_chat_mode() -> bool:
+    """Tells whether a preset that names no API mode means chat. On v2.6 it means Responses."""
+    return hasattr(getattr(sys.modules.get("helpers.litellm_transport"), "TransportMode", None), "from_value")
+
+
+def forbids_json_calls() -> bool:
+    """Tells whether the host's prompt for a Responses provider asks for function calls only."""
+    return hasattr(sys.modules.get("helpers.responses_tools"), "project_system_prompt")
+
+
+def is_cut_error(error: Any) -> bool:
+    """Tells whether the error is the one that hosts after v2.6 raise for a Responses reply that was cut off."""
+    return isinstance(error, RuntimeError) and str(error).startswith(_CUT_ERRORS)
+
+
+def as_doctored(text: str) -> str:
+    """Returns the reply as the repair plugin that later hosts bundle would pass it on."""
+    if "_context_doctor" not in plugins.get_enabled_plugins(None):
+        return text
+    with contextlib.suppress(AttributeError, ImportError), _using(Internal.DOCTOR):
+        from plugins._context_doctor.helpers.context_doctor import transform_response
+
+        return str(transform_response(text, suppress_xml=True))
+    return text
+
+
+def step_data(loop: Any) -> Any:
+    return loop.params_temporary
+
+
+def run_data(loop: Any) -> Any:
+    return loop.params_persistent
+
+
+def history_messages(agent: Any) -> list[dict[str, Any]]:
+    return list(agent.history.output())
+
+
+def prompt_tokens(agent: Any) -> int:
+    """Returns the size of the last request's prompt, as the host has counted it."""
+    return int((agent.data.get(agent.DATA_NAME_CTX_WINDOW) or {}).get("tokens") or 0)
+
+
+def direct_superior(agent: Any) -> Any:
+    return agent.data.get(agent.DATA_NAME_SUPERIOR)
+
+
+def tool_is_unknown(loop: Any) -> bool:
+    return type(loop.current_tool).__name__ == "Unknown"
+
+
+class RequestUnderWay:
+    """Two objects of the host's request, which no hook is given. They are locals of the function that calls us back.
+
+    One knows which API is in use. The other moves think blocks from the reply to the reasoning: it takes any chunk that
+    starts with <think> for one, even in the middle of an argument, and so deletes text.
     """
 
     def __init__(self) -> None:
         self._host: Any = None
+        self._transport: Any = None
 
     def attach(self) -> None:
-        """Finds the host's object among the locals of the functions that are calling us."""
+        """Finds the objects among the locals of the functions that are calling us."""
         frame = inspect.currentframe()
         for _ in range(_SPLITTER_DEPTH):
             frame = frame.f_back if frame else None
             if self._host or frame is None:
                 break
-            if frame.f_code.co_name in ("unified_turn", "unified_call") and hasattr(
-                frame.f_locals.get("result"), "thinking_pairs"
-            ):
-                self._host = frame.f_locals["result"]
+            if frame.f_code.co_name in ("unified_turn", "unified_call"):
+                self._transport = self._transport or frame.f_locals.get("transport")
+                if all(hasattr(frame.f_locals.get("result"), name) for name in ("thinking_pairs", "native_reasoning")):
+                    self._host = frame.f_locals["result"]
         _works[Internal.SPLITTER] = self._host is not None
+        if self._host is None:
+            gone.add(Internal.SPLITTER)
+
+    @property
+    def runs_to_its_end(self) -> bool:
+        """Tells whether the host will read this stream to its end, whatever we return to it."""
+        policy = getattr(self._transport, "policy", None)
+        return finishes_responses_streams() and bool(getattr(policy, "using_responses", True))
 
     def stop_splitting(self) -> None:
         if self._host:
@@ -118,6 +238,8 @@ def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], A
 
     if ask:
         vars(model)["unified_turn"] = unified_turn
+    else:
+        gone.add(Internal.WHOLE_STREAM)
 
 
 def spare_prompt_count(logged: dict[str, Any]) -> None:
@@ -197,9 +319,14 @@ def forget_last_response(loop: Any) -> None:
     loop.last_response = ""
 
 
+def can_replay(agent: Any) -> bool:
+    return hasattr(agent, "_clear_responses_pending_state")
+
+
 def replay_history(agent: Any) -> None:
-    """Makes the host send the whole history again. The provider's stored copy would keep the broken text."""
-    with _using(Internal.REPLAY):
+    """Makes the host send the whole history again. A Responses provider's stored copy would keep the broken text."""
+    _works[Internal.REPLAY] = can_replay(agent)
+    if can_replay(agent):
         agent._clear_responses_pending_state()
 
 
@@ -346,6 +473,41 @@ def parent_chat_id(context: Any) -> str:
         return str(
             context.get_data("_parallel_parent_context_id") or context.get_output_data("parent_context_id") or ""
         )
+
+
+def start_beside_chats(work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
+    """Starts the work in the background, and returns a function that cancels it.
+
+    It runs on the chats' own event loop, to which LiteLLM's clients are bound.
+    """
+    with _using(Internal.TRIAL):
+        from helpers.defer import DeferredTask
+
+        cancel: Callable[[], None] = DeferredTask(thread_name="AgentContext").start_task(work).kill
+        return cancel
+
+
+async def first_request(agent: Any, task: str) -> tuple[str, list[Any]]:
+    """Returns the system prompt and the messages of a new chat's first request for the task."""
+    with _using(Internal.TRIAL):
+        from helpers import history
+
+        system = agent.loop_data.system = agent.loop_data.system or await agent.get_system_prompt(agent.loop_data)
+        message = history.Message(False, content={"user_message": task})
+        return "\n\n".join(system), history.output_langchain(agent.history.output() + message.output())
+
+
+async def ask_outside_chat(model: Any, agent: Any, **request: Any) -> Any:
+    """Sends one request, with no retry. Given an agent, it offers that agent's tools to a Responses provider."""
+    with _using(Internal.TRIAL):
+        from helpers.responses_tools import build_responses_function_tools
+
+        tools = None
+        if agent:
+            tools, agent.data[agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP] = build_responses_function_tools(agent)
+        ask = model.unified_turn
+    options = {"explicit_caching": True, "a0_retry_attempts": 0, "responses_state": "local"}
+    return await ask(a0_responses_function_tools=tools, **options, **request)
 
 
 def model_config() -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 from helpers.llm_result import LLMResult, ResponseFunctionCall
 
 from ..core.verdict import Call, dump_json, encodable
-from . import chat_model
+from . import chat_model, internals
 from .errors import CONTROL_FLOW, Retry, describe
 from .payload import Payload
 
@@ -17,8 +17,8 @@ _USAGE_KEYS = ("input_tokens", "output_tokens", "prompt_tokens", "completion_tok
 CUT_REASONS = ("length", "max_tokens", "max_output_tokens")
 
 
-def result_of(text: str) -> Any:
-    return LLMResult.from_chat(response=text)
+def result_of(text: str, reasoning: str = "") -> Any:
+    return LLMResult.from_chat(response=text, reasoning=reasoning)
 
 
 def estimate_tokens(text: str) -> int:
@@ -45,6 +45,11 @@ class TextResult:
         result = self._result
         reported = getattr(result, "truncated", False) or getattr(result, "finish_reason", "") in CUT_REASONS
         return bool(reported or result.raw.get("status") == "incomplete")
+
+    @property
+    def host_would_ask_again(self) -> bool:
+        """Tells whether the host, left alone, would ask the model again if this were plain text."""
+        return internals.asks_again_after_plain_text() and self._result.mode != "responses"
 
     def rewrite(self, text: str, masked: str) -> None:
         """Replaces the reply with `text`, and its output items with those of `masked`.
@@ -129,8 +134,9 @@ class ModelCall(Payload):
 
         It uses the count of the prompt that the host has already made, if there is one.
         """
-        window = agent.data.get(agent.DATA_NAME_CTX_WINDOW) or {}
-        prompt = window.get("tokens") or estimate_tokens(str([each.content for each in self._argument("messages")]))
+        prompt = internals.prompt_tokens(agent) or estimate_tokens(
+            str([each.content for each in self._argument("messages")])
+        )
         return int(prompt) + (estimate_tokens(written) if written else 0)
 
     @property
@@ -175,9 +181,13 @@ class ModelCall(Payload):
         """Tells whether the request failed with an error. An interruption is not one."""
         return self._data["exception"] is not None and not self.was_interrupted
 
-    def answer_with(self, text: str) -> None:
+    @property
+    def broke_at_cut(self) -> bool:
+        return internals.is_cut_error(self._data["exception"])
+
+    def answer_with(self, text: str, reasoning: str = "") -> None:
         """Makes the text stand as the model's reply. If this is done before the call, the model is not asked."""
-        self._data.update(result=result_of(text), exception=None)
+        self._data.update(result=result_of(text, reasoning), exception=None)
 
     def retry(self) -> None:
         """Makes the host drop the reply and ask the model again, with nothing dispatched. Use it after the call."""

@@ -5,6 +5,7 @@ from typing import Any
 from helpers import extract_tools
 
 from ..core.verdict import Answer, Call, Cause, Refusal, Verdict
+from . import internals
 
 
 def parse(text: str) -> Any:
@@ -12,16 +13,23 @@ def parse(text: str) -> Any:
     return getattr(extract_tools, "extract_tool_request", extract_tools.json_parse_dirty)(text)
 
 
-def verdict(text: str) -> Verdict:
+def reading(text: str) -> Any:
+    """Returns the call that the host would find in the text, after any repair of its own."""
+    return parse(internals.as_doctored(text))
+
+
+def verdict(text: str, asks_again: bool) -> Verdict:
     """Returns what the host would do with the reply on its own, as a verdict.
 
-    An `Answer` is a reply that ends the turn without reaching `process_tools`.
+    An `Answer` is a reply that ends the turn without reaching `process_tools`. With `asks_again`, none does.
     """
     try:
-        return Call(*extract_tools.normalize_tool_request(parse(text)))
+        return Call(*extract_tools.normalize_tool_request(reading(text)))
     except ValueError:
         # Older hosts warn of every reply that is no call.
         warns = getattr(extract_tools, "is_misformatted_tool_request", bool)
         if warns(text):
             return Refusal(Cause.UNREADABLE)
-        return Answer(text) if text else Refusal(Cause.EMPTY)
+        if not text:
+            return Refusal(Cause.EMPTY)
+        return Refusal(Cause.PLAIN_TEXT) if asks_again else Answer(text)

@@ -8,6 +8,7 @@ import uuid
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from . import family
 from .agent import Agent
 from .chat import Chat
 from .history import History
@@ -46,27 +47,27 @@ async def ask(agent: Agent, question: Question, seconds: float) -> Decision:
 
     It leaves one line in the chat, which ends up saying what was decided.
     """
-    page = Page(agent.raw)
+    page, users_chat = Page(agent.raw), _users_chat(agent)
     if agent.chat.open_pages is None:
         page.warn(question.notice(Decision.NOBODY.phrase))
         return Decision.NOBODY
     shown = page.warn(question.notice("Waiting for your decision"))
     outcome = "Not run: the turn was ended"
     try:
-        queued = set(agent.chat.queued_messages)
+        queued = set(users_chat.queued_messages)
         decision = await _wait_for_decision(agent, question, seconds, queued)
-        if decision.runs and agent.chat.is_paused:
+        if decision.runs and _is_paused(agent):
             shown.become(question.notice("Allowed: it runs when you resume the chat"))
-            while agent.chat.is_paused and not _has_written(agent, queued):
+            while _is_paused(agent) and not _has_written(agent, queued):
                 await asyncio.sleep(_POLL_SECONDS)
         if _has_written(agent, queued):
             decision = decision if decision is Decision.DENIED else Decision.WROTE
             # The page stops redrawing a step once a message stands below it.
             shown.become(question.notice(decision.phrase))
             # The host holds one message at a time. Any more stay in its queue.
-            typed = [each for each in agent.chat.queued_messages if each not in queued]
-            if not agent.is_interrupted:
-                agent.chat.deliver(typed[0])
+            typed = [each for each in users_chat.queued_messages if each not in queued]
+            if not _is_interrupted(agent):
+                users_chat.deliver(typed[0])
             History(agent.raw).replay_next()
         outcome = decision.phrase
         return decision
@@ -74,9 +75,22 @@ async def ask(agent: Agent, question: Question, seconds: float) -> Decision:
         shown.become(question.notice(outcome))
 
 
+def _users_chat(agent: Agent) -> Chat:
+    """Returns the chat in which the user types. On later hosts a subordinate has a chat of its own."""
+    return Chat.of(family.chain(agent.raw)[-1])
+
+
+def _is_paused(agent: Agent) -> bool:
+    return agent.chat.is_paused or _users_chat(agent).is_paused
+
+
+def _is_interrupted(agent: Agent) -> bool:
+    return any(Agent(each).is_interrupted for each in family.chain(agent.raw))
+
+
 def _has_written(agent: Agent, queued: set[str]) -> bool:
     """Tells whether the user has sent a message since the question was asked, when `queued` were waiting."""
-    return agent.is_interrupted or not queued.issuperset(agent.chat.queued_messages)
+    return _is_interrupted(agent) or not queued.issuperset(_users_chat(agent).queued_messages)
 
 
 async def _wait_for_decision(agent: Agent, question: Question, seconds: float, queued: set[str]) -> Decision:
@@ -86,7 +100,7 @@ async def _wait_for_decision(agent: Agent, question: Question, seconds: float, q
     shown: dict[str, Any] = {}
     try:
         while not open_question.decision:
-            now, is_paused = time.monotonic(), agent.chat.is_paused
+            now, is_paused = time.monotonic(), _is_paused(agent)
             if is_paused != was_paused:
                 # The time starts afresh after a pause.
                 was_paused, deadline = is_paused, math.inf if is_paused else now + seconds

@@ -8,7 +8,7 @@ from ..core.verdict import MAX_BYTES, encodable
 from .agent import Agent
 from .coalescer import Coalescer
 from .errors import CONTROL_FLOW, describe
-from .internals import ThinkSplitter
+from .internals import RequestUnderWay
 from .model_call import ModelCall
 from .page import UNFINISHED, Page
 
@@ -20,7 +20,7 @@ class _RanAway(Exception):
 class RestRequest:
     def __init__(self, agent: Agent, reviewer: BasicReviewer, piece: Piece) -> None:
         self._agent, self._tools, self._piece, self._page = agent, reviewer.catalog, piece, Page(agent.raw)
-        self._watch, self._splitter, self._drawing = reviewer.watch(), ThinkSplitter(), Coalescer(self._show)
+        self._watch, self._under_way, self._drawing = reviewer.watch(), RequestUnderWay(), Coalescer(self._show)
         self.written = self.error = self._call = ""
         if self._watch:
             self._watch.feed(piece.shown)
@@ -52,9 +52,9 @@ class RestRequest:
         self.written = full
         if self._call:
             return full if stream_end.runs_on(self._call, full) else None
-        self._splitter.attach()
+        self._under_way.attach()
         if chunk.strip():
-            self._splitter.stop_splitting()
+            self._under_way.stop_splitting()
         if (self._watch and self._watch.feed(chunk)) or len(full) > MAX_BYTES:
             raise _RanAway
         await self._drawing.push(chunk, full)

@@ -1,13 +1,11 @@
 """A whole run of an agent: which model it asks, who started it, and how they hear of its end."""
 
-import html
 import re
 from enum import Enum, auto
 from typing import Any
 
 from helpers.errors import HandledException
 
-from .. import paths
 from . import internals
 from .chat import Chat
 from .payload import Payload
@@ -71,16 +69,3 @@ def note_sender(data: dict[str, Any]) -> None:
     """Notes, at the host's `communicate`, whether the external API will wait for the end of this run."""
     chat = Chat(data["args"][0])
     chat.memory[_API_WAITS] = internals.is_called_by_api() or (chat.is_running and chat.memory.get(_API_WAITS, False))
-
-
-def notify(text: str) -> None:
-    from helpers.notification import NotificationManager, NotificationPriority, NotificationType
-
-    NotificationManager.send_notification(
-        NotificationType.ERROR,
-        NotificationPriority.HIGH,
-        html.escape(text),
-        "Misformat Guard",
-        display_time=10,
-        group=paths.NAME,
-    )

@@ -12,7 +12,7 @@ from ..core.verdict import MAX_BYTES, Cause, encodable
 from .agent import Agent
 from .coalescer import Callback, Coalescer
 from .errors import Retry
-from .internals import ThinkSplitter
+from .internals import RequestUnderWay
 from .model_call import CUT_REASONS, ModelCall, TextResult
 from .whole_stream import WholeStream
 
@@ -47,7 +47,7 @@ class Stream:
         contained: Callable[[], AbstractContextManager[None]],
     ) -> None:
         self._agent, self._listener, self._on_text, self._contained = agent, listener, on_text, contained
-        self._end, self._splitter, self.whole = stream_end.ObjectEnd(), ThinkSplitter(), WholeStream()
+        self._end, self._under_way, self.whole = stream_end.ObjectEnd(), RequestUnderWay(), WholeStream()
         self._hosts_callback, on_reasoning = call.callbacks
         self.reply, self.reasoning = self._channel("reply", self._draw), self._channel("reasoning", on_reasoning)
         self.cause: Cause | None = None
@@ -61,7 +61,7 @@ class Stream:
         call = self.whole.call
         return Reply(
             stream_end.as_far_as_read(call, self.reply.text.strip()) if call else result.text,
-            "" if self._splitter.reasoning_is_think_block else result.reasoning,
+            "" if self._under_way.reasoning_is_think_block else result.reasoning,
             result.is_cut_off or self.whole.finish_reason in CUT_REASONS,
         )
 
@@ -93,10 +93,18 @@ class Stream:
 
     async def _on_reasoning(self, chunk: str, full: str) -> None:
         if not self.whole.call:
+            with self._contained():
+                self._under_way.attach()
             self._observe(self.reasoning, chunk, full)
             await self._pass_on(self.reasoning, chunk, urgent=False)
 
     async def _on_reply(self, chunk: str, full: str) -> str | None:
+        with self._contained():
+            self._under_way.attach()
+        if self._under_way.runs_to_its_end:
+            # The host will have every function call whole, with its id and reasoning. Ending early would lose those.
+            await self._take(chunk, full, is_call=False)
+            return None
         if not self.whole.call and (end := self._end_of_call(chunk, full)):
             head = full[: len(full) - len(chunk) + end]
             stop, chunk = await self._take(chunk[:end], head, is_call=True), chunk[end:]
@@ -120,7 +128,7 @@ class Stream:
     async def _take(self, chunk: str, full: str, is_call: bool) -> str | None:
         self._observe(self.reply, chunk, full)
         if chunk.strip():
-            self._splitter.stop_splitting()
+            self._under_way.stop_splitting()
         await self.reasoning.host.flush()
         return await self._pass_on(self.reply, chunk, urgent=is_call)
 
@@ -128,7 +136,6 @@ class Stream:
         """Feeds the chunk to the watch, and raises Retry to cut a stream that loops or is too large."""
         channel.text, self.whole.has_begun = full, True
         with self._contained():
-            self._splitter.attach()
             channel.loop = channel.watch.feed(chunk) if channel.watch else None
         if self._listener.may_cut and (channel.loop or (self._listener.is_call and len(full) > MAX_BYTES)):
             self.cause = Cause.DEGENERATE if channel.loop else Cause.TOO_LARGE

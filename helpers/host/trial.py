@@ -6,9 +6,10 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
+from ..core.reading import stream_end
 from ..core.reviewer import Reply
 from ..core.verdict import Call
-from . import chat_model, presets
+from . import chat_model, internals, presets
 from .chat_model import Request
 from .model_call import CUT_REASONS, ModelCall, estimate_tokens
 from .whole_stream import WholeStream
@@ -31,27 +32,13 @@ class _TooLong(Exception):
     pass
 
 
-def start(work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
-    """Starts the work in the background, and returns a function that cancels it.
-
-    It runs on the chats' own event loop, to which LiteLLM's clients are bound.
-    """
-    from helpers.defer import DeferredTask
-
-    cancel: Callable[[], None] = DeferredTask(thread_name="AgentContext").start_task(work).kill
-    return cancel
-
-
 async def opening(agent: Any, task: str) -> list[Any]:
     """Returns the messages of a new chat's first request for the task.
 
     The host's extras are left out, since recalling memories would cost requests of its own.
     """
-    from helpers import history
-
-    system = agent.loop_data.system = agent.loop_data.system or await agent.get_system_prompt(agent.loop_data)
-    message = history.Message(False, content={"user_message": task})
-    return [SystemMessage("\n\n".join(system)), *history.output_langchain(agent.history.output() + message.output())]
+    system, messages = await internals.first_request(agent, task)
+    return [SystemMessage(system), *messages]
 
 
 def alone(text: str, prefill: str = "") -> list[Any]:
@@ -68,12 +55,7 @@ async def ask(preset: str, messages: list[Any], agent: Any = None, schema: dict[
 
     Given an agent, it offers that agent's tools to a Responses provider, as a chat does.
     """
-    from helpers.responses_tools import build_responses_function_tools
-
     request, whole, seen = Request({"model": presets.model_of(preset)}), WholeStream(), {"text": "", "reasoning": ""}
-    tools = None
-    if agent:
-        tools, agent.data[agent.DATA_NAME_RESPONSES_TOOL_NAME_MAP] = build_responses_function_tools(agent)
     if schema:
         request.hold_to(schema)
 
@@ -87,18 +69,18 @@ async def ask(preset: str, messages: list[Any], agent: Any = None, schema: dict[
 
     whole.attach(request)
     try:
-        result = await request.model.unified_turn(
+        result = await internals.ask_outside_chat(
+            request.model,
+            agent,
             messages=messages,
             response_callback=listener("text"),
             reasoning_callback=listener("reasoning"),
-            explicit_caching=True,
-            a0_responses_function_tools=tools,
-            a0_retry_attempts=0,
-            responses_state="local",
         )
     except _TooLong:
         return Outcome(Reply(seen["text"], seen["reasoning"]), is_too_long=True)
     except Exception as error:  # A provider can fail in any way.
+        if internals.is_cut_error(error):
+            return Outcome(Reply(stream_end.left_open(seen["text"]), seen["reasoning"], cut_off=True))
         failed = ModelCall({"exception": error})
         return Outcome(Reply(""), error=failed.error, status=failed.error_status)
     call = ModelCall({"result": result, "exception": None})

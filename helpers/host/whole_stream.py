@@ -17,6 +17,9 @@ _BAD_REQUEST = (400, 422)
 _EMPTY_PROMPT = 3
 """The tokens that LiteLLM counts for no messages at all."""
 
+_HIDE_THE_CUT = ("gemini/", "vertex_ai/", "ollama/")
+"""LiteLLM reports "stop" for every reply by these routes. Their count of tokens is the server's own."""
+
 _takes_usage_option: dict[str, bool] = {}
 
 
@@ -29,7 +32,7 @@ class WholeStream:
 
     def __init__(self) -> None:
         self.call = self.finish_reason = ""
-        self.tokens = self.prompt_tokens = 0
+        self.tokens = self.prompt_tokens = self._written = 0
         self.has_begun = self.is_cut_short = False
         self._timeout: asyncio.Timeout | None = None
         self._report: Any = None
@@ -60,8 +63,14 @@ class WholeStream:
             except Exception:
                 if not self.call:
                     raise
-            if self.call and (result is None or len(result.function_calls) < 2):
+            # v2.6 turns a lone function call into text by stopping early. Later hosts keep it.
+            kept_from = 1 if internals.finishes_responses_streams() else 2
+            if self.call and (result is None or len(result.function_calls) < kept_from):
                 return self._as_early_stop(request, result)
+            if result is not None and request.model_name.startswith(_HIDE_THE_CUT):
+                written = self._written or result.usage.get("completion_tokens") or 0
+                if 0 < request.setup.limit <= written:
+                    self.finish_reason = "length"
             return result
 
         internals.wrap_request(request.model, read)
@@ -89,7 +98,7 @@ class WholeStream:
     async def _with_report(self, request: Request, ask: Callable[[], Awaitable[Any]]) -> Any:
         """Sends the request, and gets its finish reason and usage from LiteLLM.
 
-        v2.6 drops both in chat mode. Later hosts pass them on themselves.
+        v2.6 drops both, unless a Responses reply is complete. Later hosts pass them on themselves.
         """
         if hasattr(LLMResult, "truncated") or hasattr(LLMResult, "finish_reason"):
             return await ask()
@@ -97,10 +106,10 @@ class WholeStream:
 
         async def report(given: dict[str, Any], response: Any, start: Any, end: Any) -> None:
             with contextlib.suppress(AttributeError, IndexError):
-                self.finish_reason = response.choices[0].finish_reason or ""
-                if response.usage.prompt_tokens > _EMPTY_PROMPT:
-                    self.tokens, self._report = int(response.usage.total_tokens), response
-                    self.prompt_tokens = int(response.usage.prompt_tokens)
+                if hasattr(response, "choices"):
+                    self._note_chat_report(response)
+                else:
+                    self._note_responses_report(getattr(response, "response", response))
             loop.call_soon_threadsafe(reported.set)
 
         request.add(
@@ -112,6 +121,19 @@ class WholeStream:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(reported.wait(), _REPORT_SECONDS)
         return result
+
+    def _note_chat_report(self, response: Any) -> None:
+        self.finish_reason = response.choices[0].finish_reason or ""
+        self._written = int(response.usage.completion_tokens)
+        if response.usage.prompt_tokens > _EMPTY_PROMPT:
+            self.tokens, self._report = int(response.usage.total_tokens), response
+            self.prompt_tokens = int(response.usage.prompt_tokens)
+
+    def _note_responses_report(self, response: Any) -> None:
+        self.finish_reason = "length" if response.status == "incomplete" else "stop"
+        usage = dict(response.usage or {})
+        self.tokens = int(usage.get("total_tokens") or 0)
+        self.prompt_tokens = int(usage.get("input_tokens") or usage.get("prompt_tokens") or 0)
 
     async def _asking_for_usage(self, request: Request, ask: Callable[[], Awaitable[Any]]) -> Any:
         """Sends the request with the option that asks for the usage.

@@ -6,10 +6,28 @@ from typing import Any
 
 _hooks: dict[str, float] = {}
 _errors: deque[dict[str, Any]] = deque(maxlen=20)
+_aside: dict[str, dict[str, Any]] = {}
+_told: set[str] = set()
 
 
 def saw(hook: str) -> None:
     _hooks[hook] = time.time()
+    _aside.pop(hook, None)
+
+
+def step_aside(lacking: str, settings: dict[str, Any]) -> bool:
+    """Notes what the host lacks and the settings that apply while it does. Tells whether that is news."""
+    _aside[lacking], is_news = settings, lacking not in _told
+    _told.add(lacking)
+    return is_news
+
+
+def has_stepped_aside(lacking: str) -> bool:
+    return lacking in _aside
+
+
+def forced_settings() -> dict[str, Any]:
+    return {key: value for settings in list(_aside.values()) for key, value in settings.items()}
 
 
 def failed(place: str, message: str) -> None:

@@ -143,6 +143,11 @@ class Host(Scratch):
         if self.real and self._has_own_presets:
             self.set_presets()
 
+    @property
+    def plain_tries(self):
+        """How often a model must send plain text before it is the answer. Later hosts ask again."""
+        return 2 if self.options.get("late") else 1
+
     def has(self, pattern):
         return any(self.root.glob(pattern))
 

@@ -27,6 +27,8 @@ class Reply:
     finish: str = "stop"
     native: tuple | None = None
     """A provider's own function call: its name, and its arguments as an object or as raw text."""
+    calls: tuple = ()
+    """Function calls of a Responses provider, each a name and its arguments, that stream one after another."""
     delay: float = 0
     pace: float = 0
     stalls: float = 0
@@ -35,7 +37,7 @@ class Reply:
     status: int = 200
     error: str = "unsupported request"
     tokens: int = 0
-    """The usage to report."""
+    """The usage to report. Ollama and Gemini report it as the tokens written."""
 
     @property
     def function(self):
@@ -79,6 +81,10 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
 
+    def do_GET(self):
+        """Gemini is asked for its cached prompts before a request."""
+        self.send_json({})
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         script = self.server.script
@@ -86,7 +92,13 @@ class Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):
             if self.path == "/tool":
                 return self.send_json(script.run_tool(body["name"], body["args"]))
-            reply = script.reply_to(body)
+            if self.path.endswith(("/api/show", "cachedContents")):
+                return self.send_json({"name": "cachedContents/1", "model": "chat"})
+            reply = script.reply_to({"model": "chat", **body})
+            if self.path.endswith("/api/generate"):
+                return self.send_lines(map(json.dumps, ollama_events(reply)))
+            if ":streamGenerateContent" in self.path:
+                return self.send_lines(f"data: {json.dumps(event)}\n" for event in gemini_events(reply))
             time.sleep(reply.delay)
             if reply.status != 200:
                 return self.send_json({"error": {"message": reply.error}}, reply.status)
@@ -111,6 +123,11 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps(value).encode())
+
+    def send_lines(self, lines):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write("".join(f"{line}\n" for line in lines).encode())
 
     def stream(self, reply, events):
         self.send_response(200)
@@ -143,6 +160,24 @@ def chat_events(reply, chunks):
     return events + [{**CHAT, "choices": [], "usage": usage}] * bool(reply.tokens)
 
 
+def ollama_events(reply):
+    end = {"done_reason": reply.finish, "prompt_eval_count": 900, "eval_count": reply.tokens}
+    return [{"model": "chat", "response": reply.text, "done": False}, {"response": "", "done": True, **end}]
+
+
+def gemini_events(reply):
+    usage = {"promptTokenCount": 900, "candidatesTokenCount": reply.tokens, "totalTokenCount": 900 + reply.tokens}
+    content, reason = {"role": "model", "parts": [{"text": reply.text}]}, {"length": "MAX_TOKENS", "stop": "STOP"}
+    return [{"candidates": [{"content": content, "finishReason": reason[reply.finish]}], "usageMetadata": usage}]
+
+
+def function_items(reply):
+    return [
+        {"type": "function_call", "id": f"f{n}", "call_id": f"call_{n}", "name": name, "arguments": json.dumps(args)}
+        for n, (name, args) in enumerate(reply.calls)
+    ]
+
+
 def response_object(reply):
     content = [{"type": "output_text", "text": reply.text, "annotations": []}]
     output = [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}]
@@ -152,9 +187,9 @@ def response_object(reply):
         "id": f"resp_{time.time_ns()}",
         "object": "response",
         "created_at": 1,
-        "status": "completed",
+        "status": "incomplete" if reply.finish == "length" else "completed",
         "model": "chat",
-        "output": output,
+        "output": output + function_items(reply),
         "usage": {"input_tokens": reply.tokens, "output_tokens": 0, "total_tokens": reply.tokens},
     }
 
@@ -165,7 +200,9 @@ def responses_events(reply, chunks):
         reply.reasoning
     )
     events += [{"type": "response.output_text.delta", "delta": chunk, **place} for chunk in chunks]
-    return [*events, {"type": "response.completed", "response": response_object(reply)}]
+    events += [{"type": "response.output_item.done", "item": item, **place} for item in function_items(reply)]
+    response = response_object(reply)
+    return [*events, {"type": f"response.{response['status']}", "response": response}]
 
 
 class Provider(ThreadingHTTPServer):

@@ -74,7 +74,8 @@ class Scratch:
             "PYTHONPYCACHEPREFIX": str(REPO / ".venv/bytecode"),
             "TEST_PROVIDER": provider.url,
             "TEST_REAL_TOOLS": " ".join((*REAL_TOOLS, *real_tools)),
-            "TEST_LATE_HOST": "1" if late else "",
+            "TEST_API_MODE": "responses" if responses else "chat",
+            "OLLAMA_API_BASE": provider.url,
             "NO_PROXY": "127.0.0.1,localhost",
         }
         if real:
@@ -84,6 +85,10 @@ class Scratch:
         else:
             for name in _STANDIN_TOOLS.split():
                 self.write(f"tools/{name}.py", "")
+            if late:
+                shutil.copytree(self.root / "late", self.root, dirs_exist_ok=True)
+                self.append("agent.py", "from late_agent import Agent  # noqa")
+                self.append("models.py", "from late_models import LiteLLMChatWrapper  # noqa")
         if plugin:
             copy_plugin(self.plugin, plugin)
         if doctor:

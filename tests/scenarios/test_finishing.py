@@ -218,8 +218,8 @@ def test_an_announcement_is_followed_up_once(host):
 
 @pytest.mark.parametrize("text", ["One moment.", "Ahora creo el archivo.", "Apologies, wrong format."])
 def test_plain_text_in_doubt_leads_to_the_call_and_is_never_shown_as_the_answer(host, text):
-    run = host.run([text, LS, "Es sind neun Tüten."], chunk=4)
-    assert (run.tools, run.asked, run.shown("response")) == ([LS_CALL], 3, ["Es sind neun Tüten."])
+    run = host.run([text, LS, *["Es sind neun Tüten."] * host.plain_tries], chunk=4)
+    assert (run.tools, run.asked, run.shown("response")) == ([LS_CALL], 2 + host.plain_tries, ["Es sind neun Tüten."])
 
 
 def test_a_copy_of_the_end_of_the_request_is_not_the_answer(host):

@@ -72,7 +72,7 @@ REMOVE = shell("rm -r beds")
 def test_text_around_a_call_that_destroys_is_asked_about_until_the_call_comes_alone(host):
     run = host.run([f"Ich sehe nach.\n{REMOVE}", f"I'll run it now.\n{REMOVE}", f"```json\n{REMOVE}\n```"], chunk=9)
     assert ([args["code"] for _, args in run.tools], run.asked) == (["rm -r beds"], 4)
-    assert "send the JSON alone" in json.dumps(run.script.requests[1])
+    assert "JSON alone" in json.dumps(run.script.requests[2])
 
 
 def test_giving_up_on_text_around_calls_names_the_setting_that_runs_them(plain_host):
@@ -115,8 +115,9 @@ def test_half_an_answer_is_withdrawn(host):
     ids=["plain", "example", "inline example", "loose quotes", "fenced", "escaped emoji", "message"],
 )
 def test_an_answer_is_one_bubble(host, reply, text):
-    run = host.run([reply], chunk=5)
-    assert (run.tools, run.asked, run.shown("response"), run.final) == ([], 1, [text or reply], text or reply)
+    tries = 1 if text else host.plain_tries
+    run = host.run([reply] * tries, chunk=5)
+    assert (run.tools, run.asked, run.shown("response"), run.final) == ([], tries, [text or reply], text or reply)
 
 
 def test_a_call_on_the_reasoning_channel_runs_but_a_draft_in_a_think_block_does_not(host):

@@ -20,6 +20,10 @@ PROMPTS = {
 }
 
 
+def questions_open():
+    return sum(bool(chat.output_data.get("_misformat_guard_question")) for chat in list(CHATS.values()))
+
+
 def as_message(output):
     content = output["content"]
     return (AIMessage if output["ai"] else HumanMessage)(content if isinstance(content, str) else json.dumps(content))
@@ -64,7 +68,7 @@ class AgentContext:
         self.get_data, self.set_data = self.data.get, self.data.__setitem__
         self.type, self.task, self.agent0 = SimpleNamespace(value="user"), None, Agent(config, self)
         self.output_data, self.streaming_agent, self.name, self.no = {}, None, None, 1
-        self.get_output_data = self.output_data.get
+        self.get_output_data, self.set_output_data = self.output_data.get, self.output_data.__setitem__
         CHATS[self.id] = self
 
     def communicate(self, message):
@@ -91,6 +95,7 @@ class Agent:
 
     def __init__(self, config, context):
         self.config, self.context, self.data, self.intervention = config, context, {}, None
+        self.last_user_message = None
         messages = []
         self.history = SimpleNamespace(
             current=SimpleNamespace(messages=messages), output=lambda: list(map(vars, messages))
@@ -98,6 +103,9 @@ class Agent:
 
     @extensible
     async def monologue(self):
+        return await self.run_steps()
+
+    async def run_steps(self):
         self.context.streaming_agent = self
         loop = self.loop_data = SimpleNamespace(iteration=-1, params_persistent={}, last_response="", current_tool=None)
         while True:
@@ -119,21 +127,20 @@ class Agent:
             response_callback=self.on_reply,
             reasoning_callback=self.on_reasoning,
         )
-        if models.LATE:
-            import json_repair
+        return await self.act_on(result)
 
-            result.response = json.dumps(json_repair.loads(result.response), ensure_ascii=False, separators=(",", ":"))
-            await self.handle_response_stream(loop.params_temporary.get("streamed", ""))
+    async def act_on(self, result):
         await extension.call("response_stream_end", self)
-        repeated = result.response == loop.last_response
-        self.hist_add_ai_response(result.response)
+        return await self.store_and_dispatch(result.response)
+
+    async def store_and_dispatch(self, reply):
+        repeated = reply == self.loop_data.last_response
+        self.hist_add_ai_response(reply)
         if repeated:
             self.hist_add_warning(PROMPTS["fw.msg_repeat.md"])
             return None
-        reaches_tools = extract_tools.extract_tool_request(
-            result.response
-        ) or extract_tools.is_misformatted_tool_request(result.response)
-        return await self.process_tools(result.response) if reaches_tools else result.response
+        reaches_tools = extract_tools.extract_tool_request(reply) or extract_tools.is_misformatted_tool_request(reply)
+        return await self.process_tools(reply) if reaches_tools else reply
 
     async def on_reasoning(self, chunk, full):
         await self.handle_intervention()
@@ -180,7 +187,8 @@ class Agent:
 
     async def ask(self, messages, on_reply, on_reasoning):
         model = self.get_chat_model()
-        await extension.call("chat_model_call_before", self, call_data={"model": model})
+        call_data = {"model": model, "a0_responses_function_tools": [{"name": "response"}]}
+        await extension.call("chat_model_call_before", self, call_data=call_data)
         return await model.unified_turn(
             messages=list(map(vars, messages)), on_reply=on_reply, on_reasoning=on_reasoning
         )
@@ -190,7 +198,7 @@ class Agent:
 
     @extensible
     def get_chat_model(self):
-        return models.Model()
+        return models.LiteLLMChatWrapper()
 
     def _clear_responses_pending_state(self):
         self.data.pop("responses_state", None)
@@ -200,7 +208,9 @@ class Agent:
         if not (request := extract_tools.extract_tool_request(msg)):
             self.hist_add_warning(PROMPTS["fw.msg_misformat.md"])
             return None
-        name, args = request["tool_name"], request["tool_args"]
+        return await self.run_tool(request["tool_name"], request["tool_args"])
+
+    async def run_tool(self, name, args):
         tool = self.loop_data.current_tool = self.get_tool(name=name, args=args)
         await extension.call("tool_execute_before", self, tool_name=name, tool_args=args)
         response = await tool.execute(**{k: secrets.unmask(v) if isinstance(v, str) else v for k, v in args.items()})
@@ -214,17 +224,11 @@ class Agent:
         return (modules.subclass_in(found[0], Tool) if found and Path(found[0]).read_text() else Tool)(self, name, args)
 
     async def delegate(self, message):
-        """Later hosts give a subordinate a chat of its own."""
-        if models.LATE:
-            chat = AgentContext(self.config)
-            chat.output_data["parent_context_id"], chat.task, subordinate = (
-                self.context.id,
-                self.context.task,
-                chat.agent0,
-            )
-        else:
-            subordinate = Agent(self.config, self.context)
-            subordinate.data[self.DATA_NAME_SUPERIOR] = self
+        subordinate = Agent(self.config, self.context)
+        subordinate.data[self.DATA_NAME_SUPERIOR] = self
+        return await self.hand_task_to(subordinate, message)
+
+    async def hand_task_to(self, subordinate, message):
         subordinate.number = self.number + 1
         subordinate.add_user_message(UserMessage(message))
         return await subordinate.monologue()

@@ -7,15 +7,11 @@ from types import SimpleNamespace
 
 from helpers.llm_result import LLMResult
 
-LATE = bool(os.environ["TEST_LATE_HOST"])
-if LATE:
-    LLMResult.truncated = False
 
-
-def post(model, messages, stream, **fields):
+def post(model, messages, stream, route="chat/completions", **fields):
     body = json.dumps({"model": model, "messages": messages, "stream": stream, **fields}).encode()
     try:
-        return urllib.request.urlopen(os.environ["TEST_PROVIDER"] + "/v1/chat/completions", body)
+        return urllib.request.urlopen(f"{os.environ['TEST_PROVIDER']}/v1/{route}", body)
     except urllib.error.HTTPError as error:
         error.status_code = error.code
         raise
@@ -34,7 +30,7 @@ async def events(messages, fields):
                 yield json.loads(event.removeprefix(b"data: "))
 
 
-class Model:
+class LiteLLMChatWrapper:
     model_name = "other/chat"
     a0_model_conf = SimpleNamespace(ctx_length=0)
 
@@ -42,24 +38,27 @@ class Model:
         self.kwargs = {"a0_api_mode": "chat", "api_base": os.environ["TEST_PROVIDER"]}
 
     async def unified_turn(self, messages, on_reply, on_reasoning):
+        result, reason = LLMResult(), None
+        async for choice in self.choices(messages):
+            if stop := await self.take(choice, result, on_reply, on_reasoning):
+                result.response = stop
+                return result
+            reason = choice["finish_reason"]
+        for report in self.kwargs.get("success_callback", ()):
+            await report({}, SimpleNamespace(choices=[SimpleNamespace(finish_reason=reason)]), 0, 0)
+        return result
+
+    async def choices(self, messages):
         fields = {key: self.kwargs[key] for key in ("response_format", "stream_options") if key in self.kwargs}
-        result, accepted, reason = LLMResult(), None, None
         async for event in events(messages, fields):
             for choice in event["choices"]:
-                if chunk := choice["delta"].get("reasoning_content"):
-                    result.reasoning += chunk
-                    await on_reasoning(chunk, result.reasoning)
-                if chunk := choice["delta"].get("content"):
-                    result.response += chunk
-                    stop = await on_reply(chunk, result.response)
-                    accepted = accepted or stop
-                reason = choice["finish_reason"]
-            if accepted and not LATE:
-                break
-        else:
-            for report in self.kwargs.get("success_callback", ()):
-                await report({}, SimpleNamespace(choices=[SimpleNamespace(finish_reason=reason)]), 0, 0)
-        if LATE:
-            result.truncated = reason == "length"
-        result.response = accepted or result.response
-        return result
+                yield choice
+
+    async def take(self, choice, result, on_reply, on_reasoning):
+        if chunk := choice["delta"].get("reasoning_content"):
+            result.reasoning += chunk
+            await on_reasoning(chunk, result.reasoning)
+        if chunk := choice["delta"].get("content"):
+            result.response += chunk
+            return await on_reply(chunk, result.response)
+        return None

@@ -3,10 +3,12 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
-from usr.plugins.misformat_guard.helpers.host.chat_model import Request
+from usr.plugins.misformat_guard.helpers.hook_loading import if_host_fits
 
+with if_host_fits():
+    from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+    from usr.plugins.misformat_guard.helpers.host.chat_model import Request
 
-class AtModel(Extension):
-    async def execute(self, call_data: dict[str, Any], **kwargs: Any) -> None:
-        await pipeline.run(moments.MODEL, self.agent, Request(call_data))
+    class AtModel(Extension):
+        async def execute(self, call_data: dict[str, Any], **kwargs: Any) -> None:
+            await pipeline.run(moments.MODEL, self.agent, Request(call_data))

@@ -3,9 +3,11 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+from usr.plugins.misformat_guard.helpers.hook_loading import if_host_fits
 
+with if_host_fits():
+    from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
 
-class AtDrawn(Extension):
-    async def execute(self, **kwargs: Any) -> None:
-        await pipeline.run(moments.DRAWN, self.agent)
+    class AtDrawn(Extension):
+        async def execute(self, **kwargs: Any) -> None:
+            await pipeline.run(moments.DRAWN, self.agent)

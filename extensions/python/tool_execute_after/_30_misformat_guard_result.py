@@ -3,10 +3,12 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
-from usr.plugins.misformat_guard.helpers.host.tool_call import ToolResult
+from usr.plugins.misformat_guard.helpers.hook_loading import if_host_fits
 
+with if_host_fits():
+    from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+    from usr.plugins.misformat_guard.helpers.host.tool_call import ToolResult
 
-class AtResult(Extension):
-    async def execute(self, tool_name: str, response: Any, **kwargs: Any) -> None:
-        await pipeline.run(moments.RESULT, self.agent, ToolResult(self.agent, tool_name, response))
+    class AtResult(Extension):
+        async def execute(self, tool_name: str, response: Any, **kwargs: Any) -> None:
+            await pipeline.run(moments.RESULT, self.agent, ToolResult(self.agent, tool_name, response))

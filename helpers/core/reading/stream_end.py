@@ -55,3 +55,11 @@ def as_far_as_read(call: str, text: str) -> str:
     *between, rest = text.split(unit)
     is_copies = len(between) > 1 and not "".join(between).strip() and unit.startswith(rest.strip())
     return text.removesuffix(rest) if is_copies else text
+
+
+def left_open(text: str) -> str:
+    """Takes the closing marks off a call that is known to be incomplete.
+
+    A host may stream a function call as a preview that it has closed itself, which would pass for the whole call.
+    """
+    return text.rstrip('"}] \n') if text.lstrip().startswith("{") else text

@@ -89,9 +89,10 @@ async def _accept_text(turn: Turn, event: ModelCall | Dispatch, accepted: Accept
     is_mended = isinstance(verdict, Call) and bool(verdict.fixes)
     retrying.finish(turn)
     if isinstance(event, Dispatch):
+        stored = event.reply
         event.rewrite(clean)
         if is_mended or not isinstance(verdict, Call):
-            history.rewrite_reply(judged.raw, clean)
+            history.rewrite_reply(stored, clean)
     elif result := event.text_result:
         _allow_if_new(turn, result.text if result.text.strip() and not judged.reply.cuts else judged.raw)
         result.rewrite(clean, turn.chat.masked(clean))

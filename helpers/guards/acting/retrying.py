@@ -24,6 +24,7 @@ FRESH_TRIES = 3
 """After so many, the same request with the same note is unlikely to help, so the model is shown what it wrote."""
 MAX_DRAFT = 1000
 """A refused reply with more characters leaves history once the model has done better."""
+_ASKED_IF_DONE = "Plain text: the model was asked whether it is done"
 _KEPT_FROM_MODEL = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause.EMPTY, Cause.CUT_OFF, Fault.OPEN_VALUE)
 """A model copies what it sees. Shown its cut-off call, it sends only the rest, which would then run alone."""
 
@@ -75,7 +76,7 @@ def keep_back(turn: Turn, event: ModelCall | Dispatch, asked: AskAgain) -> None:
         _keep_answer(turn, retry, before)
         history.remove(before.messages if before else [])
         if isinstance(event, Dispatch):
-            retry.messages.extend(filter(None, [history.rewrite_reply(raw, retry.draft)]))
+            retry.messages.extend(filter(None, [history.rewrite_reply(event.reply, retry.draft)]))
         elif retry.is_in_history:
             message = history.add_reply(retry.draft, page.step_id)
             # Plain text that is kept as a thought is there to stay.
@@ -85,7 +86,8 @@ def keep_back(turn: Turn, event: ModelCall | Dispatch, asked: AskAgain) -> None:
         turn.effects.record_reply(asked.judged, event.model)
         text = f"Reply refused, nothing ran: {explain(refusal, turn.label)}."
         page.withdraw_bubble()
-        page.warn(Notice(f"Reply not run: {refusal.cause.phrase}", text), retry.id)
+        title = f"Reply not run: {refusal.cause.phrase}"
+        page.warn(Notice(_ASKED_IF_DONE if refusal.fault == Fault.NO_CALL else title, text), retry.id)
 
 
 def add_warning(turn: Turn) -> None:
@@ -129,7 +131,7 @@ def name_the_cause(turn: Turn, message: NewMessage) -> None:
         verdict = judge(turn.agent.last_reply, turn.tools)
         cause = advice.for_refusal(turn, verdict if isinstance(verdict, Refusal) else Refusal(Cause.UNREADABLE))
         turn.effects.rewrite(message, f"{message.warning.strip()} {cause}")
-    elif retry.judged.is_native:
+    elif retry.judged.is_native or advice.wants_function_calls(turn):
         # The host's words are about the format of the envelope, which a native call does not have.
         turn.effects.rewrite(message, _advice(turn, retry))
     else:

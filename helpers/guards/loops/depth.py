@@ -34,7 +34,7 @@ def check(turn: Turn, call: ToolCall) -> Block | None:
         why, prompt, case = _ONLY_DELEGATED, "budget.passed_on", cases.limit(_ONLY_DELEGATED, deepest, depth)
     else:
         return None
-    notice = Notice("Not delegated: too many levels of subordinates", f"Not delegated: {why}.")
+    notice = Notice("Not delegated: the agent must do this itself", f"Not delegated: {why}.")
     turn.effects.warn_user(notice)
     turn.effects.count("depth_refusals")
     return Block(turn.agent.prompt(prompt, limit=limit), notice.text, why, case)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...core.verdict import Cause, Refusal
 from ...host.model_call import ModelCall
-from ..acting import retrying
+from ..acting import advice, retrying
 from ..outcomes import AskAgain
 from ..turn import Turn
 
@@ -28,7 +28,8 @@ def note(turn: Turn, asked: AskAgain) -> None:
 
 def remind(turn: Turn, call: ModelCall) -> None:
     """Adds the reminder at the very end of the request, where it breaks no prompt cache. A retry has its own note."""
-    reminders = turn.for_chat(Faults).reminders
+    # The reminders speak of calls that are written as JSON.
+    reminders = {} if advice.wants_function_calls(turn) else turn.for_chat(Faults).reminders
     if reminders and not retrying.current(turn) and (reminder := reminders.get(turn.agent.model_name)):
         turn.effects.add_to_request(call, f"Reminder: {reminder}")
 

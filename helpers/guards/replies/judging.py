@@ -1,12 +1,12 @@
 """Judge each reply before the host acts on it. This is where a reply is repaired or refused."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ...core.parsing import strict
 from ...core.reading.reply import strict_call
 from ...core.reviewer import Reply
-from ...core.verdict import Call, Cause, Fix, Refusal
+from ...core.verdict import Answer, Call, Cause, Fix, Refusal
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch, ToolResult
 from ..acting import accepting, retrying
@@ -15,6 +15,17 @@ from ..outcomes import Accept, JudgedReply, Outcome, for_verdict
 from ..turn import Turn
 from ..work import editor_listings
 from . import continuation, habits, streaming, text_around_call, utility
+
+
+@dataclass
+class AsSent:
+    reply: Reply | None = None
+
+
+def note_as_sent(turn: Turn, call: ModelCall) -> None:
+    """Keeps the reply for the safety net, before the host's own repair can complete a call that was cut off."""
+    if result := call.text_result:
+        turn.for_step(AsSent).reply = streaming.as_read(turn, result)
 
 
 async def text_reply(turn: Turn, call: ModelCall) -> Outcome | None:
@@ -56,8 +67,23 @@ async def safety_net(turn: Turn, dispatch: Dispatch) -> Outcome | None:
         # Another plugin has laid our JSON out afresh, perhaps with escapes that the host misreads.
         turn.effects.rewrite(dispatch, call.to_json())
         return None
-    judged = await _read(turn, Reply(raw))
+    judged = None if accepted else await _read_as_sent(turn, raw)
+    judged = judged or await _read(turn, Reply(raw))
     return for_verdict(await _ask_a_model(turn, judged) or judged)
+
+
+async def _read_as_sent(turn: Turn, dispatched: str) -> JudgedReply | None:
+    """Judges the model's own text, if it was broken and something has mended it on the way to the tools.
+
+    Returns None if we find no call in it, since the other plugin may read a form that we do not.
+    """
+    sent = turn.for_step(AsSent).reply
+    if not sent or sent.text.strip() == dispatched.strip() or strict.parsed(sent.text) is not None:
+        return None
+    judged = await _read(turn, sent)
+    verdict = judged.verdict
+    is_foreign = isinstance(verdict, Refusal) and verdict.cause in (Cause.UNREADABLE, Cause.UNFINISHED)
+    return None if is_foreign or isinstance(verdict, Answer) else judged
 
 
 def say_what_ran(turn: Turn, result: ToolResult) -> None:

@@ -38,7 +38,7 @@ def hold(turn: Turn, request: Request) -> None:
     if held.failed:
         return
     held.model = ""
-    if wanted == "never" or (retry is None and wanted != "always"):
+    if wanted == "never" or request.wants_function_calls or (retry is None and wanted != "always"):
         return
     # A grammar may not let a call be sent again unchanged.
     if retry and (retry.judged.is_native or retry.refusal.asks_once or retry.refusal.cause in _NEVER_HELD):

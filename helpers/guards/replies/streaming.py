@@ -3,11 +3,12 @@
 import asyncio
 import functools
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core import partial
 from ...core.calls import stock
 from ...core.prose import plain_text
+from ...core.reading import stream_end
 from ...core.reading.reply import strict_call
 from ...core.reviewer import Reply
 from ...core.verdict import Cause, Fault
@@ -15,6 +16,7 @@ from ...host.chat_model import Request
 from ...host.model_call import ModelCall, TextResult
 from ...host.page import UNFINISHED, Page
 from ...host.stream import Listener, Stream
+from ...store import health
 from ..acting import retrying
 from ..faults import contained
 from ..turn import Turn
@@ -45,10 +47,13 @@ def current(turn: Turn) -> Stream | None:
 def as_read(turn: Turn, result: TextResult) -> Reply:
     """Returns the reply with all that the stream brought, which may be more than the host was handed."""
     stream = current(turn)
-    return stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
+    reply = stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
+    return replace(reply, host_asks_again=result.host_would_ask_again)
 
 
 def listen(turn: Turn, call: ModelCall) -> None:
+    if health.has_stepped_aside("reply"):
+        return
     settings, streams, retry = turn.settings, turn.for_message(Streams), retrying.current(turn)
     streams.spares_answer = retry is not None and retry.number == 1 and retry.refusal.cause == Cause.DEGENERATE
     streams.unchecked += 1
@@ -73,6 +78,13 @@ def listen(turn: Turn, call: ModelCall) -> None:
 def read_to_end(turn: Turn, request: Request) -> None:
     if stream := current(turn):
         stream.whole.attach(request)
+
+
+def take_cut_reply(turn: Turn, call: ModelCall) -> None:
+    """Makes a reply of what had streamed, where the host raises for a cut. The turn would die with a traceback."""
+    if (stream := current(turn)) and call.broke_at_cut:
+        call.answer_with(stream_end.left_open(stream.reply.text), stream.reasoning.text)
+        stream.whole.finish_reason = "length"
 
 
 async def close(turn: Turn, call: ModelCall) -> None:

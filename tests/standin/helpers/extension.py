@@ -14,7 +14,7 @@ class Extension:
 @functools.cache
 def classes(point):
     found = files.get_unique_filenames_in_dirs(subagents.get_paths(None, "extensions/python", point), "*.py")
-    return [modules.subclass_in(file, Extension) for file in found]
+    return [each for file in found if (each := modules.subclass_in(file, Extension))]
 
 
 def call_sync(point, agent, **kwargs):
@@ -56,4 +56,4 @@ def extensible(function):
         await call(point + "end", args[0], data=data)
         return outcome(data)
 
-    return run if inspect.iscoroutinefunction(function) else run_sync
+    return functools.wraps(function)(run if inspect.iscoroutinefunction(function) else run_sync)

@@ -4,7 +4,9 @@ import sys
 
 def subclass_in(file, base):
     values = runpy.run_path(str(file)).values()
-    return next(value for value in values if isinstance(value, type) and issubclass(value, base) and value is not base)
+    return next(
+        (each for each in values if isinstance(each, type) and issubclass(each, base) and each is not base), None
+    )
 
 
 def purge_namespace(prefix):

@@ -19,7 +19,7 @@ def get_plugin_meta(name):
 
 
 def get_enabled_plugins(agent):
-    return [folder.name for folder in Path("usr/plugins").iterdir()]
+    return [folder.name for folder in (*Path("plugins").iterdir(), *Path("usr").glob("plugins/*"))]
 
 
 def after_plugin_change(names, python_change):

@@ -1,2 +1,9 @@
+from types import SimpleNamespace
+
+PAGES = []
+
+
 def get_shared_ws_manager():
-    raise RuntimeError("the stand-in serves no WebUI")
+    if not PAGES:
+        raise RuntimeError("no WebUI is being served")
+    return SimpleNamespace(connections=PAGES)

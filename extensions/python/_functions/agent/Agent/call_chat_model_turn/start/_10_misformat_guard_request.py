@@ -1,10 +1,12 @@
 from typing import Any
 
 from helpers.extension import Extension
-from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
-from usr.plugins.misformat_guard.helpers.host.model_call import ModelCall
+from usr.plugins.misformat_guard.helpers.hook_loading import if_host_fits
 
+with if_host_fits():
+    from usr.plugins.misformat_guard.helpers.guards import moments, pipeline
+    from usr.plugins.misformat_guard.helpers.host.model_call import ModelCall
 
-class AtRequest(Extension):
-    async def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
-        await pipeline.run(moments.REQUEST, self.agent, ModelCall(data))
+    class AtRequest(Extension):
+        async def execute(self, data: dict[str, Any], **kwargs: Any) -> None:
+            await pipeline.run(moments.REQUEST, self.agent, ModelCall(data))

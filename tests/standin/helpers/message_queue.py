@@ -1,0 +1,1 @@
+QUEUE_KEY = "message_queue"

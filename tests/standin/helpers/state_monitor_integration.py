@@ -1,0 +1,2 @@
+def mark_dirty_all(reason):
+    pass

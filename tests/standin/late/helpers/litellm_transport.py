@@ -1,0 +1,2 @@
+class TransportMode:
+    from_value = None

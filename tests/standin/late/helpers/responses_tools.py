@@ -1,0 +1,1 @@
+project_system_prompt = None
