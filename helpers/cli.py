@@ -1,12 +1,14 @@
 """misformat-guard: judge a model's reply, or saved chats, without Agent Zero."""
 
 import argparse
+import contextlib
 import io
 import os
 import re
 import sys
 import time
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 
 from . import cases, paths
@@ -95,6 +97,7 @@ def _audit(path: Path, as_json: bool) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="misformat-guard", description=__doc__)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {_version()}")
     commands = parser.add_subparsers(required=True, dest="command")
     check = commands.add_parser(
         "check",
@@ -106,12 +109,23 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--json", action="store_true", help="print the verdict as JSON")
     audit = commands.add_parser(
         "audit",
-        help="judge the replies and loops in saved chats; nothing is run or changed",
+        help="show what the plugin would have changed in saved chats; nothing is run or changed",
         epilog="Exits with 2 if no chat could be read, else with 0.",
     )
     audit.add_argument("path", metavar="PATH", help="a chat.json, an exported chat, or a folder such as usr/chats")
     audit.add_argument("--json", action="store_true", help="print the report as JSON")
     return parser
+
+
+def _version() -> str:
+    """Returns the version from plugin.yaml. A package that pip has installed lacks that file, and has metadata."""
+    with contextlib.suppress(OSError):
+        if found := re.search(r"^version: (\S+)", (paths.ROOT / "plugin.yaml").read_text("utf-8"), re.M):
+            return found[1]
+    try:
+        return metadata.version("misformat-guard")
+    except metadata.PackageNotFoundError:
+        return "(version unknown)"
 
 
 def _read(name: str) -> str | None:

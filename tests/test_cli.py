@@ -1,8 +1,10 @@
 import json
+import re
 import subprocess
 
 import pytest
 from harness import checkout
+from misformat_guard import cli, paths
 from misformat_guard.cli import main
 from replies import CUT, LOOPING_FILE, LS, LS_CALL, call, raw_shell
 
@@ -68,3 +70,20 @@ def test_a_reader_that_leaves_early_gets_no_traceback(tmp_path):
         assert run.stdout.readline() == b"verdict: answered\n"
         run.stdout.close()
         assert run.stderr.read() == b""
+
+
+def version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    return capsys.readouterr().out
+
+
+def test_the_version_is_the_plugins(capsys):
+    [number] = re.findall(r"(?m)^version: (\S+)", (paths.ROOT / "plugin.yaml").read_text())
+    assert version(capsys) == f"misformat-guard {number}\n"
+
+
+def test_an_installed_package_takes_its_version_from_pip(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr(paths, "ROOT", tmp_path)
+    monkeypatch.setattr(cli.metadata, "version", {"misformat-guard": "7.1"}.get)
+    assert version(capsys) == "misformat-guard 7.1\n"
