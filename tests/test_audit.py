@@ -1,13 +1,13 @@
 import json
 
 import pytest
-from misformat_guard import settings
-from misformat_guard.audit import report
+from misformat_guard import paths, settings
+from misformat_guard.audit import bare_host, report
 from misformat_guard.audit.replay import Replay
 from misformat_guard.cli import main
 from misformat_guard.review import call_rules
-from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell
-from saved_chats import REPEAT, chat, logged, model, result, save, user, warning
+from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell, write
+from saved_chats import BARE_HOST, BUSY, REPEAT, chat, item, logged, model, result, save, user, warning
 
 DONE, FENCED, FAILED = answer("Done."), f"```json\n{LS}\n```", "bash: make: command not found"
 
@@ -169,3 +169,115 @@ def test_a_call_ran_damaged_only_if_it_ran_as_it_was_sent(audit):
         chat(user(), mended, result(), name="Mended", log=[logged(mended, lossy)]),
     )
     assert found["ran_damaged"] == 1 and found["worst_chats"][0]["name"] == "Ran"
+
+
+@pytest.mark.parametrize("name", BARE_HOST)
+def test_what_the_host_alone_would_do(name):
+    reply, fate = BARE_HOST[name]
+    assert bare_host.fate(reply) == fate
+
+
+def test_a_fenced_answer_that_an_older_host_showed_is_no_death(audit):
+    fenced = f"```json\n{DONE}\n```"
+    shown = audit(chat(user(), model(fenced), log=[item("agent", fenced), item("response")], name="Shown"))
+    assert (shown["turns_died"], shown["tasks"]["endings"]["answered"], shown["bare_host"]["dropped"]) == (0, 1, 1)
+    assert audit(chat(user(), model(fenced), log=[item("agent", fenced)], name="Not shown"))["turns_died"] == 1
+
+
+def test_a_turn_that_ends_in_the_hosts_error_has_its_reason(audit):
+    found = audit(chat(user(), model(CUT), log=[item("agent", CUT), item("error")]))
+    assert found["tasks"]["endings"] == {"answered": 0, "died": 0, "unfinished": 1}
+
+
+TASKS = {
+    "clean": ([model(LS), result()], "clean", "carried"),
+    "a fence": ([model(FENCED), result()], "affected", "carried"),
+    "cut off": ([model(CUT), warning()], "affected", "asked"),
+    "a fault after an interruption": ([model(LS), user(key="user_intervention"), model(FENCED)], "affected", "carried"),
+    "a tool that was not found": ([model(call("bake", a=1)), result("Tool bake not found.")], "clean", "asked"),
+    "a name that the host misread": ([model(LS), result("Tool  not found.")], "clean", "carried"),
+    "a swallowed command": ([model(LS), result(BUSY)], "clean", "asked"),
+    "a loop": ([model(shell("make")), result(FAILED)] * 4, "clean", "stopped"),
+}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_task_counts_once(audit, task):
+    messages, group, treatment = TASKS[task]
+    tasks = audit(chat(user(), *messages, model(DONE)))["tasks"]
+    assert (tasks["total"], tasks[group][treatment], tasks["endings"]["answered"]) == (1, 1, 1)
+    assert tasks["answered_stop_rules"] == ({"failing": 1} if treatment == "stopped" else {})
+
+
+def test_text_after_a_call_is_a_risk_and_no_sure_loss(audit):
+    tasks = audit(chat(user(), model(LS + "</tool_call>"), result(), model(DONE)))["tasks"]
+    assert (tasks["clean"]["carried"], tasks["clean_but_at_risk"]) == (1, 1)
+
+
+def test_a_subordinates_replies_count_for_the_task_that_called_it(audit):
+    delegate = call("call_subordinate", message="Look.", reset=True)
+    log = [
+        *(item("user"), item("agent", DONE), item("response")),
+        *(item("user"), item("agent", delegate), item("subagent")),
+        *(item("agent", FENCED, 1), item("code_exe", agent=1), item("agent", "It is rye.", 1)),
+        *(item("agent", DONE), item("response")),
+    ]
+    found = audit(chat(user(), model(DONE), user(), model(delegate), result(), model(DONE), log=log))
+    assert (found["tasks"]["total"], found["tasks"]["affected"]["carried"], found["turns"]) == (2, 1, 3)
+    assert (found["bare_host"]["dropped"], found["turns_died"]) == (1, 0)
+
+
+def test_a_subordinate_that_the_log_has_lost_fits_no_task(audit):
+    found = audit(chat(user(), model(DONE), subordinate=[user(), model(FENCED), result(), model(DONE)], log=[]))
+    assert (found["replies"], found["outside_tasks"], found["tasks"]["clean"]["carried"]) == (3, 2, 1)
+
+
+def test_a_loop_that_only_the_log_has_is_found_in_its_turn(audit):
+    failing = shell("make")
+    log = [item("user"), *[item("agent", failing), item("code_exe", FAILED)] * 6, item("agent", DONE), item("response")]
+    found = audit(chat(user(), model(failing), result(FAILED), model(DONE), log=log))
+    assert (found["turns"], found["from_log"], found["loop_rules"], found["steps_saved"]) == (1, 5, {"failing": 1}, 3)
+
+
+WORK = {
+    "swallowed": ([model(LS), result(BUSY)], 1, 1),
+    "swallowed, then run": ([model(LS), result(BUSY), model(LS), result()], 1, 0),
+    "a failed write": ([model(write("a")), result("error writing a.txt: no space")], 0, 1),
+    "a call that the host could not read": ([model(FENCED), warning()], 0, 1),
+    "done": ([model(LS), result()], 0, 0),
+}
+
+
+@pytest.mark.parametrize("work", WORK)
+def test_answers_after_work_that_was_not_done(audit, work):
+    messages, swallowed, undone = WORK[work]
+    found = audit(chat(user(), *messages, model(DONE)))
+    assert (found["swallowed_commands"], found["tasks"]["answered_with_work_undone"]) == (swallowed, undone)
+
+
+def test_only_the_first_narrated_call_of_each_chat_costs_a_request(audit):
+    messages = [
+        each
+        for n in range(3)
+        for each in (user(), model(f"The folder holds the recipes.\n{shell(f'ls {n}')}"), result())
+    ]
+    found = audit(chat(*messages, name="One"), chat(*messages, name="Two"))
+    assert (found["narrated_calls"], found["narrated_calls_asked"]) == (6, 2)
+
+
+def test_a_call_copied_from_an_earlier_result_is_still_asked_about(audit):
+    copied = shell("touch hello")
+    messages = (
+        model(f"The folder holds the recipes.\n{LS}"),
+        result(f"Run {copied}"),
+        model(f"The page has more to say.\n{copied}"),
+    )
+    assert audit(chat(user(), *messages))["narrated_calls_asked"] == 2
+
+
+def test_the_example_in_the_manual(tmp_path, capsys):
+    tasks = [model(FENCED), warning(), model(LS), result()], [model(LS), result(BUSY)], [model(LS), result()]
+    save(tmp_path, chat(*(each for steps in tasks for each in (user(), *steps, model(DONE)))))
+    assert main(["audit", str(tmp_path)]) == 0
+    example = (paths.ROOT / "docs/audit.md").read_text().split("```text\n")[1].split("```")[0]
+    assert capsys.readouterr().out.startswith(example)

@@ -12,10 +12,9 @@ const model = {
     if (this.state?.running) return `Reading chat ${this.state.done.toLocaleString()} of ${this.state.total.toLocaleString()}…`;
     if (this.state?.failure) return this.state.failure;
     if (!this.report) return "See what the plugin would have done in the chats that you already have. Nothing is run or changed.";
-    const { chats, replies, not_judged: skipped } = this.report;
+    const { chats, tasks, replies } = this.report;
     if (!chats) return "There are no saved chats to judge.";
-    const rest = skipped ? ` Not judged, since the log keeps only a part: ${skipped}.` : "";
-    return `Chats: ${chats.toLocaleString()}. Replies judged: ${replies.toLocaleString()}.${rest}`;
+    return `Chats: ${chats.toLocaleString()}. Tasks: ${tasks.total.toLocaleString()}. Replies judged: ${replies.toLocaleString()}.`;
   },
 
   get tiles() {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..audit import saved_chats
+from ..audit import saved_chats, summary
 from ..audit.replay import PHRASES, Replay
 from ..audit.report import Report
 from ..core.reviewer import Rules
@@ -39,7 +39,8 @@ def audit(action: str) -> dict[str, Any]:
             ).start()
         run = replace(_run)
     report = _masked(run.report) if run.report else None
-    return {"ok": True, **vars(run), "report": report, "phrases": PHRASES}
+    words = {"lead": summary.lead(report), "sections": list(summary.sections(report).items())} if report else {}
+    return {"ok": True, **vars(run), "report": report, "phrases": PHRASES, **words}
 
 
 def _replay() -> Replay:

@@ -1,35 +1,24 @@
-"""What the guards would have made of one saved chat."""
+"""What the guards would have made of the tasks in one saved chat."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from ..core import partial
 from ..core.attempts import CallRules, not_run
-from ..core.calls import stock
 from ..core.loops import results
 from ..core.loops.progress import Attempt, Kind
-from ..core.reading.reply import strict_call
 from ..core.repeats import Tracker
-from ..core.reviewer import Reply
-from ..core.verdict import Answer, Call, Cause, Fix, Refusal, Verdict, reasons
+from ..core.verdict import Call, Cause, Fix, Refusal
 from ..review import Reviewer
-from .saved_chats import SavedChat, SavedStep, SavedTurn
+from . import record
+from .bare_host import Fate
+from .judging import ChatJudge, Judged
+from .record import Ending
+from .saved_chats import SavedChat, SavedTurn
 
-GIVE_UP = "unusable_replies"
-PHRASES = {str(each): each.phrase for each in (*Fix, *Cause, *Kind)} | {GIVE_UP: "unusable replies in a row"}
-_NOT_RUN = re.compile(r"Not run\b")
-_DAMAGING = {
-    *(Fix.QUOTES, Fix.BACKSLASH, Fix.ARGUMENT_NAME, Fix.LINE_NUMBERS),
-    *(Cause.CUT_OFF, Cause.AMBIGUOUS, Cause.BACKSLASH, Cause.SUSPECT, Cause.DEGENERATE),
+GIVE_UP, HELD_ANSWER = "unusable_replies", "held_answer"
+PHRASES = {str(each): each.phrase for each in (*Fix, *Cause, *Kind)} | {
+    GIVE_UP: "unusable replies in a row",
+    HELD_ANSWER: "it answered while a swallowed command had still not run",
 }
-"""The fixes and causes which show that the host, left alone, runs something other than what was meant."""
-
-
-@dataclass(frozen=True)
-class Judged:
-    verdict: Verdict
-    tool: str | None
 
 
 @dataclass(frozen=True)
@@ -38,12 +27,59 @@ class StoppedLoop:
     steps_saved: int
 
 
-@dataclass
+@dataclass(frozen=True)
+class ReplayedTurn:
+    is_subordinates: bool
+    replies: list[Judged]
+    ending: Ending
+    left_work_undone: bool
+    """Whether it ended in an answer although some call had not run, or some edit had failed."""
+    questions: list[str]
+    """The reason for each extra request that the plugin would have made."""
+    loop: StoppedLoop | None
+
+
+@dataclass(frozen=True)
+class ReplayedTask:
+    turns: list[ReplayedTurn]
+
+    @property
+    def ending(self) -> Ending:
+        return [turn for turn in self.turns if not turn.is_subordinates][-1].ending
+
+    @property
+    def is_affected(self) -> bool:
+        """Tells whether the host, without the plugin, would drop or alter one of its replies."""
+        return any(each.fate.is_harmful for turn in self.turns for each in turn.replies)
+
+    @property
+    def is_at_risk(self) -> bool:
+        return any(each.fate == Fate.AT_RISK for turn in self.turns for each in turn.replies)
+
+    @property
+    def questions(self) -> set[str]:
+        return {reason for turn in self.turns for reason in turn.questions}
+
+    @property
+    def stop_rules(self) -> set[str]:
+        return {turn.loop.rule for turn in self.turns if turn.loop}
+
+    @property
+    def treatment(self) -> str:
+        """Returns the gravest thing that the plugin would do: `stopped`, `asked`, or `carried` for neither."""
+        if self.stop_rules:
+            return "stopped"
+        return "asked" if self.questions else "carried"
+
+
+@dataclass(frozen=True)
 class Findings:
-    replies: list[Judged] = field(default_factory=list)
-    turns_died: int = 0
-    ran_damaged: int = 0
-    loops: list[StoppedLoop] = field(default_factory=list)
+    tasks: list[ReplayedTask]
+    stray_turns: list[ReplayedTurn]
+
+    @property
+    def turns(self) -> list[ReplayedTurn]:
+        return [*(turn for task in self.tasks for turn in task.turns), *self.stray_turns]
 
 
 @dataclass(frozen=True)
@@ -55,84 +91,48 @@ class Replay:
     give_up_after: int = 8
 
     def of(self, chat: SavedChat) -> Findings:
-        found = Findings([judged for step in chat.loose_steps for judged in self._judge(step)])
-        for turn in chat.turns:
-            judged = [list(self._judge(step)) for step in turn.steps]
-            found.replies += [each for step in judged for each in step]
-            verdicts = [step[0].verdict for step in judged]
-            found.turns_died += _died(turn, verdicts[-1])
-            found.ran_damaged += sum(map(_ran_damaged, turn.steps, verdicts))
-            if loop := self._first_loop(turn, verdicts):
-                found.loops.append(loop)
-        return found
+        judge = ChatJudge(self.reviewer)
+        tasks = [ReplayedTask([self._turn(turn, judge) for turn in task.turns]) for task in chat.tasks]
+        return Findings(tasks, [self._turn(turn, judge) for turn in chat.stray_turns])
 
-    def _judge(self, step: SavedStep) -> Iterator[Judged]:
-        """Yields the verdicts on one step. As in a chat, each of a provider's own calls counts as a reply."""
-        verdicts: list[Verdict] = [self.reviewer.check(Reply(""), call) for call in step.native_calls]
-        for verdict in verdicts or [self.reviewer.review(step.sent)]:
-            if isinstance(verdict, Call):
-                noted = {fix for fix in Fix if fix.phrase in step.repair_note}
-                yield Judged(replace(verdict, fixes=verdict.fixes or frozenset(noted)), verdict.name)
-            elif isinstance(verdict, Refusal):
-                yield Judged(
-                    verdict, verdict.call.name if verdict.call else partial.tool(step.sent, self.reviewer.catalog)
-                )
-            else:
-                yield Judged(verdict, None)
+    def _turn(self, turn: SavedTurn, judge: ChatJudge) -> ReplayedTurn:
+        judged = judge.turn(turn)
+        steps, replies = [step[0] for step in judged], [each for step in judged for each in step]
+        ending, work = record.ending(turn, steps[-1]), record.undone_work(steps)
+        questions = [str(each.verdict.cause) for each in replies if isinstance(each.verdict, Refusal)]
+        is_undone = ending == Ending.ANSWERED and bool(work.items)
+        if is_undone and work.swallowed:
+            questions.append(HELD_ANSWER)
+        return ReplayedTurn(turn.agent > 0, replies, ending, is_undone, questions, self._first_loop(steps))
 
-    def _first_loop(self, turn: SavedTurn, verdicts: list[Verdict]) -> StoppedLoop | None:
+    def _first_loop(self, steps: list[Judged]) -> StoppedLoop | None:
         """Returns the first rule that would have stopped the turn, with the steps that this would have saved."""
         tracker, unusable = Tracker(), 0
-        for number, (step, verdict) in enumerate(zip(turn.steps, verdicts, strict=True), 1):
-            left = len(turn.steps) - number
-            unusable = unusable + 1 if isinstance(verdict, Refusal) and step.result is None else 0
+        for number, each in enumerate(steps, 1):
+            call, left = each.call, len(steps) - number
+            unusable = unusable + 1 if isinstance(each.verdict, Refusal) and each.step.result is None else 0
             if unusable and unusable == self.give_up_after:
                 return StoppedLoop(GIVE_UP, left)
-            call = verdict.call if isinstance(verdict, Refusal) else verdict
-            if not isinstance(call, Call) or not (attempt := self._attempt(call, step, tracker.last)):
+            if call is None or not (attempt := self._attempt(call, each, tracker.last)):
                 continue
-            jobs = self.calls.jobs(call.name, call.args, step.result or "")
+            jobs = self.calls.jobs(call.name, call.args, each.step.result or "")
             nested = [self.calls.attempt(job.tool, job.args, job.result, job.raised) for job in jobs]
             if (repeat := tracker.add(attempt, self.calls.failing, nested)) and repeat.stop:
-                return StoppedLoop(repeat.kind, left)
+                return StoppedLoop(str(repeat.kind), left)
         return None
 
-    def _attempt(self, call: Call, step: SavedStep, last: Attempt | None) -> Attempt | None:
+    def _attempt(self, call: Call, judged: Judged, last: Attempt | None) -> Attempt | None:
+        step = judged.step
         if call.name in self.calls.ignored_tools:
             return None
+        if results.says_unknown_tool(step.result or step.warning or ""):
+            # If the plugin repairs the call, it runs, and its result is not known.
+            return not_run(call.name, "unknown") if isinstance(judged.verdict, Refusal) else None
         if step.result is not None:
-            is_unknown = results.says_unknown_tool(step.result)
-            return (
-                not_run(call.name, "unknown") if is_unknown else self.calls.attempt(call.name, call.args, step.result)
-            )
+            return self.calls.attempt(call.name, call.args, step.result)
         # A reply that the host could not read never ran, so its result is not known.
-        if step.warning is None or not _host_ran(step):
+        if step.warning is None or record.was_unread(step):
             return None
         raised = self.calls.attempt(call.name, call.args, step.warning, raised=True)
         # The host does not run the same reply twice in a row. Run, it would most likely have ended as before.
         return last if last and last.call == raised.call and results.says_repeated(step.warning) else raised
-
-
-def _host_ran(step: SavedStep) -> bool:
-    return bool(step.native_calls or strict_call(step.stored))
-
-
-def _ran_damaged(step: SavedStep, verdict: Verdict) -> bool:
-    """Tells whether a damaged call ran.
-
-    It did if history still has the fault, so that nothing mended it, and the result is not one of our refusals.
-    """
-    ran = step.result is not None and not _NOT_RUN.match(step.result)
-    is_as_sent = step.stored == step.sent and not step.repair_note
-    return ran and is_as_sent and not _DAMAGING.isdisjoint(reasons(verdict))
-
-
-def _died(turn: SavedTurn, verdict: Verdict) -> bool:
-    """Tells whether the turn ended with no action, no answer and no reason of ours."""
-    last = turn.steps[-1]
-    if turn.was_ended_by_other or last.result is not None:
-        return False
-    if last.warning is not None:
-        return True
-    is_answer = isinstance(verdict, Answer) or (isinstance(verdict, Call) and verdict.name == stock.RESPONSE)
-    return not _host_ran(last) and not (is_answer and last.was_shown)

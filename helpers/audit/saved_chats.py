@@ -1,9 +1,9 @@
-"""Agent Zero's saved and exported chats, as turns of replies and what followed each."""
+"""Agent Zero's saved and exported chats, as tasks, their turns, and what followed each reply."""
 
 import json
 import os
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,10 +12,9 @@ from typing import Any
 from .. import paths
 from ..core.calls import stock
 from ..core.verdict import Call
+from .saved_log import Log, LoggedReply
 
 _CHAT_FILE = "chat.json"
-_SHORTENED = re.compile(r"\n<< \d+ Characters hidden >>\n")
-_SAME_START = 200
 _OUR_DIRECTIVE = re.compile(r"\A\[Misformat Guard: [^\n]*\]\n\n")
 _NOT_A_MODELS = re.compile(rf'\{{\s*"headline": ?"{stock.STOP_HEADLINE}"|\[BLOCKED\] Response terminated')
 
@@ -27,28 +26,52 @@ class SavedStep:
     stored: str
     """The reply as history has it, which is what the host acted on."""
     sent: str
-    repair_note: str = ""
-    """What this plugin noted when it repaired the reply."""
+    logged: LoggedReply | None = None
     was_shown: bool = False
     native_calls: list[Call] = field(default_factory=list)
     result: str | None = None
     warning: str | None = None
+    is_from_log: bool = False
+    """Whether history has lost the reply, so that it and its result come from the log."""
+
+    @property
+    def repair_note(self) -> str:
+        """Returns what this plugin noted when it repaired the reply."""
+        return self.logged.repair_note if self.logged else ""
 
 
 @dataclass
 class SavedTurn:
+    """What one agent did between a message to it and the next."""
+
+    agent: int = 0
+    message: str = ""
     steps: list[SavedStep] = field(default_factory=list)
+    is_intervention: bool = False
+    """Whether the message came while the agent was at work, so that the task goes on."""
     was_ended_by_other: bool = False
     """The user interrupted it, or a guard stopped it and said why."""
+
+    @property
+    def place(self) -> int:
+        """Returns where the turn begins in the log, or -1 if the log has lost it."""
+        return next((step.logged.place for step in self.steps if step.logged), -1)
+
+
+@dataclass
+class SavedTask:
+    """A user's message, and all the turns up to the final answer, those of subordinates included."""
+
+    turns: list[SavedTurn]
 
 
 @dataclass
 class SavedChat:
     id: str
     name: str
-    turns: list[SavedTurn]
-    loose_steps: list[SavedStep]
-    """The replies that only the log still has, so that it is not known what followed them."""
+    tasks: list[SavedTask]
+    stray_turns: list[SavedTurn]
+    """The turns of subordinates for which the log no longer shows the task."""
     shortened: int
     """The number of replies that only the log has, and only in part."""
 
@@ -84,15 +107,13 @@ def read(file: Path) -> SavedChat:
 
 
 def _chat(data: dict[str, Any]) -> SavedChat:
-    histories = [list(_messages(json.loads(agent.get("history") or "{}"))) for agent in data["agents"]]
-    ids = {message.get("id") for messages in histories for message in messages}
-    log = _Log((data.get("log") or {}).get("logs") or [], ids)
-    turns = [turn for messages in histories for turn in _turns(messages, log)]
-    whole = [item for item in log.unclaimed() if not _SHORTENED.search(item["content"])]
-    loose = [SavedStep(item["content"], item["content"], _repair_note(item)) for item in whole]
-    return SavedChat(
-        str(data.get("id") or ""), str(data.get("name") or ""), turns, loose, len(log.unclaimed()) - len(loose)
-    )
+    log = Log((data.get("log") or {}).get("logs") or [])
+    histories = (list(_messages(json.loads(agent.get("history") or "{}"))) for agent in data["agents"])
+    turns = [turn for number, messages in enumerate(histories) for turn in _turns(number, messages, log)]
+    lost = log.unmatched()
+    whole = [each for each in lost if not each.is_shortened]
+    tasks, stray = _tasks(_with_lost_replies(turns, whole))
+    return SavedChat(str(data.get("id") or ""), str(data.get("name") or ""), tasks, stray, len(lost) - len(whole))
 
 
 def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -104,44 +125,6 @@ def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield from _messages(inner)
     if record.get("current"):
         yield from _messages(record["current"])
-
-
-class _Log:
-    """A saved chat's log. It has each reply a second time, and keeps some that history has lost."""
-
-    def __init__(self, items: list[dict[str, Any]], history_ids: set[Any]) -> None:
-        answers = [item for item in items if item.get("type") == "response" and item.get("content")]
-        self._shown = {key for item in answers for key in (item.get("id"), item["content"].strip()) if key}
-        self._by_id: dict[Any, dict[str, Any]] = {}
-        # Older hosts give items no ids.
-        self._by_start: dict[str, deque[dict[str, Any]]] = defaultdict(deque)
-        for item in items:
-            if item.get("type") == "agent" and item.get("content"):
-                if item.get("id") and item["id"] in history_ids:
-                    self._by_id[item["id"]] = item
-                else:
-                    self._by_start[item["content"].strip()[:_SAME_START]].append(item)
-
-    def step_for(self, message: dict[str, Any], text: str) -> SavedStep:
-        """Returns the step for a reply in history, with what the log knows of that reply."""
-        alike = self._by_start.get(text.strip()[:_SAME_START])
-        item = self._by_id.get(message.get("id")) or (alike.popleft() if alike else {})
-        logged = item.get("content", "")
-        # After a plugin's repair, history has the mended reply, and the log may have the one that was sent.
-        is_original = not text.strip().startswith(logged.strip()) and not _SHORTENED.search(logged)
-        was_shown = bool({message.get("id"), text.strip()} & self._shown)
-        return SavedStep(text, logged if is_original else text, _repair_note(item), was_shown, _native_calls(message))
-
-    def unclaimed(self) -> list[dict[str, Any]]:
-        """Returns the finished replies in the log that no message of history has matched.
-
-        The host removes the `step` field when a stream has come to its end.
-        """
-        return [item for items in self._by_start.values() for item in items if "step" not in (item.get("kvps") or {})]
-
-
-def _repair_note(item: dict[str, Any]) -> str:
-    return str((item.get("kvps") or {}).get(paths.NAME) or "")
 
 
 def _native_calls(message: dict[str, Any]) -> list[Call]:
@@ -157,14 +140,14 @@ def _native_calls(message: dict[str, Any]) -> list[Call]:
     return calls
 
 
-def _turns(messages: list[dict[str, Any]], log: _Log) -> list[SavedTurn]:
-    turns = [SavedTurn()]
+def _turns(agent: int, messages: list[dict[str, Any]], log: Log) -> list[SavedTurn]:
+    turns = [SavedTurn(agent)]
+    in_log = iter(log.match([(each.get("id"), _text(each)) for each in messages if each["ai"]]))
     for number, message in enumerate(messages):
         content, steps = message.get("content"), turns[-1].steps
         if message["ai"]:
-            text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-            step = log.step_for(message, text)
-            if _NOT_A_MODELS.match(text):
+            step = _step(message, next(in_log), log)
+            if _NOT_A_MODELS.match(step.stored):
                 turns[-1].was_ended_by_other = True
             # A model never speaks first: that is the host's greeting, or its summary of a compacted chat.
             elif number:
@@ -179,5 +162,56 @@ def _turns(messages: list[dict[str, Any]], log: _Log) -> list[SavedTurn]:
                 steps[-1].warning = str(content["system_warning"])
         elif content.keys() & {"user_message", "user_intervention", "attachments"}:
             turns[-1].was_ended_by_other |= "user_intervention" in content
-            turns.append(SavedTurn())
+            turns.append(SavedTurn(agent, _text(message), is_intervention="user_intervention" in content))
     return [turn for turn in turns if turn.steps]
+
+
+def _text(message: dict[str, Any]) -> str:
+    content = message.get("content")
+    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+
+
+def _step(message: dict[str, Any], logged: LoggedReply | None, log: Log) -> SavedStep:
+    text = _text(message)
+    step = SavedStep(text, text, logged, log.shows(message.get("id"), text), _native_calls(message))
+    if logged:
+        step.was_shown |= logged.was_shown
+        # After a plugin's repair, history has the mended reply, and the log may have the one that was sent.
+        if not text.strip().startswith(logged.text.strip()) and not logged.is_shortened:
+            step.sent = logged.text
+    return step
+
+
+def _with_lost_replies(turns: list[SavedTurn], lost: list[LoggedReply]) -> list[SavedTurn]:
+    """Puts each reply that only the log has back into its turn, and returns all turns in the log's order."""
+    homes = {step.logged.turn: turn for turn in turns for step in turn.steps if step.logged}
+    for each in lost:
+        if each.turn not in homes:
+            homes[each.turn] = SavedTurn(each.agent)
+            turns = [*turns, homes[each.turn]]
+        steps = homes[each.turn].steps
+        later = (number for number, step in enumerate(steps) if step.logged and step.logged.place > each.place)
+        step = SavedStep(each.text, each.text, each, each.was_shown, [], each.result, each.warning, is_from_log=True)
+        steps.insert(next(later, len(steps)), step)
+    # A turn that the log lacks stays after the turn that its agent took before.
+    latest: dict[int, int] = defaultdict(lambda: -1)
+    places = []
+    for turn in turns:
+        if turn.place >= 0:
+            latest[turn.agent] = turn.place
+        places.append(latest[turn.agent])
+    return [turn for _, turn in sorted(zip(places, turns, strict=True), key=lambda pair: pair[0])]
+
+
+def _tasks(turns: list[SavedTurn]) -> tuple[list[SavedTask], list[SavedTurn]]:
+    """Groups the turns into tasks. Returns those, and the subordinates' turns that fit none."""
+    tasks: list[SavedTask] = []
+    stray = []
+    for turn in turns:
+        if turn.agent == 0 and not (turn.is_intervention and tasks):
+            tasks.append(SavedTask([turn]))
+        elif tasks and (turn.agent == 0 or turn.place >= 0):
+            tasks[-1].turns.append(turn)
+        else:
+            stray.append(turn)
+    return tasks, stray

@@ -3,35 +3,28 @@
 from collections.abc import Iterable
 from typing import Any
 
+from . import summary
 from .replay import PHRASES
 
 
 def for_people(report: dict[str, Any]) -> str:
     outcomes, replies = report["outcomes"], report["replies"]
-    totals = {
-        "chats": "chats",
-        "turns": "turns",
-        "turns_died": "turns died with no action, answer or reason",
-        "ran_damaged": "calls ran although they were damaged",
-        "loops": "loops would have been stopped",
-        "steps_saved": "steps would have been saved",
-    }
-    skipped = {"not_judged": "replies that the log keeps only in part", "unreadable_files": "files that cannot be read"}
     tools = ((row["replies"], f"{row['tool']}: {_faults(row)}") for row in report["tools"])
-    sections = {
-        "In all": ((report[key], words) for key, words in totals.items()),
-        f"Replies: {replies:,}": ((n, f"{name} ({n / replies:.1%})") for name, n in outcomes.items() if replies),
+    sections: dict[str, Iterable[tuple[int, str]]] = {
+        **summary.sections(report),
+        f"The plugin's verdicts on {replies:,} replies": (
+            (n, f"{name} ({n / replies:.1%})") for name, n in outcomes.items() if replies
+        ),
         "Repaired, by fault": ((n, PHRASES[name]) for name, n in report["fixes"].items()),
         "Refused, by fault": ((n, PHRASES[name]) for name, n in report["causes"].items()),
         "Replies by tool": tools,
         "Loops by rule": ((n, f"{name}: {PHRASES[name]}") for name, n in report["loop_rules"].items()),
-        "Left out": ((report[key], words) for key, words in skipped.items() if report[key]),
     }
     blocks = [_block(title, (f"{n:>8,}  {words}" for n, words in rows)) for title, rows in sections.items()]
     worst, faulty = report["worst_chats"], report["chats_with_faults"]
     title = f"Worst chats ({len(worst)} of {faulty:,})" if faulty > len(worst) else "Worst chats"
     blocks.append(_block(title, (line for chat in worst for line in _chat_lines(chat))))
-    return "\n\n".join(filter(None, blocks))
+    return "\n\n".join(filter(None, ["\n".join(summary.lead(report)), *blocks]))
 
 
 def _block(title: str, rows: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from harness.host import until
 from harness.provider import Reply
 from misformat_guard.cli import main
 from replies import CUT, LS, REFUSED, answer, raw_shell, shell
+from saved_chats import BARE_HOST
 
 FAILING = [shell("make", f"Try {n}") for n in range(9)]
 
@@ -30,6 +31,8 @@ def test_a_chat_from_a_host_without_the_plugin(own_host, tmp_path, capsys):
     found = audited(host, chat, tmp_path, capsys)
     assert found["outcomes"] == {"clean": 12, "repaired": 2, "refused": 1, "answered": 1}
     assert (found["turns"], found["turns_died"], found["loops"], found["steps_saved"]) == (5, 3, 1, 6)
+    assert found["tasks"]["affected"] == {"carried": 3, "asked": 1, "stopped": 0}
+    assert found["tasks"]["clean"] == {"carried": 0, "asked": 0, "stopped": 1}
 
 
 def test_a_chat_that_the_plugin_guarded(real_host, tmp_path, capsys):
@@ -52,3 +55,9 @@ def test_the_dashboards_audit_masks_secrets(real_host):
     real_host.call(".admin.chat_audit:audit", "start")
     report = until(lambda: real_host.call(".admin.chat_audit:audit", "status")["report"])
     assert "§§secret(PIN)-a-name" in report["unreadable"][0]["file"] and "hunter2-in" not in json.dumps(report)
+
+
+def test_the_model_of_the_bare_host_agrees_with_its_parser(real_host):
+    for name, (reply, fate) in BARE_HOST.items():
+        request = real_host.call("helpers.extract_tools:extract_tool_request", reply)
+        assert (request is not None) == (fate in ("runs", "altered")), name
