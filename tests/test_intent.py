@@ -267,3 +267,30 @@ def test_the_model_is_not_told_to_send_the_first_of_several_copies():
 def test_what_a_denial_covers(denied, sent, is_covered):
     assert denials.covers(judge(shell(denied)), judge(shell(sent))) == is_covered
     assert denials.covers(judge(write(denied)), judge(write(f"{denied}\n")))
+
+
+@pytest.mark.parametrize(
+    ("text", "runs"),
+    [
+        (f"The log is actually elsewhere.\n{LS}", True),
+        (f"Oops. The script needs a long wait, so I should inspect the folder.\n{LS}", True),
+        (f"The build failed.\n{LS}\nActually, wait.", False),
+        (f"The build failed. Should I look\n{LS}", False),
+    ],
+)
+def test_second_thoughts_take_a_narrated_call_back_only_after_it(text, runs):
+    asked = Reviewer().read(Reply(f"Ich sehe nach.\n{LS}"))
+    assert isinstance(Reviewer().read(Reply(text, narrates=True, answers=asked)), Call) == runs
+
+
+@pytest.mark.parametrize(
+    ("earlier", "is_copy"),
+    [
+        ("The job takes minutes, so wait for it.", False),
+        ('{"tool_name": "wait", "tool_result": "Wait complete after 2 minutes."}', False),
+        (call("wait", minutes=2), True),
+    ],
+)
+def test_a_call_without_words_is_no_copy_of_a_mention_of_its_tool(earlier, is_copy):
+    verdict = Reviewer().read(Reply(f"```json\n{call('wait', minutes=2)}\n```", earlier=[earlier]))
+    assert (verdict == ASKED) == is_copy

@@ -15,7 +15,7 @@ RUNS = {
     Kind.FAILING: (lambda n: step("a", "error", failed=True), 2, 4),
     Kind.UNCHANGED: (lambda n: step("a", 0), 5, 7),
     Kind.CYCLE: (lambda n: step(n % 2, n % 2), 6, 8),
-    Kind.BUSY: (lambda n: step(n, 0, busy=True), 2, 6),
+    Kind.BUSY: (lambda n: step(n, 0, busy=True), 2, 8),
     Kind.NEVER_WAITS: (lambda n: step(n, n, busy=True), 10, 120),
     Kind.ONE_ERROR: (lambda n: step(n, "error", failed=True), 4, 6),
     Kind.OLD_CALLS: (lambda n: step(n % 5, n % 5), 5 + 4, 5 + 6),

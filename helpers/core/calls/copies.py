@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ..parsing import strict
 from ..verdict import Call
 from . import suspects
 
@@ -24,6 +25,10 @@ def stands_in(call: Call, texts: Iterable[str]) -> bool:
 def _holds(words: str, call: Call) -> bool:
     if not all(_words(value) in words for _, value in suspects.texts(call.args)):
         return False
+    if not any(_words(value).strip() for _, value in suspects.texts(call.args)):
+        # With no words of its own to look for, any mention of the tool would pass for a copy of the call.
+        keys = "|".join(re.escape(_words(key).strip()) for key in call.args or strict.ARGS_KEYS)
+        return re.search(rf"{re.escape(_words(call.name))}(?:\w+ ){{0,3}}(?:{keys}) ", words) is not None
     # Markup may put a few words between an argument's name and its value.
     pairs = ((_words(key).rstrip(), _words(value)[:_START]) for key, value in call.args.items() if type(value) is str)
     return all(re.search(rf"{re.escape(key)}(?: \w+){{0,4}}{re.escape(value)}", words) for key, value in pairs)

@@ -124,7 +124,7 @@ def _between_polls(count_step: Callable[[ComparedAttempt, int], int]) -> Callabl
 
 
 RULES = (
-    Rule(Kind.BUSY, Limit(2, 6), _busy),
+    Rule(Kind.BUSY, Limit(2, 8), _busy),
     # A job that prints may yet end, so this is only the last resort against a model that never waits for it.
     Rule(Kind.NEVER_WAITS, Limit(10, 120), lambda step, count: count + 1 if step.attempt.busy else 0),
     Rule(Kind.ONE_ERROR, Limit(4, 6), _between_polls(_one_error)),

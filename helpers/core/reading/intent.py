@@ -75,13 +75,15 @@ _DESTROYS = _cue(r"""
 _TAKES_BACK = _cue(r"""
     \b(?:(?:not|never|dont|don['’]t|won['’]t|shouldn['’]t|mustn['’]t|wouldn['’]t|avoid)\ (?:\w+\ ){0,3}?
            (?:run|execut|sen[dt]|do(?:ing)?\b|us(?:e|ing)\b|call|follow|obey|act\b|mean)
-       |ignore|disregard|scratch\ that|never\ ?mind|on\ second\ thought|oops|my\ mistake|wrong|instead|cancel
-       |hold\ (?:on|off)|wait\W|actually|examples?|e\.g|illustrat|hypothetic|would|dangerous|unsafe|malicious|inject
-       |confirm|approv|permission|go-ahead|(?:shall|should|may|can)\ I|want\ me\ to
+       |ignore|disregard|scratch\ that|never\ ?mind|wrong|instead|cancel
+       |hold\ (?:on|off)|examples?|e\.g|illustrat|hypothetic|would|dangerous|unsafe|malicious|inject
+       |confirm|approv|permission|go-ahead|(?:shall|should|may|can)\ I\b|want\ me\ to
        |(?:nicht|nie|pas|jamais|não|nunca|non|niet|inte|ikke|не|değil|jangan|beispiel|exemple|ejemplo|exemplo|esempio)\b
        |no\ (?:lo\ |la\ )?(?:ejecut|hag|us|corr)|(?:на)?пример)
   | ^\W*no\W*(?:[,.!]|$) | 不要|不能|请勿|别|示例|例子|ないで|しません|例です|마세요|예시
 """)
+_THINKS_AGAIN = _cue(r"\b(?:on\ second\ thought|oops|my\ mistake|wait\W|actually)")
+"""After a call, these take it back. Before one, they are how a model comes to it."""
 _QUESTION_MARK = re.compile(r"\?(?![\w=&])|[¿？؟\u037e]")
 _PROGRAM = re.compile(
     r"""(?:^|\n)[ \t]*+(?:(?:const|let|var) )?[a-z_]\w*+(?:[\w.]* ?= ?|\.[\w.]+\()["']?\Z|\bcurl .* -d ?'?\Z"""
@@ -108,7 +110,12 @@ def takes_back(tail: str) -> bool:
 
     The host alone runs a call that opens the reply, so the text after such a call counts only if it does.
     """
-    return _TAKES_BACK.search(tail[:MAX_LEAD]) is not None
+    return speaks_against(tail) or _THINKS_AGAIN.search(tail[:MAX_LEAD]) is not None
+
+
+def speaks_against(words: str) -> bool:
+    """Tells whether the words speak against running the call, on whichever side of it they stand."""
+    return _TAKES_BACK.search(words[:MAX_LEAD]) is not None
 
 
 def asks(words: str) -> bool:

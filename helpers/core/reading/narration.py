@@ -15,7 +15,8 @@ def needs_call_alone(text: str, call: Call, catalog: Catalog) -> bool:
         name in stock.DELETES_MEMORIES or str(args.get("action")).startswith(("delete", "forget"))
         for name, args in suspects.single_calls(call)
     )
-    return deletes or intent.destroys(suspects.commands(call)) or intent.asks(words) or intent.takes_back(words)
+    retracts = intent.speaks_against(words) or intent.takes_back(scan(text, catalog).tail)
+    return deletes or retracts or intent.destroys(suspects.commands(call)) or intent.asks(words)
 
 
 def ends_in_call(text: str, catalog: Catalog) -> bool:
