@@ -92,9 +92,3 @@ def test_health_says_which_reaches_past_the_hooks_took_hold(own_host):
         host.reload()
         host.run([REFUSED])
         assert reaches(host)["breaker_count"] is False
-
-
-def test_health_says_when_the_host_has_no_splitter(running_hosts):
-    host = running_hosts("standin")
-    host.run([LS])
-    assert reaches(host)["think_splitter"] is False

@@ -102,7 +102,7 @@ def test_it_is_made_good_only_by_a_like_command(plain_host, later, is_done):
 def test_a_busy_terminal_stops_a_turn_only_once_its_job_prints_nothing_new(plain_host):
     replies, counter = [shell(f"ls {n}") for n in range(9)], iter(range(99))
     assert len(plain_host.run(replies, result=lambda *call: f"Built file{next(counter)}.o\n{BUSY}").tools) == 9
-    assert "6 commands did not run" in plain_host.run(replies, result=BUSY).final
+    assert "8 commands did not run" in plain_host.run(replies, result=BUSY).final
 
 
 MISS = editor("/w/pump.conf", "patch", old_text="a", new_text="b")

@@ -89,6 +89,8 @@ def test_without_another_internal_only_its_feature_goes(changed_host, name, feat
     rename(changed_host, name)
     assert_the_rest_works(changed_host)
     assert sum(feature in told for told in notified(changed_host)) == 1
+    reaches = changed_host.call(".admin.health_report:health_report")["reaches"]
+    assert [reach["held"] for reach in reaches if feature in reach["purpose"]] == [False]
 
 
 def test_replaying_history_is_needed_only_for_a_responses_provider(tmp_path):

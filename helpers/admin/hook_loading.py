@@ -6,8 +6,8 @@ The host does not catch an error in a hook's file, so every turn would die of it
 import contextlib
 from collections.abc import Iterator
 
-from .host.notifications import notify
-from .store import health
+from ..host.notifications import notify
+from ..store import health
 
 
 @contextlib.contextmanager
