@@ -32,7 +32,7 @@ def test_the_test_box_says_what_a_chat_would_do_next_in_the_chosen_scope(tab):
     around = f"Ich sehe nach.\n{LS}"
     for text, said in (
         (LS, "The call would run"),
-        (around, "send the call alone"),
+        (around, "confirm the call"),
         (write(LOOPING_FILE), "You would be asked"),
         (YAML_LS, "The utility model"),
         (CUT, "asked for the rest"),

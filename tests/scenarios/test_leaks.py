@@ -56,7 +56,7 @@ def test_text_that_becomes_a_secret_leaves_our_files_at_the_next_request(real_ho
     keeping("LATER=token-told-later\n")
     real_host.run([])
     until(lambda: "secret(LATER)" in stored(real_host) and "told-later" not in stored(real_host))
-    assert len(real_host.call(".admin.statistics:stats")["events"]) == 3
+    assert len(real_host.call(".admin.statistics:stats")["events"]) == 4
 
 
 def test_reset_leaves_no_text(plain_host):
