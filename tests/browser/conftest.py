@@ -31,6 +31,8 @@ def ui(browser, tmp_path_factory):
 def tab(browser, ui):
     opened = Tab(browser, ui)
     opened.ready()
+    # A test that failed may have left a question open, and its card shows in every chat.
+    opened.end_running_chats()
     yield opened
     opened.context.close()
     (ui.plugin / "config.json").unlink(missing_ok=True)

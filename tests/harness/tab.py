@@ -40,7 +40,7 @@ class Tab:
         self.page.locator(".welcome-actions, #chat-input").first.wait_for(timeout=15_000)
 
     def _reloading(self, wait, complaint):
-        """On a busy machine the host's page can stall as it loads, or deselect a new chat for an older snapshot."""
+        """On a busy machine the host's page can deselect a new chat for an older snapshot."""
         for _ in range(5):
             with contextlib.suppress(PlaywrightTimeout):
                 return wait()
@@ -54,6 +54,11 @@ class Tab:
 
     def route(self, name, body=None):
         return self.api(f"/plugins/misformat_guard/{name}", body)
+
+    def end_running_chats(self):
+        for chat in self.api("/poll")["contexts"]:
+            if chat["running"]:
+                self.api("/chat_reset", {"context": chat["id"]})
 
     def new_chat(self):
         chat = self.api("/chat_create")["ctxid"]

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import subprocess
 import urllib.request
 
@@ -19,6 +20,7 @@ class WebUi(Scratch):
             'def fetch_plugin_index(force=False):\n    return {"plugins": {}}',
         )
         self.write("usr/.env", f"AUTH_LOGIN=tester\nAUTH_PASSWORD={password}\n" if password else "")
+        self._remove_the_sidebars_race()
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         command = [self.python, "run_ui.py", "--dockerized=true", "--host=127.0.0.1", f"--port={port}"]
@@ -31,6 +33,15 @@ class WebUi(Scratch):
         except BaseException:
             self.close()
             raise
+
+    def _remove_the_sidebars_race(self):
+        """Drops two slots for extensions, which the plugin does not use.
+
+        The host moves them into its header. If the header loads later, Alpine throws, and the page never gets its
+        message box. That happens without any plugin, on some loads on a busy machine.
+        """
+        file = self.root / "webui/components/sidebar/top-section/quick-actions.html"
+        file.write_text(re.sub(r"<template x-teleport=.*?</template>", "", file.read_text(), flags=re.S))
 
     def _is_up(self):
         assert self.process.poll() is None, (self.root.parent / "host.log").read_text()[-3000:]
