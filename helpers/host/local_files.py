@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..core.edits.workspace import File, ParseError, Workspace
-from . import parsers
+from . import file_syntax
 
 MAX_BYTES = 512 * 1024
 
@@ -23,7 +23,7 @@ class LocalFiles(Workspace):
         return None if "\0" in text else File(text)
 
     def can_parse(self, path: str) -> bool:
-        return parsers.can_parse(path)
+        return file_syntax.can_parse(path)
 
     def parse(self, path: str, text: str) -> ParseError | None:
-        return parsers.parse(path, text) if len(text) <= MAX_BYTES else None
+        return file_syntax.parse(path, text) if len(text) <= MAX_BYTES else None
