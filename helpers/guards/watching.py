@@ -67,4 +67,4 @@ def hide_own_tools(turn: "Turn", event: Any) -> None:
         event.drop_tools(stock.OWN_TOOLS)
     elif isinstance(event, SystemPrompt) or (isinstance(event, ToolResult) and results.says_unknown_tool(event.text)):
         for tool in stock.OWN_TOOLS:
-            event.remove(f"\n\n{turn.agent.tool_prompt(tool)}")
+            turn.agent.hide_tool(tool, event)

@@ -12,7 +12,9 @@ from . import internals
 from .chat import Chat
 from .chat_model import Request
 from .errors import CONTROL_FLOW
+from .messages import SystemPrompt
 from .model_call import Callback
+from .tool_call import ToolResult
 
 _POLL_SECONDS = 0.05
 
@@ -86,8 +88,11 @@ class Agent:
     def repeat_warning(self) -> str:
         return str(self.raw.read_prompt("fw.msg_repeat.md"))
 
-    def tool_prompt(self, tool: str) -> str:
-        return str(self.raw.read_prompt(f"agent.system.tool.{tool}.md"))
+    def hide_tool(self, tool: str, listing: SystemPrompt | ToolResult) -> None:
+        """Removes a tool's description from a text that lists the tools."""
+        description = "\n\n" + self.raw.read_prompt(f"agent.system.tool.{tool}.md")
+        listing.remove(description)
+        internals.remove_from_prompt_swaps(self._loop, description)
 
     @property
     def last_reply(self) -> str:

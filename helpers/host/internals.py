@@ -410,6 +410,16 @@ def system_prompt(agent: Any) -> str:
         return "\n".join(agent.loop_data.system) if hasattr(agent, "loop_data") else ""
 
 
+def remove_from_prompt_swaps(loop: Any, text: str) -> None:
+    """Lets the host find a part of its system prompt again after we have removed the text from it.
+
+    Hosts after v2.6 swap whole parts for a Responses provider, such as the list of tools, and find them by their text.
+    """
+    swaps = loop.params_temporary.get("responses_prompt_replacements", {})
+    for part in [part for part in swaps if text in part]:
+        swaps[part.replace(text, "")] = swaps.pop(part)
+
+
 def native_tool_names(agent: Any) -> dict[str, str]:
     """Maps the names under which the provider knows the tools to their real names.
 

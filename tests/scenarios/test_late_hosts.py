@@ -124,3 +124,10 @@ def test_a_message_in_the_parents_chat_ends_a_subordinates_question(chat):
     run = host.finish(started, seconds=20)
     host.call("helpers.ws_manager:PAGES.clear")
     assert (run.tools, run.final) == ([], "END") and "Leave it." in run.told("user_message")
+
+
+@pytest.mark.parametrize("settings", [{"enabled": False}, {"watch_only": True}])
+def test_hiding_our_tools_does_not_bring_back_the_prompt_for_json_calls(native, settings):
+    native[1].configure(**settings)
+    bare, guarded = (host.run([]).script.requests[0] for host in native)
+    assert guarded == bare and "in JSON" not in json.dumps(bare)

@@ -118,16 +118,22 @@ class Agent:
                 await self.handle_exception("message_loop", error)
 
     async def step(self, loop):
-        system = loop.system = []
+        system = loop.system = self.own_prompt()
         await extension.call("system_prompt", self, system_prompt=system)
         loop.params_temporary["log_item_generating"] = self.context.log.log("agent", id=uuid.uuid4().hex)
         history = [as_message(output) for output in self.history.output()]
         result = await self.call_chat_model_turn(
-            messages=[HumanMessage("\n".join(system), "system"), *with_extras(history)],
+            messages=[HumanMessage(self.as_sent("\n".join(system)), "system"), *with_extras(history)],
             response_callback=self.on_reply,
             reasoning_callback=self.on_reasoning,
         )
         return await self.act_on(result)
+
+    def own_prompt(self):
+        return []
+
+    def as_sent(self, prompt):
+        return prompt
 
     async def act_on(self, result):
         await extension.call("response_stream_end", self)

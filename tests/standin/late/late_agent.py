@@ -1,11 +1,15 @@
 import json
+import os
+from pathlib import Path
 
 import agent
 from plugins._context_doctor.helpers.context_doctor import transform_response
 
-from helpers import extension, extract_tools, litellm_transport, responses_tools  # noqa: F401
+from helpers import extension, extract_tools, files, litellm_transport, responses_tools, subagents  # noqa: F401
 
 NO_CALL = "You sent only thoughts. Call a tool."
+JSON_TOOLS = "Call these tools in JSON:"
+SWAPS = "responses_prompt_replacements"
 
 
 class Agent(agent.Agent):
@@ -13,6 +17,20 @@ class Agent(agent.Agent):
     async def monologue(self):
         self.result_hook = "message_loop_result"
         return await self.run_steps()
+
+    def own_prompt(self):
+        """Lists the tools, and notes that a Responses provider is not to get that list."""
+        if os.environ["TEST_API_MODE"] != "responses":
+            return []
+        prompts = files.get_unique_filenames_in_dirs(subagents.get_paths(self, "prompts"), "agent.system.tool.*.md")
+        tools = "\n\n".join([JSON_TOOLS, *(self.read_prompt(Path(each).name) for each in prompts)])
+        self.loop_data.params_temporary[SWAPS] = {tools: ""}
+        return [tools]
+
+    def as_sent(self, prompt):
+        for part, native in self.loop_data.params_temporary.get(SWAPS, {}).items():
+            prompt = prompt.replace(part, native)
+        return prompt
 
     async def act_on(self, result):
         await self.handle_response_stream(self.loop_data.params_temporary.get("streamed", ""))
