@@ -8,6 +8,7 @@ from replies import CUT, LS, answer, raw_shell, shell
 MISFORMAT = "You have misformatted your message."
 REPEAT = "You have sent the same message again. You have to do something else!"
 BUSY = "[SYSTEM: Terminal session 0 might be still running. Check previous outputs.]"
+NUDGE = '{\n  "system_message": "Nudged - continue",\n}\n'
 BARE_HOST = {
     "valid": (LS, "runs"),
     "a trailing comma": (LS[:-1] + ",}", "runs"),

@@ -7,7 +7,7 @@ from misformat_guard.audit.replay import Replay
 from misformat_guard.cli import main
 from misformat_guard.review import call_rules
 from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell, write
-from saved_chats import BARE_HOST, BUSY, REPEAT, chat, item, logged, model, result, save, user, warning
+from saved_chats import BARE_HOST, BUSY, NUDGE, REPEAT, chat, history, item, logged, model, result, save, user, warning
 
 DONE, FENCED, FAILED = answer("Done."), f"```json\n{LS}\n```", "bash: make: command not found"
 
@@ -237,6 +237,91 @@ def test_a_loop_that_only_the_log_has_is_found_in_its_turn(audit):
     log = [item("user"), *[item("agent", failing), item("code_exe", FAILED)] * 6, item("agent", DONE), item("response")]
     found = audit(chat(user(), model(failing), result(FAILED), model(DONE), log=log))
     assert (found["turns"], found["from_log"], found["loop_rules"], found["steps_saved"]) == (1, 5, {"failing": 1}, 3)
+
+
+ASKED, NUDGED, SHOWN = item("user", "go"), item("info", "Process reset, agent nudged."), item("response")
+FINAL = SHOWN | {"kvps": {"finished": True}}
+LISTED, ANSWERED = (item("agent", LS), item("code_exe")), (item("agent", DONE), FINAL)
+UNREAD = item("warning", "A0: Message misformat, no valid tool request found.")
+SUMMARY, WAIT = {"ai": False, "content": {"messages_summary": "Work."}}, user("wait", "user_intervention")
+RECORDS = {
+    "a nudge": ([user(), model(LS), result(), user(NUDGE), model(DONE)], [], (1, 2, 0, 0)),
+    "a message that quotes a nudge": ([user(), model(DONE), user(f"Why {NUDGE}?"), model(DONE)], [], (2, 2, 0, 0)),
+    "a nudge whose replies only the log has": (
+        [user(), SUMMARY, user(NUDGE), SUMMARY],
+        [ASKED, *LISTED, NUDGED, *ANSWERED],
+        (1, 2, 0, 0),
+    ),
+    "an interruption whose replies only the log has": (
+        [user(), SUMMARY, WAIT, SUMMARY],
+        [ASKED, *LISTED, item("user", "wait"), *ANSWERED],
+        (1, 2, 0, 0),
+    ),
+    "an interruption of a subordinate": (
+        [user(), SUMMARY],
+        [ASKED, *LISTED, item("agent", LS, 1), item("user", "wait"), *ANSWERED],
+        (1, 3, 0, 0),
+    ),
+    "an interruption before the first reply": ([user(), model(DONE), user(), WAIT, model(DONE)], [], (2, 2, 0, 0)),
+    "an empty message": ([user(), model(DONE), {"ai": False, "content": {}}, model(DONE)], [], (2, 2, 0, 0)),
+    "an answer that was shown and then rejected": (
+        [user(), SUMMARY, model(DONE)],
+        [ASKED, item("agent", answer("Rye.")), SHOWN, UNREAD, *ANSWERED],
+        (1, 2, 0, 0),
+    ),
+    "a warning after the answer": ([user(), SUMMARY], [ASKED, *ANSWERED, item("warning")], (1, 1, 0, 0)),
+    "a log that begins within a task": ([user(), model(LS), user(), SUMMARY], [*ANSWERED], (2, 2, 0, 0)),
+    "two tasks that only the log has": ([], [ASKED, *ANSWERED, ASKED, *ANSWERED], (2, 2, 0, 0)),
+    "a message with no reply": ([user("hello"), user(), model(DONE)], [], (1, 1, 1, 0)),
+    "a reply whose text nothing has": (
+        [user(), SUMMARY, model(DONE)],
+        [ASKED, item("agent", ""), UNREAD, *ANSWERED],
+        (1, 1, 0, 1),
+    ),
+    "a reply whose text only history has": (
+        [user(), model("Rye."), warning(), model(DONE)],
+        [ASKED, item("agent", ""), UNREAD, *ANSWERED],
+        (1, 2, 0, 0),
+    ),
+    "a request that failed": (
+        [user(), model(DONE)],
+        [ASKED, item("agent", ""), item("warning", "RateLimitError"), *ANSWERED],
+        (1, 1, 0, 0),
+    ),
+}
+"""A history, its log, and the numbers of tasks, replies, tasks not judged and replies not judged."""
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_tasks_follow_the_users_messages_whatever_the_record_has_lost(audit, name):
+    messages, log, expected = RECORDS[name]
+    found = audit(chat(*messages, log=log))
+    assert (found["tasks"]["total"], found["replies"], found["tasks_not_judged"], found["not_judged"]) == expected
+    assert found["tasks"]["endings"]["answered"] >= 1
+
+
+def test_a_subordinate_whose_superior_has_no_saved_reply_fits_no_task(audit):
+    found = audit(chat(user(), SUMMARY, log=[ASKED, item("agent", DONE, 1)]))
+    assert (found["tasks"]["total"], found["tasks_not_judged"], found["outside_tasks"]) == (0, 1, 1)
+
+
+def test_lost_replies_come_before_the_one_that_history_has_kept(audit):
+    found = audit(chat(user(), SUMMARY, model("It is rye."), log=[ASKED, *LISTED, item("agent", "")]))
+    assert (found["replies"], found["tasks"]["endings"]["died"]) == (2, 1)
+
+
+@pytest.mark.parametrize("heading", ["Agent {}: Generating", "icon://network_intelligence A{}: Working"])
+def test_an_older_log_names_the_agent_only_in_the_heading(audit, heading):
+    delegate = call("call_subordinate", message="Look.", reset=True)
+    log = [ASKED, item("agent", delegate), item("agent", answer("Rye."), 1), SHOWN, *ANSWERED]
+    log = [each | {"agentno": None, "heading": heading.format(each["agentno"])} for each in log]
+    found = audit(chat(user(), SUMMARY, model(DONE), log=log))
+    assert (found["tasks"]["total"], found["turns"], found["replies"]) == (1, 2, 3)
+
+
+def test_a_first_message_is_a_reply_if_the_log_shows_the_model_sending_it(audit):
+    saved = chat(log=[NUDGED, *ANSWERED]) | {"agents": [{"history": history([model(DONE)])}]}
+    assert audit(saved)["replies"] == 1
 
 
 WORK = {

@@ -10,9 +10,9 @@ from ..core.verdict import Answer, Call, Cause, Fix, reasons
 from .bare_host import Fate
 from .judging import Judged
 from .saved_chats import SavedStep, SavedTurn
+from .saved_log import says_unread
 
 _NOT_RUN = re.compile(r"Not run\b")
-_UNREAD = re.compile(r"misformat|Tool request must|Reply refused", re.I)
 _DAMAGING = {
     *(Fix.QUOTES, Fix.BACKSLASH, Fix.ARGUMENT_NAME, Fix.LINE_NUMBERS),
     *(Cause.CUT_OFF, Cause.AMBIGUOUS, Cause.BACKSLASH, Cause.SUSPECT, Cause.DEGENERATE),
@@ -29,6 +29,7 @@ class Ending(StrEnum):
 
 
 def ending(turn: SavedTurn, last: Judged) -> Ending:
+    """Returns how the turn really ended, given its last reply."""
     step = last.step
     if step.result is not None:
         return Ending.UNFINISHED
@@ -57,7 +58,7 @@ def ran(step: SavedStep) -> bool:
 
 def was_unread(step: SavedStep) -> bool:
     """Tells whether the model was warned that its reply could not be used."""
-    return step.result is None and _UNREAD.search((step.warning or "")[:200]) is not None
+    return step.result is None and says_unread(step.warning or "")
 
 
 def ran_damaged(judged: Judged) -> bool:

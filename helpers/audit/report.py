@@ -18,7 +18,7 @@ _NAME_LENGTH = 200
 _TOTALS = (
     *("chats", "turns", "replies", "turns_died", "ran_damaged", "swallowed_commands", "loops", "steps_saved"),
     *("narrated_calls", "narrated_calls_asked", "chats_with_faults"),
-    *("from_log", "outside_tasks", "not_judged", "unreadable_files"),
+    *("from_log", "outside_tasks", "not_judged", "tasks_not_judged", "unreadable_files"),
 )
 _TREATMENTS = ("carried", "asked", "stopped")
 
@@ -96,7 +96,8 @@ class Report:
             "steps_saved": sum(loop.steps_saved for loop in loops),
         }
         outside = sum(len(turn.replies) for turn in found.stray_turns)
-        self._totals.update(sums, chats=1, turns=len(found.turns), not_judged=chat.shortened, outside_tasks=outside)
+        self._totals.update(sums, chats=1, turns=len(found.turns), outside_tasks=outside)
+        self._totals.update(not_judged=chat.replies_not_kept, tasks_not_judged=chat.tasks_not_kept)
         names = chat.id[:_NAME_LENGTH], chat.name[:_NAME_LENGTH], str(file)
         rules = list(dict.fromkeys(loop.rule for loop in loops))
         score = Score(*names, repaired=outcomes["repaired"], refused=outcomes["refused"], loop_rules=rules, **sums)

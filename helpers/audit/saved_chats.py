@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,8 @@ from .saved_log import Log, LoggedReply
 
 _CHAT_FILE = "chat.json"
 _OUR_DIRECTIVE = re.compile(r"\A\[Misformat Guard: [^\n]*\]\n\n")
+_NUDGE = re.compile(r'(?:```json)?\s*\{\s*"system_message": "Nudged - continue"')
+_MESSAGE_KEYS = {"user_message", "user_intervention", "system_message", "attachments"}
 _NOT_A_MODELS = re.compile(rf'\{{\s*"headline": ?"{stock.STOP_HEADLINE}"|\[BLOCKED\] Response terminated')
 
 
@@ -47,15 +49,18 @@ class SavedTurn:
     agent: int = 0
     message: str = ""
     steps: list[SavedStep] = field(default_factory=list)
-    is_intervention: bool = False
-    """Whether the message came while the agent was at work, so that the task goes on."""
+    continues_task: bool = False
+    """Whether the message was a nudge or came while an agent was at work, so that the task goes on."""
+    message_place: int | None = None
+    """The position of the user's message in the log."""
     was_ended_by_other: bool = False
     """The user interrupted it, or a guard stopped it and said why."""
 
     @property
     def place(self) -> int:
         """Returns where the turn begins in the log, or -1 if the log has lost it."""
-        return next((step.logged.place for step in self.steps if step.logged), -1)
+        without_steps = -1 if self.message_place is None else self.message_place
+        return next((step.logged.place for step in self.steps if step.logged), without_steps)
 
 
 @dataclass
@@ -72,12 +77,14 @@ class SavedChat:
     tasks: list[SavedTask]
     stray_turns: list[SavedTurn]
     """The turns of subordinates for which the log no longer shows the task."""
-    shortened: int
-    """The number of replies that only the log has, and only in part."""
+    replies_not_kept: int
+    """The number of replies that only the log shows, with a part of their text or none."""
+    tasks_not_kept: int
+    """The number of tasks for which the chat holds no reply that can be judged."""
 
 
 def files(path: Path) -> Iterator[Path]:
-    """Yields the path if it is a file, or else the chats in the folder and its subfolders.
+    """Yields the path if it is a file, or else the folder's JSON files and the chat.json of each folder in it.
 
     It lists them lazily, since there may be very many.
     """
@@ -111,9 +118,17 @@ def _chat(data: dict[str, Any]) -> SavedChat:
     histories = (list(_messages(json.loads(agent.get("history") or "{}"))) for agent in data["agents"])
     turns = [turn for number, messages in enumerate(histories) for turn in _turns(number, messages, log)]
     lost = log.unmatched()
-    whole = [each for each in lost if not each.is_shortened]
-    tasks, stray = _tasks(_with_lost_replies(turns, whole))
-    return SavedChat(str(data.get("id") or ""), str(data.get("name") or ""), tasks, stray, len(lost) - len(whole))
+    not_kept = _count_not_kept(turns, lost)
+    tasks, stray = _tasks(_with_lost_replies(turns, [each for each in lost if each.is_whole], log))
+    judged = []
+    for task in tasks:
+        kept = [turn for turn in task.turns if turn.steps]
+        if any(turn.agent == 0 for turn in kept):
+            judged.append(SavedTask(kept))
+        else:
+            stray += kept
+    chat_id, name = str(data.get("id") or ""), str(data.get("name") or "").strip()
+    return SavedChat(chat_id, name, judged, [turn for turn in stray if turn.steps], not_kept, len(tasks) - len(judged))
 
 
 def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -141,7 +156,8 @@ def _native_calls(message: dict[str, Any]) -> list[Call]:
 
 
 def _turns(agent: int, messages: list[dict[str, Any]], log: Log) -> list[SavedTurn]:
-    turns = [SavedTurn(agent)]
+    """Returns the turns in one agent's history, even those whose replies it has lost."""
+    turns, said = [SavedTurn(agent)], []
     in_log = iter(log.match([(each.get("id"), _text(each)) for each in messages if each["ai"]]))
     for number, message in enumerate(messages):
         content, steps = message.get("content"), turns[-1].steps
@@ -149,8 +165,8 @@ def _turns(agent: int, messages: list[dict[str, Any]], log: Log) -> list[SavedTu
             step = _step(message, next(in_log), log)
             if _NOT_A_MODELS.match(step.stored):
                 turns[-1].was_ended_by_other = True
-            # A model never speaks first: that is the host's greeting, or its summary of a compacted chat.
-            elif number:
+            # A first message that the log lacks is the host's greeting, or its summary of a compacted chat.
+            elif number or step.logged:
                 steps.append(step)
         elif not isinstance(content, dict):
             continue
@@ -160,10 +176,17 @@ def _turns(agent: int, messages: list[dict[str, Any]], log: Log) -> list[SavedTu
         elif "system_warning" in content:
             if steps and steps[-1].warning is None:
                 steps[-1].warning = str(content["system_warning"])
-        elif content.keys() & {"user_message", "user_intervention", "attachments"}:
-            turns[-1].was_ended_by_other |= "user_intervention" in content
-            turns.append(SavedTurn(agent, _text(message), is_intervention="user_intervention" in content))
-    return [turn for turn in turns if turn.steps]
+        # The host leaves out the empty parts of a message, which may be all of them.
+        elif not content or content.keys() & _MESSAGE_KEYS:
+            words = str(content.get("user_message") or content.get("user_intervention") or "")
+            is_intervention = "user_intervention" in content
+            turns[-1].was_ended_by_other |= is_intervention
+            turns.append(SavedTurn(agent, _text(message), continues_task=is_intervention or bool(_NUDGE.match(words))))
+            said.append(words)
+    if agent == 0:
+        for turn, place in zip(turns[1:], log.places_of_messages(said), strict=True):
+            turn.message_place = place
+    return turns if turns[0].steps else turns[1:]
 
 
 def _text(message: dict[str, Any]) -> str:
@@ -177,22 +200,42 @@ def _step(message: dict[str, Any], logged: LoggedReply | None, log: Log) -> Save
     if logged:
         step.was_shown |= logged.was_shown
         # After a plugin's repair, history has the mended reply, and the log may have the one that was sent.
-        if not text.strip().startswith(logged.text.strip()) and not logged.is_shortened:
+        if logged.is_whole and not text.strip().startswith(logged.text.strip()):
             step.sent = logged.text
     return step
 
 
-def _with_lost_replies(turns: list[SavedTurn], lost: list[LoggedReply]) -> list[SavedTurn]:
+def _by_start(turns: list[SavedTurn]) -> dict[int, SavedTurn]:
+    """Returns the turns by the position at which the log has them begin."""
+    by_message = {turn.message_place: turn for turn in turns if turn.message_place is not None}
+    return by_message | {step.logged.turn: turn for turn in turns for step in turn.steps if step.logged}
+
+
+def _count_not_kept(turns: list[SavedTurn], lost: list[LoggedReply]) -> int:
+    """Counts the replies that no history has, and whose text the log has not kept whole."""
+    without_text = Counter(each.turn for each in lost if not each.text)
+    # With neither a text nor an id, such a reply is matched with nothing, even if its turn in history has it.
+    for turn in turns:
+        unmatched = sum(step.logged is None for step in turn.steps)
+        for start in _by_start([turn]):
+            accounted = min(unmatched, without_text[start])
+            without_text[start] -= accounted
+            unmatched -= accounted
+    return without_text.total() + sum(each.is_shortened for each in lost)
+
+
+def _with_lost_replies(turns: list[SavedTurn], lost: list[LoggedReply], log: Log) -> list[SavedTurn]:
     """Puts each reply that only the log has back into its turn, and returns all turns in the log's order."""
-    homes = {step.logged.turn: turn for turn in turns for step in turn.steps if step.logged}
+    homes = _by_start(turns)
     for each in lost:
         if each.turn not in homes:
-            homes[each.turn] = SavedTurn(each.agent)
+            homes[each.turn] = SavedTurn(each.agent, continues_task=log.continues_task(each.turn))
             turns = [*turns, homes[each.turn]]
         steps = homes[each.turn].steps
-        later = (number for number, step in enumerate(steps) if step.logged and step.logged.place > each.place)
+        # History loses the oldest replies of a turn, so this one goes before those that the log cannot place.
+        earlier = [number for number, step in enumerate(steps, 1) if step.logged and step.logged.place < each.place]
         step = SavedStep(each.text, each.text, each, each.was_shown, [], each.result, each.warning, is_from_log=True)
-        steps.insert(next(later, len(steps)), step)
+        steps.insert(max(earlier, default=0), step)
     # A turn that the log lacks stays after the turn that its agent took before.
     latest: dict[int, int] = defaultdict(lambda: -1)
     places = []
@@ -208,7 +251,7 @@ def _tasks(turns: list[SavedTurn]) -> tuple[list[SavedTask], list[SavedTurn]]:
     tasks: list[SavedTask] = []
     stray = []
     for turn in turns:
-        if turn.agent == 0 and not (turn.is_intervention and tasks):
+        if turn.agent == 0 and not (turn.continues_task and tasks):
             tasks.append(SavedTask([turn]))
         elif tasks and (turn.agent == 0 or turn.place >= 0):
             tasks[-1].turns.append(turn)

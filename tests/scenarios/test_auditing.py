@@ -5,8 +5,8 @@ import json
 from harness.host import until
 from harness.provider import Reply
 from misformat_guard.cli import main
-from replies import CUT, LS, REFUSED, answer, raw_shell, shell
-from saved_chats import BARE_HOST
+from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell
+from saved_chats import BARE_HOST, NUDGE
 
 FAILING = [shell("make", f"Try {n}") for n in range(9)]
 
@@ -33,6 +33,17 @@ def test_a_chat_from_a_host_without_the_plugin(own_host, tmp_path, capsys):
     assert (found["turns"], found["turns_died"], found["loops"], found["steps_saved"]) == (5, 3, 1, 6)
     assert found["tasks"]["affected"] == {"carried": 3, "asked": 1, "stopped": 0}
     assert found["tasks"]["clean"] == {"carried": 0, "asked": 0, "stopped": 1}
+
+
+def test_a_nudge_and_a_subordinates_plain_text_belong_to_their_task(own_host, tmp_path, capsys):
+    host = own_host(plugin=None)
+    assert NUDGE.strip() in (host.root / "prompts/fw.msg_nudge.md").read_text()
+    chat = host.run([CUT]).chat
+    delegate = call("call_subordinate", message="Look.", reset=True)
+    host.run([delegate, "The bread is rye, as you guessed.", answer("Done.")], chat=chat, message=NUDGE)
+    found = audited(host, chat, tmp_path, capsys)
+    assert (found["tasks"]["total"], found["tasks"]["endings"]["answered"], found["turns_died"]) == (1, 1, 1)
+    assert (found["replies"], found["outcomes"]["answered"], found["outside_tasks"]) == (4, 1, 0)
 
 
 def test_a_chat_that_the_plugin_guarded(real_host, tmp_path, capsys):
