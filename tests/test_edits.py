@@ -1,9 +1,13 @@
 """An edit is checked against its file: each fault is asked about once, and its honest look-alike runs."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
+from misformat_guard.core.edits import changes, checks
 from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Call, Fault
 from misformat_guard.host import local_files
@@ -112,6 +116,8 @@ def test_no_parser_runs_the_file(tmp_path):
         ({"edits": [{"from": 342, "content": "a = 1"}]}, Fault.PAST_THE_END),
         ({"edits": [{"from": 340, "to": 341, "content": "a = 1"}]}, Fault.PAST_THE_END),
         ({"edits": [{"from": 2, "to": 330}]}, Fault.DROPS_MOST),
+        ({"edits": [{"from": 0, "to": 1, "content": "if a:"}]}, None),
+        ({"edits": [{"from": 1, "to": 3, "content": "if a:"}, {"from": 3, "to": 4}]}, None),
     ],
 )
 def test_patches(shop, args, fault):
@@ -137,6 +143,88 @@ def test_here_documents(shop, command, fault):
     assert getattr(fault_of(shell(command.format(file=shop, folder=shop.parent))), "fault", None) == fault
 
 
+@pytest.mark.parametrize(
+    ("opening", "overwrites"),
+    [
+        ("cat > {file} <<'E' # the new one", True),
+        ("cat >|{file} <<E || exit 1", True),
+        ("tee {file} <<E >/dev/null 2>&1", True),
+        ("cat <<E | sudo tee {file} | wc -l", True),
+        ('/bin/cat - 1> {folder}/"shop.py" \\\n <<E', True),
+        ("cd /tmp && cd ~ && cat > shop.py <<E", True),
+        ("(cd {folder} && cat > ./shop.py <<E", True),
+        ("echo $((1 << 3)) 'a << b' # <<F\ncat > {file} <<E", True),
+        ("cat <<E | tee --append {file}", False),
+        ("cat <<E | sort > {file}", False),
+        ("cat {file} - <<E > {file}", False),
+        ("[ -f {file} ] || cat > {file} <<E", False),
+        ("cd {folder}\n(cd sub && cat > shop.py <<E", False),
+        ("(cd {folder}; ls)\ncat > shop.py <<E", False),
+        ("cd {folder}; if true; then cd sub; fi; cat > shop.py <<E", False),
+        ("cd {folder}; cd -; cat > shop.py <<E", False),
+        ("cat > '~/shop.py' <<E", False),
+        ("ssh far 'true; cat > {file} <<E", False),
+        ("# ; cat > {file} <<E", False),
+        ("cat > {file} <<NEVER_CLOSED", False),
+    ],
+)
+def test_a_command_is_split_as_the_shell_would(shop, monkeypatch, opening, overwrites):
+    monkeypatch.setenv("HOME", str(shop.parent))
+    command = opening.format(file=shop, folder=shop.parent) + '\nprint("a\\n")\nE\n'
+    assert getattr(fault_of(shell(command), seen=""), "fault", None) == (Fault.DROPS_UNSEEN if overwrites else None)
+
+
+@pytest.mark.parametrize(
+    "command", ["cat > a.json <<E\n[\nE\necho ] >> a.json", "echo [ > a.json; cat >> ./a.json <<E\n]\nE"]
+)
+def test_a_file_that_another_program_writes_a_part_of_is_not_parsed(tmp_path, command):
+    assert fault_of(shell(f"cd {tmp_path}\n{command}")) is None
+
+
+def test_a_line_that_the_editor_has_cropped_is_not_seen(shop):
+    long = f"logo = '{bytes(range(256)).hex() * 4}'"
+    shop.write_text(f"{long}\n{WHOLE}")
+    shown = f"{long[:900]}...'\n{WHOLE}"
+    assert fault_of(write(shop, shown), seen=shown).values["unseen"] == "1"
+
+
+@pytest.mark.parametrize("dropped", [checks.MAX_SEARCHED, 4 * checks.MAX_SEARCHED])
+def test_unseen_lines_are_counted_however_many_are_dropped(tmp_path, dropped):
+    rows = [f"<{n}>\n" for n in range(dropped)]
+    (file := tmp_path / "a.txt").write_text("".join(rows))
+    listing = "".join(f"{n:4} {row}" for n, row in enumerate(rows[7:], 8))
+    assert fault_of(write(file, "x"), seen=listing).values["unseen"] == "7"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.py", "def f():\n    a = 1\nreturn a\n"), ("a.sh", "```bash\nls\n```\n"), ("a.js", "```js\nlet a\n```\n")],
+)
+def test_damage_that_the_grammar_alone_allows(tmp_path, name, content):
+    if name.endswith("js") and not shutil.which("node"):
+        pytest.skip("no node on PATH")
+    assert fault_of(write(tmp_path / name, content)).fault == Fault.BREAKS_SYNTAX
+
+
+def test_a_file_that_never_parsed_keeps_the_checks_of_its_text(tmp_path):
+    (file := tmp_path / "a.json").write_text(old := '{ // a remark\n"a": 1\n}\n')
+    assert fault_of(write(file, f"{old}</content>"), seen=old).fault == Fault.OWN_TAGS
+    assert fault_of(write(file, old.replace("1", "2")), seen=old) is None
+
+
+def test_python_prints_no_remark_on_the_text():
+    code = "from misformat_guard.host import file_syntax; file_syntax.parse('a.py', r'a = \"\\d\"')"
+    done = subprocess.run([sys.executable, "-Wdefault", "-c", code], capture_output=True, check=True)
+    assert done.stderr == b""
+
+
+def test_line_edits_of_an_empty_file(tmp_path):
+    (file := tmp_path / "a.py").touch()
+    edits = [{"from": 1, "content": "a = 1"}, {"from": 1, "content": "b = 2"}]
+    [change] = changes.of_call(Call("text_editor", {"action": "patch", "path": str(file), "edits": edits}), Files())
+    assert change.result == "a = 1\nb = 2\n"
+
+
 def test_an_edit_inside_a_batch(shop):
     batch = call("parallel", tool_calls=[json.loads(shell("ls")), json.loads(write(shop, "x = 1"))])
     assert fault_of(batch).fault == Fault.DROPS_MOST
@@ -145,16 +233,18 @@ def test_an_edit_inside_a_batch(shop):
 def test_a_file_that_cannot_be_read_is_not_asked_about(shop, tmp_path):
     (tmp_path / "binary").write_bytes(b"a\0b\nc\n")
     (tmp_path / "large").write_text("a line\n" * (local_files.MAX_BYTES // 7 + 1))
-    replies = [write(tmp_path / name, "x") for name in ("binary", "large", "")] + [
+    os.mkfifo(tmp_path / "pipe")
+    replies = [write(tmp_path / name, "x") for name in ("binary", "large", "pipe", "")] + [
         write(shop, "(", "text_editor_remote")
     ]
-    assert [fault_of(reply, seen="") for reply in replies] == [None] * 4
+    assert [fault_of(reply, seen="") for reply in replies] == [None] * 5
     assert fault_of(write(shop, "("), check_edits=False) is None
 
 
 def test_a_file_as_windows_saves_it(tmp_path):
     (file := tmp_path / "a.py").write_bytes(b"\xef\xbb\xbfif a:\r\n    b()\r\n")
     assert fault_of(patch(file, old_text="a:\n    b()", new_text="a:\nb()")).fault == Fault.BREAKS_SYNTAX
+    assert fault_of(write(file, "if a:\n    b()\nc()\n"), seen="") is None
 
 
 def test_a_parser_takes_the_place_of_a_guess_and_an_old_remark_is_no_damage(tmp_path):
@@ -162,3 +252,4 @@ def test_a_parser_takes_the_place_of_a_guess_and_an_old_remark_is_no_damage(tmp_
     (file := tmp_path / "b.py").write_text(old := "a = 1\n# ... rest unchanged ...\n")
     assert fault_of(write(file, f"{old}b = 2\n"), seen=old) is None
     assert fault_of(write(tmp_path / "c.json", '{"pin": §§secret(PIN)}')) is None
+    assert fault_of(write(tmp_path / "d.py", "import §§secret(USER)")) is None

@@ -6,6 +6,7 @@ from typing import Any
 
 from helpers import files, runtime
 
+from ..core import masking
 from ..core.calls import suspects
 from ..core.edits.workspace import File
 from ..core.parsing import strict
@@ -24,7 +25,15 @@ class AgentFiles(LocalFiles):
         if runtime.is_development() or (by_terminal and internals.terminal_is_remote(self._agent)):
             return None
         file = super().read(path, by_terminal)
-        return replace(file, text=secrets.masked(file.text, getattr(self._agent, "context", None))) if file else None
+        if not file:
+            return None
+        # The editor's line numbers keep the host from masking a secret of several lines, so those lines still count.
+        known = secrets.load(getattr(self._agent, "context", None))
+        one_liners = {key: value for key, value in known.items() if "\n" not in value}
+        return replace(file, text=masking.mask(file.text, one_liners))
+
+    def version(self, path: str) -> str | None:
+        return None if runtime.is_development() else super().version(path)
 
     def apply_patch(self, text: str, patch_text: str) -> str | None:
         return internals.apply_context_patch(text, patch_text)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import symtable
 import tomllib
+import warnings
 from collections.abc import Callable
 from pathlib import PurePath
 from xml.parsers import expat
@@ -17,6 +18,11 @@ from ..core.edits.workspace import ParseError
 
 _SECONDS = 5
 _MAX_MESSAGE = 200
+_FILE_NAME = "<edit>"
+_UNINDENTED_JUMP = re.compile(r"\n(?:return|break|continue)\b")
+
+# Python would print its remarks on the text, such as an invalid escape, into the host's log.
+warnings.filterwarnings("ignore", module=_FILE_NAME)
 
 
 def can_parse(path: str) -> bool:
@@ -26,6 +32,9 @@ def can_parse(path: str) -> bool:
 
 def parse(path: str, text: str) -> ParseError | None:
     """Returns the first error. A text that the parser cannot cope with, such as a very deep one, has none."""
+    # To a shell and to JavaScript, a fence is a row of valid backquotes.
+    if text.lstrip().startswith("```"):
+        return ParseError("a Markdown code fence", 1)
     try:
         error = _PARSERS[PurePath(path).suffix.lower()](text.removeprefix("\ufeff"))
     except (RecursionError, MemoryError, ValueError, OSError, subprocess.TimeoutExpired):
@@ -36,7 +45,10 @@ def parse(path: str, text: str) -> ParseError | None:
 def _python(text: str) -> ParseError | None:
     try:
         # This parses as `ast.parse` does, in half the time, since it builds no tree of objects.
-        symtable.symtable(text, "<edit>", "exec")
+        symtable.symtable(text, _FILE_NAME, "exec")
+        # Only the compiler, which is slower, notices a `return` that has slipped out of its function.
+        if _UNINDENTED_JUMP.search(text):
+            compile(text, _FILE_NAME, "exec", dont_inherit=True)
     except SyntaxError as error:
         return ParseError(error.msg, error.lineno or 1)
     return None
@@ -99,6 +111,7 @@ def _complaint(text: str, program: str, *options: str) -> str:
 
 
 def _line(pattern: str, complaint: str, text: str) -> int:
+    """Returns the line that the complaint names, or else the last line of the text."""
     found = re.search(pattern, complaint)
     return int(found[1]) if found else text.count("\n") + 1
 

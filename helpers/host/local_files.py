@@ -14,13 +14,21 @@ class LocalFiles(Workspace):
             file = Path(path).expanduser()
             if not file.exists():
                 return File("", exists=False)
-            if not file.is_file() or file.stat().st_size > MAX_BYTES:
+            if not file.is_file() or (size := file.stat().st_size) > MAX_BYTES:
                 return None
             # The editor reads a file just so, which turns Windows line ends into line feeds.
-            text = file.read_text("utf-8", "replace")
+            # A file under /proc claims to be empty, and reading it may never end.
+            text = file.read_text("utf-8", "replace") if size else ""
         except (OSError, ValueError, RuntimeError):
             return None
         return None if "\0" in text else File(text)
+
+    def version(self, path: str) -> str | None:
+        try:
+            status = Path(path).expanduser().stat()
+        except (OSError, ValueError, RuntimeError):
+            return None
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
 
     def can_parse(self, path: str) -> bool:
         return file_syntax.can_parse(path)

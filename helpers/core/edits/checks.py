@@ -9,18 +9,18 @@ from collections.abc import Sequence
 from ..calls import stock, suspects
 from ..verdict import Call, Cause, Detail, Fault, Refusal
 from .changes import Change, lines_of
-from .workspace import ParseError, Workspace
+from .workspace import Workspace
 
 MIN_TAIL_LINES, MIN_TAIL_SHARE = 2, 0.03
 """A write that only leaves out less than this at the end of a file is taken for an honest deletion."""
-_COMPARED = 200
-"""The editor crops long lines, so only their start is looked for."""
-_PLACEHOLDER = re.compile(r"§§secret\([^()]*\)")
+MAX_SEARCHED = 500
+"""The most lines that are looked for anywhere in history. Each search takes as long as the history is."""
+_LINE_NUMBER = re.compile(r"\A\d+[\s:]+")
 _INCLUDE = re.compile(r"(?<!`)§§include\(([^)]+)\)")
 
 
 def find_damage(call: Call, changes: Sequence[Change], workspace: Workspace) -> Refusal | None:
-    """Goes first by what the file holds, and only then by how the new text looks."""
+    """Refuses the call if a change may damage its file: first by what the file holds, then by how the text looks."""
     for change in changes:
         for check in (_past_the_end, _drops_lines, _breaks_syntax):
             if detail := check(change, workspace):
@@ -34,13 +34,13 @@ def find_damage(call: Call, changes: Sequence[Change], workspace: Workspace) -> 
 
 
 def is_parsed(change: Change, workspace: Workspace) -> bool:
-    """Tells whether a parser would notice stray tags, doubled escapes and line numbers in the result.
+    """Tells whether a parser has accepted the result, and would have noticed stray tags, escapes and line numbers.
 
     A shell and YAML take almost any line, and so does every parser if the whole text is one comment.
     """
     is_comment = change.added.lstrip().startswith(("#", "//")) and "\n" not in change.added.strip()
     is_lenient = is_comment or change.path.endswith((".sh", ".bash", ".yaml", ".yml"))
-    return change.result is not None and workspace.can_parse(change.path) and not is_lenient
+    return change.result is not None and not change.error and workspace.can_parse(change.path) and not is_lenient
 
 
 def missing_include(call: Call, workspace: Workspace) -> Refusal | None:
@@ -52,6 +52,7 @@ def missing_include(call: Call, workspace: Workspace) -> Refusal | None:
 
 
 def _detail(fault: Fault, change: Change, shows_read: bool = False, **facts: object) -> Detail:
+    """Puts the facts into the slots of the fault. With `shows_read`, the model is shown how to read the file."""
     values = {"argument": posixpath.basename(change.path), **{name: str(fact) for name, fact in facts.items()}}
     read = Call(stock.EDITORS[0], {"action": "read", "path": change.path, "line_to": facts.get("lines")})
     return Detail(fault, values, read if shows_read else None)
@@ -72,9 +73,8 @@ def _drops_lines(change: Change, workspace: Workspace) -> Detail | None:
     kept = set(new)
     if not (dropped := [line for line in old if line not in kept]):
         return None
-    lines, texts = len(lines_of(change.file.text)), workspace.texts_seen()
-    if not all(_was_seen(line, texts) for line in dropped):
-        unseen = sum(not _was_seen(line, texts) for line in dropped)
+    lines = len(lines_of(change.file.text))
+    if unseen := _count_unseen(dropped, "\n".join(workspace.texts_seen())):
         return _detail(Fault.DROPS_UNSEEN, change, shows_read=True, lines=lines, unseen=unseen)
     drops_most = 2 * len(dropped) > len(old) and 2 * len(change.result) < len(change.file.text)
     if drops_most or (not change.last_line and _ends_early(old, new)):
@@ -83,11 +83,15 @@ def _drops_lines(change: Change, workspace: Workspace) -> Detail | None:
 
 
 def _filled_lines(text: str) -> list[str]:
-    return list(filter(None, map(str.strip, text.split("\n"))))
+    return list(filter(None, map(str.strip, text.removeprefix("\ufeff").split("\n"))))
 
 
-def _was_seen(line: str, texts: Sequence[str]) -> bool:
-    return any(line[:_COMPARED] in text for text in texts)
+def _count_unseen(lines: list[str], seen: str) -> int:
+    """Counts the lines that the model has not seen whole. The editor shows only the start of a long line."""
+    if len(lines) > MAX_SEARCHED:
+        listed = {form for line in _filled_lines(seen) for form in (line, _LINE_NUMBER.sub("", line))}
+        lines = [line for line in lines if line not in listed]
+    return sum(line not in seen for line in lines[:MAX_SEARCHED]) + len(lines[MAX_SEARCHED:])
 
 
 def _ends_early(old: list[str], new: list[str]) -> bool:
@@ -102,17 +106,13 @@ def _ends_early(old: list[str], new: list[str]) -> bool:
 
 
 def _breaks_syntax(change: Change, workspace: Workspace) -> Detail | None:
-    if not change.file or not workspace.can_parse(change.path):
+    if not change.file:
         return None
-    before, after = change.file.text, change.result
+    before, error = change.file.text, change.error
     if not change.file.exists and change.removed:
         # The file is not here, so the quoted text is all that there is to compare with.
-        before, after = textwrap.dedent(change.removed), textwrap.dedent(change.added)
-    if after is None or not (error := _parse(change.path, after, workspace)) or _parse(change.path, before, workspace):
+        before = textwrap.dedent(change.removed)
+        error = workspace.syntax_error(change.path, textwrap.dedent(change.added))
+    if not error or workspace.syntax_error(change.path, before):
         return None
     return _detail(Fault.BREAKS_SYNTAX, change, message=error.message, line=error.line)
-
-
-def _parse(path: str, text: str, workspace: Workspace) -> ParseError | None:
-    """Takes an empty file for a sound one, and puts a value where the host would put a secret."""
-    return workspace.parse(path, _PLACEHOLDER.sub("1", text)) if text.strip() else None

@@ -2,54 +2,115 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-_OPENER = re.compile(r"""(?<!<)<<(?!<)(?P<dash>-?)[ \t]*(?P<quote>['"\\]?)(?P<mark>[\w.-]+)['"]?""")
-_PATH = r"""(?:'(?P<single>[^']+)'|"(?P<double>[^"]+)"|(?P<bare>[^\s'"<>|;&]+))"""
-_WRITER = re.compile(rf"(?:sudo )?(?:cat\s*>(?P<appends>>?)|tee(?P<tee_appends> -a)?\s)\s*{_PATH}(?:\s*>\s*/dev/null)?")
-_CHANGES_FOLDER = re.compile(rf"(?:cd|pushd|popd)\b\s*{_PATH}?")
-_SEPARATOR = re.compile(r"&&|;")
-_EXPANDED = re.compile(r"[$`\\]")
+_TOKEN = re.compile(
+    r"""(?:[ \t\r]|\\\n)++ | \#[^\n]*+
+      | (?P<redirect>[\d&]?(?:<<[<-]?|>[>&|]?|<))
+      | (?P<separator>&&|\|\||[\n|&;()])
+      | (?P<word>(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|\$\(\([^\n'"\\]{0,200}?\)\)|[^ \t\r\n'"\\<>|&;()])++)""",
+    re.X | re.S,
+)
+_EXPANDED_IN_BODY = re.compile(r"[$`]|\\[\\\n]")
+_EXPANDED_IN_PATH = re.compile(r"[$`*?{]|\A['\"\\]~")
+_CHANGES_FOLDER = {"cd", "pushd", "popd"}
 
 
 @dataclass(frozen=True)
-class HereDocument:
+class Write:
     path: str
-    body: str
+    """Absolute, or under `~/`, if the command shows where the file is."""
     appends: bool
-    is_certain: bool
-    """False if only the shell can tell the path or the text, because it is relative or holds a variable."""
+    body: str | None
+    """The text of the here-document. None if the file gets another program's output."""
+    is_literal: bool
+    """Whether the file gets the body just as it stands, with no variable for the shell to fill in."""
+
+    @property
+    def is_located(self) -> bool:
+        return self.path.startswith(("/", "~/"))
 
 
-def written_by(command: str) -> Iterator[HereDocument]:
-    lines, folder = iter(command.split("\n")), ""
-    for line in lines:
-        opener = _OPENER.search(line)
-        body = _body(lines, opener) if opener else None
-        for statement in map(str.strip, _SEPARATOR.split(line)):
-            if moved := _CHANGES_FOLDER.match(statement):
-                folder = posixpath.join(folder, _path(moved)) if _path(moved) not in ("", "-") else ""
-            elif opener and body is not None and opener[0] in statement:
-                plain = re.sub(r"^cat\s*\|\s*", "", statement.replace(opener[0], "").strip())
-                if found := _WRITER.fullmatch(plain):
-                    path = _path(found) if _path(found).startswith("~") else posixpath.join(folder, _path(found))
-                    is_literal = bool(opener["quote"]) or not _EXPANDED.search(body)
-                    is_resolved = path.startswith(("/", "~/")) and not re.search(r"[$`\\*?{]", path)
-                    appends = bool(found["appends"] or found["tee_appends"])
-                    yield HereDocument(path, body, appends, is_literal and is_resolved)
+@dataclass
+class _Command:
+    """One program with its arguments, which still have their quotes."""
+
+    after: str = ""
+    """The separator before it, such as `&&` or `|`."""
+    words: list[str] = field(default_factory=list)
+    redirects: dict[str, str] = field(default_factory=dict)
+    body: str | None = None
+    is_literal: bool = False
 
 
-def _body(lines: Iterator[str], opener: re.Match[str]) -> str | None:
-    """Takes the lines up to the closing mark. Returns None if there is none."""
-    taken: list[str] = []
-    for line in lines:
-        text = line.lstrip("\t") if opener["dash"] else line
-        if text == opener["mark"]:
-            return "".join(taken)
-        taken.append(f"{text}\n")
-    return None
+def writes(code: str) -> Iterator[Write]:
+    """Yields each write to a file in order, including those by other programs, such as `echo ] >> a.json`."""
+    folder, outer_folders, source = "", [], _Command()
+    for command in _commands(code):
+        if command.after == "(":
+            outer_folders.append(folder)
+        elif command.after == ")":
+            folder = outer_folders.pop() if outer_folders else ""
+        program, *arguments = (command.words[1:] if command.words[:1] == ["sudo"] else command.words) or [""]
+        # What follows `||` runs only if something else has failed.
+        program = "" if command.after == "||" else posixpath.basename(program)
+        if _CHANGES_FOLDER.intersection(command.words):
+            folder = _path(folder, arguments[0]) if program in ("cd", "pushd") and len(arguments) == 1 else ""
+        if command.body is not None or command.after != "|":
+            source = command
+        # Only `tee` and a bare `cat` pass their input on unchanged.
+        if program != "tee" and (program != "cat" or set(arguments) - {"-"}):
+            source = _Command()
+        files = [word for word in arguments if not word.startswith("-")] if program == "tee" else []
+        targets = [(word, "-a" in arguments or "--append" in arguments) for word in files]
+        targets += [(word, sign == ">>") for sign, word in command.redirects.items() if sign in (">", ">>", ">|")]
+        for word, appends in targets:
+            yield Write(_path(folder, word), appends, source.body, source.is_literal)
 
 
-def _path(found: re.Match[str]) -> str:
-    return found["single"] or found["double"] or found["bare"] or ""
+def _path(folder: str, word: str) -> str:
+    """Returns the path that the word names in the folder. One that only the shell can work out stays relative."""
+    path = _unquoted(word)
+    if _EXPANDED_IN_PATH.search(word) or path == "-":
+        return f"./{path}"
+    return posixpath.join("" if path.startswith("~") else folder, path.removeprefix("./"))
+
+
+def _unquoted(word: str) -> str:
+    return "".join(shlex.split(word))
+
+
+def _commands(code: str) -> list[_Command]:
+    """Splits the code as a shell would, up to the first quote or here-document that is never closed."""
+    commands, position, redirect = [_Command()], 0, ""
+    # A body begins on the line after its command, so each command waits here with its operator and its mark.
+    unread: list[tuple[_Command, str, str]] = []
+    while token := _TOKEN.match(code, position):
+        position = token.end()
+        if token["redirect"]:
+            redirect = token["redirect"].removeprefix("1")
+        elif token["word"]:
+            if redirect in ("<<", "<<-"):
+                unread.append((commands[-1], redirect, token["word"]))
+            elif redirect:
+                commands[-1].redirects[redirect] = token["word"]
+            else:
+                commands[-1].words.append(token["word"])
+            redirect = ""
+        elif token["separator"]:
+            commands.append(_Command(token["separator"]))
+        while unread and token[0] == "\n":
+            position = _read_body(code, position, *unread.pop(0))
+    return commands
+
+
+def _read_body(code: str, start: int, command: _Command, redirect: str, word: str) -> int:
+    """Gives the command its here-document, which begins at `start`, and returns where the code goes on."""
+    mark, tabs = _unquoted(word), r"\t*" if redirect == "<<-" else ""
+    if not (end := re.compile(rf"^{tabs}{re.escape(mark)}$", re.M).search(code, start)):
+        return len(code)
+    command.body = re.sub(rf"(?m)^{tabs}", "", code[start : end.start()])
+    command.is_literal = mark != word or not _EXPANDED_IN_BODY.search(command.body)
+    return end.end() + 1

@@ -1,7 +1,10 @@
 """What the checks need to know about files. The core has no I/O, so a host supplies it by overriding these methods."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+_SECRET = re.compile(r"§§secret\([^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,26 @@ class Workspace:
         """Returns None if the file cannot be read here: it is remote, binary or too large."""
         return None
 
+    def version(self, path: str) -> str | None:
+        """Returns a mark that changes whenever the file is written. None if the file is not here."""
+        return None
+
     def can_parse(self, path: str) -> bool:
         return False
 
     def parse(self, path: str, text: str) -> ParseError | None:
         """Returns the first error that the parser for this kind of file finds. The text is never run."""
         return None
+
+    def syntax_error(self, path: str, text: str) -> ParseError | None:
+        """Parses the text as the host would write it. An empty file, or one that has no parser, has no error."""
+        if not text.strip() or not self.can_parse(path):
+            return None
+        error = self.parse(path, _SECRET.sub("1", text))
+        # The host fills in each secret, which may stand for a number or for a name.
+        if error and _SECRET.search(text) and not self.parse(path, _SECRET.sub("a", text)):
+            return None
+        return error
 
     def apply_patch(self, text: str, patch_text: str) -> str | None:
         """Applies a context patch as the editor would. Returns None if the editor would reject it."""
