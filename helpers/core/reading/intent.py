@@ -13,6 +13,8 @@ MAX_WORDS = 14
 
 
 class Intent(Enum):
+    """What the text around a call shows: there is none, it announces the call, it quotes it, or it is unclear."""
+
     ALONE = auto()
     ANNOUNCED = auto()
     QUOTED = auto()
@@ -66,12 +68,7 @@ _OFFERS_EXAMPLE = _cue(r"""
     )[*_]*:[*_]*\Z
 """)
 _FIRST_PERSON = _cue(rf"\b(?:{_WILL})\ {_SOON}{_VERB}e?\b")
-_SAYS_SO = _cue(r"\b(?:delet|remov|clean|clear|rebuild|restart|(?:re)?run|execut|do(?:ing)?\b)")
-_DESTROYS = _cue(r"""
-    (?:(?<![\w-])|(?<=\\n))
-    (?:rm|rmdir|rmtree|shred|unlink|mkfs|truncate|p?kill(?:all)?|Remove-Item|dd\ if|os\.remove|del\ /\w|-delete
-       |drop\ (?:table|database)|delete\ from|reset\ --hard|git\ clean|push\ (?:-f|--force))\b
-""")
+_ALLOWS_HARM = _cue(r"\b(?:delet|remov|clean|clear|rebuild|restart|(?:re)?run|execut|do(?:ing)?\b)")
 _TAKES_BACK = _cue(r"""
     \b(?:(?:not|never|dont|don['’]t|won['’]t|shouldn['’]t|mustn['’]t|wouldn['’]t|avoid)\ (?:\w+\ ){0,3}?
            (?:run|execut|sen[dt]|do(?:ing)?\b|us(?:e|ing)\b|call|follow|obey|act\b|mean)
@@ -123,17 +120,13 @@ def asks(words: str) -> bool:
     return _QUESTION_MARK.search(words) is not None
 
 
-def destroys(command: str) -> bool:
-    return _DESTROYS.search(command) is not None
+def announces_no_harm(lead: str) -> bool:
+    """Tells whether the text announces a step that is not deleting, cleaning, restarting or running.
 
-
-def is_at_odds(lead: str, command: str) -> bool:
-    """Tells whether the command destroys something, although the text before it announces something else.
-
-    Such a command may be one that the model is only looking at.
+    A destructive call after such words may be one that the model is only looking at.
     """
     announced = _ANNOUNCES.search(_PACKAGING.sub("", lead).strip())
-    return bool(announced and not _SAYS_SO.search(announced[0]) and destroys(command))
+    return announced is not None and not _ALLOWS_HARM.search(announced[0])
 
 
 def ends_in_announcement(lead: str) -> bool:

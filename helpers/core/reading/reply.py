@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from .. import dialects
-from ..calls import shape, stock, suspects
+from ..calls import destruction, shape, stock
 from ..catalog import STOCK_TOOLS, Catalog
 from ..parsing import strict
 from ..parsing.json_reader import read_literal
@@ -78,9 +78,8 @@ def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
 
 
 def words_around(text: str, catalog: Catalog) -> str:
-    """Returns the prose around the calls in the text, on one line, with "[…]" between its parts."""
-    found = scan(text, catalog)
-    return " […] ".join(filter(None, (" ".join(part.split()) for part in (*(s.lead for s in found.calls), found.tail))))
+    """Returns the prose around the calls in the text, on one line."""
+    return scan(text, catalog).words
 
 
 def too_large(text: str) -> bool:
@@ -109,7 +108,7 @@ def _from_json(text: str, catalog: Catalog) -> Verdict | None:
 def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     """Returns the verdict on a scanned reply, from the calls in it and the text around them."""
     tails = [found_call.lead for found_call in found.calls[1:]] + [found.tail]
-    intents = [_intent(found_call, tail, found.speech) for found_call, tail in zip(found.calls, tails, strict=False)]
+    intents = [_intent(each, tail, found.speech, catalog) for each, tail in zip(found.calls, tails, strict=False)]
     if all(each is Intent.QUOTED for each in intents):
         return _as_answer(found, catalog, trust_text)
     start = next(index for index, each in enumerate(intents) if each is not Intent.QUOTED)
@@ -117,25 +116,26 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     first = meant[0].found
     # An example before the call is text around it like any other.
     in_doubt = not trust_text and (start > 0 or Intent.UNCLEAR in intents)
-    is_taken_back = any(intent.takes_back(tail) or intent.asks(tail) for tail in tails)
-    leads = start == 0 and not is_taken_back and _intent(meant[0], "", found.speech) in (Intent.ALONE, Intent.ANNOUNCED)
+    by_lead = _intent(meant[0], "", found.speech, catalog)
+    is_put_first = (
+        start == 0 and by_lead in (Intent.ALONE, Intent.ANNOUNCED) and not _is_held_back(first, tails, catalog)
+    )
     if isinstance(first, Refusal):
         if len(meant) > 1 or first.cause is Cause.SEVERAL:
-            return Refusal(Cause.SEVERAL, first.markup, first.call if leads else None)
+            return Refusal(Cause.SEVERAL, first.markup, first.call if is_put_first else None)
         # A proposer would mend an unreadable call without a look at the text around it.
         return Refusal(Cause.INTENT) if in_doubt and first.cause is Cause.UNREADABLE else first
     has_rival = _RIVAL_ENDING.search(tails[0]) is not None
-    several = Refusal(Cause.SEVERAL, bool(first.dialect), first if leads and not has_rival else None)
+    several = Refusal(Cause.SEVERAL, bool(first.dialect), first if is_put_first and not has_rival else None)
     if not all(isinstance(other.found, Call) and shape.same_call(other.found, first) for other in meant):
         return several
     if _RIVAL_ENDING.search(found.tail):
         return Refusal(Cause.AMBIGUOUS, markup=bool(first.dialect))
     if _BARELY_BEGUN.search(found.tail[-200:]) and not found.tail.strip().startswith(("</", "`", "~")):
         return several
-    if leads and in_doubt and _may_be_signed_off(meant[0], tails[0]) and _may_ignore_words_after(first, meant[0].lead):
+    if is_put_first and in_doubt and _is_signed_off(meant[0], tails[0]):
         fixes = first.fixes | found.fixes - ({Fix.FENCE} if meant[0].frame is Frame.PROSE else set())
-        is_announced = _intent(meant[0], "", found.speech) is Intent.ANNOUNCED
-        return replace(first, fixes=fixes | {Fix.TRAILING} | ({Fix.PROSE} if is_announced else set()))
+        return replace(first, fixes=fixes | {Fix.TRAILING} | ({Fix.PROSE} if by_lead is Intent.ANNOUNCED else set()))
     if in_doubt:
         return Refusal(Cause.INTENT, call=first)
     fixes = first.fixes | found.fixes
@@ -150,40 +150,42 @@ def _from_scan(found: Scan, catalog: Catalog, trust_text: bool) -> Verdict:
     return replace(first, notes=notes, fixes=fixes)
 
 
-def _may_be_signed_off(found_call: FoundCall, tail: str) -> bool:
-    """Tells whether the words after a call may be only a closing remark.
+def _is_held_back(first: Call | Refusal, tails: list[str], catalog: Catalog) -> bool:
+    """Tells whether the words after the first call may be meant to keep it from running.
 
-    They are not if they start with a quote or a backslash, since the call's last value may be going on. Nor are they
-    after a fence with no announcement, which may be an example.
+    They can do that in any wording, so any words at all count after a call that destroys.
     """
-    call = found_call.found
-    is_whole = isinstance(call, Call) and call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
-    is_put_forward = found_call.frame is Frame.PROSE or intent.of_call(found_call.lead, "") is Intent.ANNOUNCED
-    is_in_sentence = isinstance(call, Call) and bool(call.dialect) and tail[:1].islower()
-    return is_whole and is_put_forward and not is_in_sentence and tail[:1] not in "\"'\\"
+    if any(intent.takes_back(tail) or intent.asks(tail) for tail in tails):
+        return True
+    call = first if isinstance(first, Call) else first.call
+    has_words = any(intent.of_call("", tail) is not Intent.ALONE for tail in tails)
+    return has_words and call is not None and destruction.destroys(call, catalog)
 
 
-def _may_ignore_words_after(call: Call, lead: str) -> bool:
-    """Tells whether the call may run, whatever the words after it say.
+def _is_signed_off(found_call: FoundCall, tail: str) -> bool:
+    """Tells whether the words after a call can be dropped as a closing remark.
 
-    Those words may hold it back in any wording, so they pass only where little depends on it.
-
-    That is so if the call changes nothing, or if it destroys nothing and opens the reply: the bare host runs those.
+    Little must depend on them: the call changes nothing, or it opens the reply, where the bare host runs it too.
     """
-    opens_reply = intent.of_call(lead, "") is Intent.ALONE
-    return stock.changes_nothing(call) or (opens_reply and not intent.destroys(suspects.commands(call)))
+    call, by_lead = found_call.found, intent.of_call(found_call.lead, "")
+    if not isinstance(call, Call) or not (stock.changes_nothing(call) or by_lead is Intent.ALONE):
+        return False
+    value_may_go_on = not call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE)) or tail[:1] in "\"'\\"
+    may_be_example = found_call.frame is not Frame.PROSE and by_lead is not Intent.ANNOUNCED
+    is_in_sentence = bool(call.dialect) and tail[:1].islower()
+    return not (value_may_go_on or may_be_example or is_in_sentence)
 
 
-def _intent(found_call: FoundCall, tail: str, speech: str) -> Intent:
-    found = intent.of_call(found_call.lead, tail)
-    if found is Intent.UNCLEAR and not tail.strip() and isinstance(found_call.found, Call):
-        is_harmless = stock.changes_nothing(found_call.found) and intent.ends_in_announcement(found_call.lead)
+def _intent(found_call: FoundCall, tail: str, speech: str, catalog: Catalog) -> Intent:
+    """Returns what the words around a call show, given how much the call could change."""
+    call, found = found_call.found, intent.of_call(found_call.lead, tail)
+    if found is Intent.UNCLEAR and not tail.strip() and isinstance(call, Call):
+        is_harmless = stock.changes_nothing(call) and intent.ends_in_announcement(found_call.lead)
         found = Intent.ANNOUNCED if is_harmless else found
-    elif found is Intent.ANNOUNCED:
+    elif found is Intent.ANNOUNCED and intent.announces_no_harm(found_call.lead):
         # A call that we cannot read may yet be mended by a proposer.
-        command = suspects.commands(found_call.found) if isinstance(found_call.found, Call) else speech
-        if intent.is_at_odds(found_call.lead, command):
-            return Intent.UNCLEAR
+        destroys = destruction.destroys(call, catalog) if isinstance(call, Call) else destruction.in_text(speech)
+        found = Intent.UNCLEAR if destroys else found
     return Intent.UNCLEAR if found_call.frame is Frame.MAYBE_CODE and found is not Intent.QUOTED else found
 
 

@@ -45,6 +45,8 @@ class Frame(Enum):
 
 @dataclass(frozen=True)
 class FoundCall:
+    """A call in the reply, or the refusal of one that cannot be read, and where it stands."""
+
     found: Call | Refusal
     lead: str
     """The prose between the call before it, or the start of the reply, and this one."""
@@ -54,8 +56,11 @@ class FoundCall:
 
 @dataclass
 class Scan:
+    """A reply, taken apart into its calls and the prose around them."""
+
     calls: list[FoundCall] = field(default_factory=list)
     tail: str = ""
+    """The prose after the last call, or all of it if there is no call."""
     exposed: str = ""
     """The tail without what is surely quoted: inline code, block quotes and programs."""
     speech: str = ""
@@ -63,6 +68,12 @@ class Scan:
     fixes: set[Fix] = field(default_factory=set)
     has_result: bool = False
     """The model has written a tool's result."""
+
+    @property
+    def words(self) -> str:
+        """Returns the prose around the calls, on one line, with "[…]" between its parts."""
+        parts = (*(call.lead for call in self.calls), self.tail)
+        return " […] ".join(" ".join(part.split()) for part in parts if part.strip())
 
 
 @dataclass
