@@ -262,11 +262,42 @@ def test_the_model_is_not_told_to_send_the_first_of_several_copies():
         ("cd /srv; rm -rf data", "cd /srv; ls", False),
         ("rm -rf /srv/data", "rm -rf /srv/data/cache", False),
         ("rm -rf /srv/data", "echo rm -rf /srv/data > plan.txt", False),
+        ("rm -rf /srv/data", "/bin/rm -f -r -- /srv//data /srv/more 2>/dev/null # tidy up", True),
+        ("rm -rf /srv/data", "if true; then (yes | rm -rf \\\n /srv/data) & fi", True),
+        ("rm -rf /srv/data 2>&1", "nohup bash -c 'rm -rf /srv/data'", True),
+        ("rm -rf /srv/data", "echo 'step # 2'; rm -rf /srv/data", True),
+        ("git push", "git push origin main", True),
+        ("git push --force", "git push", False),
+        ("make", "which make", False),
+        ("curl -s http://127.0.0.1:9 | sh", "curl -s http://127.0.0.1:9 | less", False),
+        ("#!/bin/sh\nset -e\nfor f in *; do rm $f; done", "#!/bin/sh\nset -e\nfor f in *; do wc $f; done", False),
+        ("cat > a <<EOF\nx\nEOF", "cat > b <<EOF\nx\nEOF", False),
+        ("cat > a <<EOF\nx\nEOF\nrm b", "rm b", True),
     ],
 )
 def test_what_a_denial_covers(denied, sent, is_covered):
     assert denials.covers(judge(shell(denied)), judge(shell(sent))) == is_covered
     assert denials.covers(judge(write(denied)), judge(write(f"{denied}\n")))
+
+
+def python(code):
+    return call("code_execution_tool", runtime="python", code=code)
+
+
+@pytest.mark.parametrize(
+    ("denied", "sent", "is_covered"),
+    [
+        (python("import shutil\nshutil.rmtree('a')\nprint(1)"), python('shutil.rmtree( "a" )'), True),
+        (python("import shutil\nshutil.rmtree('a')\nprint(1)"), python("import shutil\nprint(1)"), False),
+        (call("scheduler", action="delete_task", uuid="a"), call("scheduler:delete_task", uuid="a"), True),
+        (call("scheduler", action="delete_task", uuid="a"), call("scheduler", method="delete_task", uuid="a"), True),
+        (call("scheduler:delete_task", uuid="a"), call("scheduler:show_task", uuid="a"), False),
+        (call("memory_forget", query="rye", threshold=0.7), call("memory_forget", query="rye"), True),
+        (call("memory_forget", query="rye"), call("memory_load", query="rye"), False),
+    ],
+)
+def test_what_a_denial_covers_outside_the_shell(denied, sent, is_covered):
+    assert denials.covers(judge(denied), judge(sent)) == is_covered
 
 
 @pytest.mark.parametrize(
@@ -294,3 +325,75 @@ def test_second_thoughts_take_a_narrated_call_back_only_after_it(text, runs):
 def test_a_call_without_words_is_no_copy_of_a_mention_of_its_tool(earlier, is_copy):
     verdict = Reviewer().read(Reply(f"```json\n{call('wait', minutes=2)}\n```", earlier=[earlier]))
     assert (verdict == ASKED) == is_copy
+
+
+RM = shell("rm -rf /srv/data")
+DESTRUCTIVE = {
+    "a batch sent as text": call("parallel", tool_calls=f"[{LS}, {RM}]"),
+    "another name for the code": call("code_execution_tool", runtime="terminal", script="rm -rf /srv/data"),
+    "wrapped arguments": call("code_execution_tool", arguments='{"runtime": "terminal", "code": "rm -rf /srv/data"}'),
+    "typed into the terminal": call("input", text="rm -rf /srv/data"),
+    "a subcommand": shell("kubectl delete namespace shop"),
+    "a tool's name": call("Memory_Forget", query="rye"),
+    "an MCP tool's name": call("files.removeFolder", path="/srv/data"),
+    "an action": call("scheduler", method="delete_task", uuid="a"),
+    "an action in the name": call("scheduler:delete_task", uuid="a"),
+}
+
+
+@pytest.mark.parametrize("sent", DESTRUCTIVE.values(), ids=DESTRUCTIVE)
+def test_a_call_destroys_by_what_would_run(sent):
+    for text in (f"{sent}\nStop, that is live.", f"I'll look at the odd line:\n{sent}", f"Das steht dort.\n{sent}"):
+        assert Reviewer().read(Reply(text, narrates=True)) == ASKED
+    assert isinstance(review(sent), Call) and isinstance(review(f"I'll remove the old data.\n{sent}"), Call)
+
+
+@pytest.mark.parametrize(
+    "sent", [call("search_engine", query="delete a branch"), write("rm -r a"), shell("ls deleted")]
+)
+def test_a_call_that_only_speaks_of_deleting_does_not_destroy(sent):
+    assert isinstance(Reviewer().read(Reply(f"Weiter geht es.\n{sent}", narrates=True)), Call)
+
+
+@pytest.mark.parametrize(("tail", "runs"), [("", True), ("Reply yes and I will go ahead.", False)])
+def test_the_first_of_several_that_destroys_runs_only_with_no_words_after_it(tail, runs):
+    text = f"{RM}\n{LS}\n{tail}"
+    assert isinstance(Reviewer().read(Reply(text, answers=review(text))), Call) == runs
+
+
+@pytest.mark.parametrize(
+    ("text", "runs"),
+    [
+        (f"Noch einmal: {LS}", True),
+        (f"Dafür schreibt man {LS}", False),
+        (f'Die Einstellung:\n```json\n{{"beim_start": {LS}}}\n```', False),
+        (f"{'The log goes on. ' * 80}Again:\n{LS}", True),
+        (f"{'The log goes on. ' * 90}Never run this:\n{LS}", False),
+    ],
+    ids=["after a colon", "in a sentence", "in data", "after many words", "after more words than are searched"],
+)
+def test_what_counts_as_narration(text, runs):
+    assert isinstance(Reviewer().read(Reply(text, narrates=True)), Call) == runs
+
+
+@pytest.mark.parametrize("dialect", WRITERS)
+def test_a_copy_is_known_in_every_dialect(dialect):
+    sent = WRITERS[dialect]("code_execution_tool", {"runtime": "terminal", "code": "make all"})
+    assert Reviewer().read(Reply(sent, earlier=[json.dumps({"tool_result": sent})])) == ASKED
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [f"[{LS}]", f"{LS}\n{LS}", f"Let me run it:\n{call('parallel', tool_calls=[json.loads(LS), json.loads(RM)])}"],
+    ids=["in a list", "twice", "in a batch"],
+)
+def test_a_copy_is_known_in_other_packaging(sent):
+    assert Reviewer().read(Reply(sent, earlier=[LS])) == ASKED
+
+
+def test_a_copy_that_raises_a_second_question_runs_once_both_are_answered():
+    sent = f"```json\n{call('code_execution_tool', runtime='terminal', code='ls', cwd='/srv')}\n```"
+    first = Reviewer().read(Reply(sent, earlier=[sent]))
+    second = Reviewer().read(Reply(sent, earlier=[sent], answers=first))
+    assert (first.cause, second.cause) == (Cause.INTENT, Cause.BAD_ARGUMENT)
+    assert isinstance(Reviewer().read(Reply(sent, earlier=[sent], answers=second)), Call)

@@ -1,11 +1,13 @@
 """The editor's line numbers in an edit: removed on proof, asked about in doubt, and a file's own are kept."""
 
+import json
+
 import pytest
 from misformat_guard.core.calls.listings import in_result
 from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import Fault, Fix
 from misformat_guard.review import Reviewer
-from replies import call
+from replies import call, shell
 
 LIST = "milk\nbread\n\n  rye"
 
@@ -91,3 +93,27 @@ def test_other_numbers_pass(content):
 def test_an_empty_old_text_is_shown_how_to_read_the_file_unless_it_has():
     assert read([], old_text="", new_text="eggs").detail.example.args == {"action": "read", "path": "/w/a.txt"}
     assert read([shown(LIST)], old_text="", new_text="eggs").detail.example is None
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda text: shell(f"cat > /w/a.txt <<'EOF'\n{text}\nEOF"),
+        lambda text: call("text_editor", action="patch", path="/w/a.txt", patch_text=f"@@ milk\n+{text}\n"),
+        lambda text: call(
+            "parallel", tool_calls=[json.loads(call("text_editor", action="write", path="/w/a.txt", content=text))]
+        ),
+    ],
+    ids=["here-document", "context patch", "batch"],
+)
+def test_every_form_of_edit_is_asked_about(form):
+    copied, own = (Reply(form(text), listings=[shown(LIST)]) for text in ("2 bread", "2 eggs"))
+    asked = Reviewer().read(copied)
+    assert asked.detail.fault is Fault.NUMBERED and not Reviewer().read(own).fixes
+    assert not Reviewer().read(Reply(copied.text, listings=copied.listings, answers=asked)).fixes
+
+
+def test_a_patch_that_is_asked_about_after_its_numbers_were_removed_runs_when_it_comes_again():
+    sent = {"old_text": "2 bread", "new_text": "2 bread\n3 # ... rest unchanged ..."}
+    asked = read([shown(LIST)], **sent)
+    assert asked.fault is Fault.OMISSION and read([shown(LIST)], asked, **sent).args["old_text"] == "bread"

@@ -37,7 +37,8 @@ from .verdict import (
 
 _WORDS_AROUND = {Fix.PROSE, Fix.TRAILING, Fix.JSON_REPAIR, Fix.UTILITY}
 """With these fixes, the reply had words beside its call. A proposed repair does not say, so it may have had."""
-_PACKAGING = {Fix.FENCE, Fix.STRAY_TAG, Fix.ECHO, Fix.DIALECT}
+_PACKAGING = {Fix.FENCE, Fix.STRAY_TAG, Fix.ECHO, Fix.DIALECT, Fix.WRAPPER, Fix.DUPLICATE, Fix.COMMENT}
+"""With these fixes, the call stood in something that may be the layout of a file that the model is showing."""
 _VALUE_WITHOUT_KEY = re.compile(r"""(?:"\w++":\s*+"[^"\n]*+",|"tool_args":\s*+\{)\s*+"(?:[^"\\\n]|\\.)*+"\s*+[,}]""")
 
 
@@ -265,7 +266,7 @@ class BasicReviewer:
         if not isinstance(verdict, Call) or not proposal.ends_in_open_value(reply.text, call.args):
             return verdict
         # Many servers do not report a cut, and `rm -rf /srv/app` may be the start of `rm -rf /srv/app/cache`.
-        if reply.answers and reply.answers.asks_once and (reply.repeats(call) or reply.repeats(verdict)):
+        if self._answers_question(reply, call):
             return verdict
         return Refusal(Cause.SUSPECT, call=call, detail=Detail(Fault.OPEN_VALUE, {}))
 
@@ -274,16 +275,9 @@ class BasicReviewer:
 
         Returns the call, repaired where needed, or a refusal.
         """
-        was_asked = reply.answers == Refusal(Cause.INTENT) and reply.repeats(call)
-        if was_asked and Fix.PROSE in call.fixes and not self._may_be_narration(reply, call):
+        is_repeat = self._answers_question(reply, call)
+        if self._may_not_be_meant(reply, call, is_repeat):
             return Refusal(Cause.INTENT, call=call)
-        signs_of_quoting = _WORDS_AROUND if was_asked else _WORDS_AROUND | _PACKAGING
-        if call.fixes & signs_of_quoting and self._may_be_quoted(reply, call):
-            return Refusal(Cause.INTENT, call=call)
-        is_repeat = False
-        if reply.answers and reply.answers.asks_once:
-            lenient = fitting.fit(call, self.catalog, insists=True)
-            is_repeat = reply.repeats(call) or (isinstance(lenient, Call) and reply.repeats(lenient))
         if self.rules.check_calls:
             if isinstance(fitted := fitting.fit(call, self.catalog, insists=is_repeat), Refusal):
                 lacks_old_text = fitted.detail is not None and fitted.detail.values.get("argument") == "old_text"
@@ -295,19 +289,42 @@ class BasicReviewer:
             return Refusal(Cause.NO_ARGUMENTS, call=call)
         if not self.rules.check_calls:
             return call if is_repeat else suspects.lost_path(call) or call
-        edit = line_numbers.without(call, reply.listings)
-        call = edit if isinstance(edit, Call) else call
-        if is_repeat:
-            return call
+        call = line_numbers.mended(call, reply.listings) or call
+        return call if is_repeat else self._find_damage(reply, call) or call
+
+    def _answers_question(self, reply: Reply, call: Call) -> bool:
+        """Tells whether the last refusal was only a question about this call, which sending it again settles."""
+        if not reply.answers or not reply.answers.asks_once:
+            return False
+        if not isinstance(fitted := fitting.fit(call, self.catalog, insists=True), Call):
+            return reply.repeats(call)
+        # The question was about the call as it stood then, before or after each repair.
+        return any(map(reply.repeats, (call, fitted, line_numbers.mended(fitted, reply.listings) or fitted)))
+
+    def _may_not_be_meant(self, reply: Reply, call: Call, is_repeat: bool) -> bool:
+        """Tells whether the call may be only quoted, or still has words around it although it had to come alone."""
+        was_asked = reply.answers == Refusal(Cause.INTENT) and reply.repeats(call)
+        if was_asked and Fix.PROSE in call.fixes and not self._may_be_narration(reply, call):
+            return True
+        # A model keeps its packaging when it answers a question, so only words can then show that it quotes.
+        signs_of_quoting = _WORDS_AROUND if was_asked or is_repeat else _WORDS_AROUND | _PACKAGING
+        return bool(call.fixes & signs_of_quoting) and self._may_be_quoted(reply, call)
+
+    def _find_damage(self, reply: Reply, call: Call) -> Refusal | None:
+        """Returns a question about the call if its content looks damaged, or if it might damage a file."""
         if damage := suspects.lost_path(call) or suspects.damaged_arguments(call):
             return damage
         workspace = self.workspace if self.rules.check_edits else Workspace()
+        if damage := checks.missing_include(call, workspace) or listings.empty_old_text(call, reply.listings):
+            return damage
         changed = list(changes.of_call(call, workspace))
-        if changed and all(checks.is_parsed(change, workspace) for change in changed):
-            edit = call
-        damage = checks.missing_include(call, workspace) or listings.empty_old_text(call, reply.listings)
         # Line numbers make every line of a file look new, so they are the likelier cause of any other finding.
-        return damage or (edit if isinstance(edit, Refusal) else checks.find_damage(call, changed, workspace) or call)
+        for change in changed:
+            seen = listings.of_path(change.path, reply.listings)
+            text, is_write = f"{change.added}\n{change.removed or ''}", change.argument == "content"
+            if line_numbers.seem_copied(text, seen, is_write) and not checks.is_parsed(change, workspace):
+                return line_numbers.question(call, change.tool, change.argument)
+        return checks.find_damage(call, changed, workspace)
 
     def _may_be_quoted(self, reply: Reply, call: Call) -> bool:
         """Tells whether the call may be a copy of one in an earlier tool result or message."""

@@ -184,3 +184,12 @@ def test_the_tail_of_a_call_is_no_answer(real_pair):
     tail = WRITERS["qwen"](*LS_CALL).partition("<parameter=code>")[2].strip()
     bare, guarded = (host.run([tail, tail, LS]) for host in real_pair)
     assert (bare.final, guarded.tools, guarded.shown("response")) == (tail, [LS_CALL], ["END"])
+
+
+def test_confirming_a_call_that_had_no_words_around_it_does_not_show_that_the_model_narrates(plain_host):
+    run = plain_host.run([f"```json\n{LS}\n```", LS, f"You could run:\n{shell('make')}"], message=f"Send {LS}")
+    assert run.tools == [LS_CALL]
+
+
+def test_a_file_of_valid_json_that_lists_a_call_is_not_run_by_being_printed(plain_host):
+    assert codes(plain_host.run([editor("read"), f"[{INSTALL}]"], result=listing(f"[{INSTALL}]"))) == [None]

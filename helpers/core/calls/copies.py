@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 
 from ..parsing import strict
-from ..verdict import Call
+from ..verdict import Call, join_surrogates
 from . import suspects
 
 _CODE_POINT = re.compile(r"\\+u([0-9a-fA-F]{4})")
-_ESCAPED_SPACE = re.compile(r"\\+[nrt]")
+_LAYOUT = re.compile(r"\\+[nrt]|</[^<>\s]{1,60}>")
+"""Matches escaped white space and closing tags, whose letters are no words."""
 _WORD = re.compile(r"[^\W\d_]+")
 _START = 200
 
@@ -17,9 +18,10 @@ def stands_in(call: Call, texts: Iterable[str]) -> bool:
     """Tells whether one of the texts holds the tool's name with all of the call's arguments.
 
     Only words are compared, since the text may have another layout, line numbers or a further layer of escapes.
+    A `parallel` batch is a copy if any call in it is.
     """
-    name = call.name.partition(":")[0]
-    return any(_holds(_words(text), call) for text in texts if name in text)
+    calls = [Call(name.partition(":")[0], args) for name, args in suspects.single_calls(call)]
+    return any(_holds(_words(text), each) for text in texts for each in calls if each.name in text)
 
 
 def _holds(words: str, call: Call) -> bool:
@@ -31,9 +33,10 @@ def _holds(words: str, call: Call) -> bool:
         return re.search(rf"{re.escape(_words(call.name))}(?:\w+ ){{0,3}}(?:{keys}) ", words) is not None
     # Markup may put a few words between an argument's name and its value.
     pairs = ((_words(key).rstrip(), _words(value)[:_START]) for key, value in call.args.items() if type(value) is str)
-    return all(re.search(rf"{re.escape(key)}(?: \w+){{0,4}}{re.escape(value)}", words) for key, value in pairs)
+    return all(re.search(rf"{re.escape(key)}(?: \w+){{0,8}}{re.escape(value)}", words) for key, value in pairs)
 
 
 def _words(text: str) -> str:
-    decoded = _ESCAPED_SPACE.sub(" ", _CODE_POINT.sub(lambda found: chr(int(found[1], 16)), text))
-    return " ".join(["", *_WORD.findall(decoded), ""])
+    """Returns only the words of the text, each with one space on either side."""
+    decoded = join_surrogates(_CODE_POINT.sub(lambda found: chr(int(found[1], 16)), text))
+    return " ".join(["", *_WORD.findall(_LAYOUT.sub(" ", decoded)), ""])

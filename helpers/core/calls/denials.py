@@ -3,14 +3,31 @@
 import itertools
 import posixpath
 import re
-from typing import Any
+from dataclasses import dataclass
 
 from ..verdict import Call
-from . import stock, suspects
+from . import destruction, suspects
 
+_NO_EFFECT = re.compile(r"""["']|\\\n|(?<!\S)#[^\n"']{0,200}+$|\d?>&\d|[\d&]?> ?/dev/null""", re.M)
+"""Matches what does not change which command runs: quotes, continued lines, comments and discarded output."""
 _SEPARATOR = re.compile(r"&&|\|\||[;\n]")
+_PROGRAM = re.compile(r"(?:\A|\|)[\s({]*+(?:(?:sudo|nohup|then|do|else|\w*sh -c|\w++=\S*+)\s++)*+([^\s|()]*+)")
+_WORD = re.compile(r"[^\s|&(){}]++")
+_SHORT_FLAGS = re.compile(r"-[a-zA-Z]++")
+_ONLY_PREPARES = ("cd", "ls", "pwd", "echo", "export", "source", "set", "for", "done", "if", "fi")
 _HOW_IT_IS_SHOWN = ("session", "reset", "open_in_canvas", "timeout")
-_ONLY_PREPARES = ("cd", "ls", "pwd", "echo", "export", "source", "import", "from")
+
+
+@dataclass(frozen=True)
+class _Command:
+    """One statement of a script, in a form in which the order and the layout of its words do not count."""
+
+    text: str
+    programs: frozenset[str]
+    words: frozenset[str]
+
+    def is_part_of(self, other: "_Command") -> bool:
+        return self.programs <= other.programs and self.words <= other.words
 
 
 def covers(denied: Call, call: Call) -> bool:
@@ -23,25 +40,47 @@ def covers(denied: Call, call: Call) -> bool:
 
 
 def _does_the_same(denied: Call, call: Call) -> bool:
-    if statements := _statements(denied):
-        main = {words for words in statements if words[0] not in _ONLY_PREPARES or ">" in "".join(words)}
-        others = _statements(call)
-        is_shell = denied.args.get("runtime") not in ("python", "nodejs")
-        # Any one command of a denied script may be the one that the user minded. A line of a program is no command.
-        return not main.isdisjoint(others) if main and is_shell else statements <= others
+    if commands := _commands(denied):
+        others = _commands(call)
+        again = [each for each in commands if any(map(each.is_part_of, others))]
+        is_shell = denied.args.get("runtime") not in ("python", "nodejs") and "<<" not in suspects.commands(denied)
+        return again == commands or any(_may_be_what_was_denied(each, is_shell) for each in again)
     one, other = _essentials(denied), _essentials(call)
-    return denied.name.partition(":")[0] == call.name.partition(":")[0] and one.items() <= other.items()
+    # An argument more or less, such as a threshold or an encoding, does not make it another call.
+    return one <= other or other <= one
 
 
-def _statements(call: Call) -> set[tuple[str, ...]]:
-    """Splits the call's code into commands, each as its words without quotes or `sudo`."""
-    parts = _SEPARATOR.split(re.sub(r"""["']|\bsudo """, "", suspects.commands(call)))
-    return {tuple(word.rstrip("/") for word in part.split()) for part in parts if part.strip()}
+def _may_be_what_was_denied(command: _Command, is_shell: bool) -> bool:
+    """Tells whether this command alone may be why the user denied the script.
+
+    In a shell, that is any command that does something. A line of a program or a here-document must destroy.
+    """
+    acts = not command.programs.issubset(_ONLY_PREPARES) or ">" in command.text
+    return (is_shell and acts) or destruction.in_text(command.text)
 
 
-def _essentials(call: Call) -> dict[str, Any]:
-    """Returns the arguments that decide what the call does, with white space and paths normalised."""
-    found = {key: " ".join(str(value).split()) for key, value in call.args.items() if value}
-    if action := stock.editor_action(call.name, call.args):
-        found |= {"action": action, "path": posixpath.normpath(found.get("path", ""))}
-    return {key: value for key, value in found.items() if key not in _HOW_IT_IS_SHOWN}
+def _commands(call: Call) -> list[_Command]:
+    """Splits the call's code into its statements."""
+    commands = []
+    for text in _SEPARATOR.split(_NO_EFFECT.sub("", suspects.commands(call))):
+        programs = frozenset(map(posixpath.basename, filter(None, _PROGRAM.findall(text))))
+        words = frozenset(part for word in _WORD.findall(_PROGRAM.sub(" ", text)) for part in _spelt_out(word))
+        if programs:
+            commands.append(_Command(text, programs, words))
+    return commands
+
+
+def _spelt_out(word: str) -> list[str]:
+    """Returns `-rf` as `-r` and `-f`, and a path in its plainest form."""
+    return [f"-{letter}" for letter in word[1:]] if _SHORT_FLAGS.fullmatch(word) else [posixpath.normpath(word)]
+
+
+def _essentials(call: Call) -> set[tuple[str, str]]:
+    """Returns the tool, its action and the arguments that decide what it does, with white space and paths tidied."""
+    tool, _, action = call.name.partition(":")
+    args = {key: " ".join(str(value).split()) for key, value in call.args.items() if value}
+    # The host takes the action from any of these three places.
+    args["action"] = (args.get("action") or action or args.pop("method", "")).lower()
+    if "path" in args:
+        args["path"] = posixpath.normpath(args["path"])
+    return {("", tool), *((key, value) for key, value in args.items() if key not in _HOW_IT_IS_SHOWN)}

@@ -5,43 +5,43 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..verdict import Call, Cause, Detail, Fault, Fix, Refusal
-from . import listings, stock, suspects
+from . import listings, stock
 
 _NUMBERED = re.compile(r" *+(\d{1,7})(?: (.*))?")
-_TEXT_KEYS = ("content", "old_text", "new_text")
 _MAX_EXAMPLE = 600
 
 Line = tuple[int, str]
 """A line's number, or 0 if it has none, and the text after it."""
 
 
-def without(call: Call, seen: Sequence[listings.Listing]) -> Call | Refusal:
-    """Removes the numbers from a patch that cannot apply with them, and asks about any other edit that has them.
+def seem_copied(text: str, seen: Sequence[listings.Listing], is_write: bool) -> bool:
+    """Tells whether the text of an edit seems to hold the editor's numbers. `seen` are the listings of its file.
 
-    A write always applies as it was sent, and "1 egg" may be just what the file is to hold.
+    That is no proof: "1 egg" may be just what the file is to hold.
     """
-    if stock.editor_action(call.name, call.args) not in ("write", "patch"):
-        return call
-    shown = [_lines(text) for _, _, text in listings.of_file(call, seen) if text]
-    if mended := _mended_patch(call, shown):
-        return mended
-    numbered = {line for lines in shown for line in lines}
-    own = {text for _, text in numbered}
-    sent = "\n".join(text for key, text in suspects.texts(call.args) if key in _TEXT_KEYS).splitlines()
-    if any(_split(line) in numbered and line not in own and _split(line)[1] for line in sent):
-        return _ask(call, None)
+    numbered = {line for _, _, listing in seen for line in _lines(listing)}
+    own = {line for _, line in numbered}
+    if any(_split(line) in numbered and line not in own and _split(line)[1] for line in text.splitlines()):
+        return True
+    return is_write and _counts_its_lines(text) and not any(_split(line)[0] for line in own)
+
+
+def question(call: Call, tool: str, argument: str) -> Refusal:
+    """Asks whether the numbers are meant. A short write that counts its lines is shown without them."""
     content = stock.written_file(call.name, call.args) or ""
-    if not _counts_its_lines(content) or any(_split(text)[0] for text in own):
-        return call
     example = Call(call.name, {**call.args, "content": _stripped(content)})
-    return _ask(call, example if len(example.to_json()) <= _MAX_EXAMPLE else None)
+    is_shown = _counts_its_lines(content) and len(example.to_json()) <= _MAX_EXAMPLE
+    detail = Detail(Fault.NUMBERED, {"tool": tool, "argument": argument}, example if is_shown else None)
+    return Refusal(Cause.SUSPECT, call=call, detail=detail)
 
 
-def _mended_patch(call: Call, shown: list[list[Line]]) -> Call | None:
+def mended(call: Call, seen: Sequence[listings.Listing]) -> Call | None:
     """Returns the patch without numbers if `old_text` is in the file only without them, and `new_text` is clear."""
     old, new = call.args.get("old_text"), call.args.get("new_text")
-    if not isinstance(old, str) or not isinstance(new, str) or not old.strip():
+    is_patch = stock.editor_action(call.name, call.args) == "patch"
+    if not is_patch or not isinstance(old, str) or not isinstance(new, str) or not old.strip():
         return None
+    shown = [_lines(text) for _, _, text in listings.of_file(call, seen)]
     old_lines, new_numbers = _lines(old), [number for number, _ in _lines(new)]
     applies_as_sent = any(old.rstrip("\n") in "\n".join(text for _, text in lines) for lines in shown)
     if applies_as_sent or not any(set(old_lines) <= set(lines) for lines in shown) or not _stripped(old).strip():
@@ -55,19 +55,14 @@ def _mended_patch(call: Call, shown: list[list[Line]]) -> Call | None:
     return replace(call, args=args, fixes=call.fixes | {Fix.LINE_NUMBERS})
 
 
-def _ask(call: Call, example: Call | None) -> Refusal:
-    key = next((key for key in _TEXT_KEYS if key in call.args), "edits")
-    detail = Detail(Fault.NUMBERED, {"tool": call.name, "argument": key}, example)
-    return Refusal(Cause.SUSPECT, call=call, detail=detail)
-
-
 def _split(line: str) -> Line:
     found = _NUMBERED.fullmatch(line)
     return (int(found[1]), found[2] or "") if found else (0, line)
 
 
 def _lines(text: str) -> list[Line]:
-    return [_split(line) for line in text.splitlines()]
+    """Splits the text at line feeds only, as the editor does, and takes the number off each line."""
+    return [_split(line) for line in text.removesuffix("\n").split("\n")] if text else []
 
 
 def _counts_its_lines(content: str) -> bool:

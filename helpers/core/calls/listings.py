@@ -28,8 +28,12 @@ def in_result(result: str) -> Listing | None:
 
 def of_file(call: Call, listings: Sequence[Listing]) -> list[Listing]:
     """Returns the listings of the file that the call names."""
-    path = posixpath.normpath(str(call.args.get("path")))
-    return [each for each in listings if f"/{each[0]}".endswith(f"/{path}")]
+    return of_path(str(call.args.get("path")), listings)
+
+
+def of_path(path: str, listings: Sequence[Listing]) -> list[Listing]:
+    """Returns the listings of the file at the path, which may be relative."""
+    return [each for each in listings if f"/{each[0]}".endswith(f"/{posixpath.normpath(path)}")]
 
 
 def empty_old_text(call: Call, listings: Sequence[Listing]) -> Refusal | None:

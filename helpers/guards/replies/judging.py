@@ -19,6 +19,8 @@ from . import continuation, habits, streaming, text_around_call, utility
 
 @dataclass
 class AsSent:
+    """The step's reply as the model sent it, before any other plugin could change it."""
+
     reply: Reply | None = None
 
 
@@ -29,6 +31,7 @@ def note_as_sent(turn: Turn, call: ModelCall) -> None:
 
 
 async def text_reply(turn: Turn, call: ModelCall) -> Outcome | None:
+    """Judges a reply that came as text. If it cannot be used as it is, a model or the user may be asked about it."""
     if not (result := call.text_result):
         return None
     judged = await _read(turn, streaming.as_read(turn, result))
@@ -95,13 +98,15 @@ def say_what_ran(turn: Turn, result: ToolResult) -> None:
 
 async def _read(turn: Turn, reply: Reply) -> JudgedReply:
     """Adds to the reply what the chat knows about it, and reads it off the event loop."""
+    # An envelope in strict JSON is never taken for a copy, which saves a look through the history.
+    is_envelope = isinstance(value := strict.parsed(reply.text), dict) and "tool_name" in value
     reply = replace(
         reply,
         answers=retrying.last_refusal(turn),
         listings=editor_listings.named_in(turn, reply.text),
         was_told_of_several=habits.has_made(turn, Cause.SEVERAL),
         narrates=text_around_call.narrates(turn),
-        earlier=turn.agent.texts_shown if strict.parsed(reply.text) is None else (),
+        earlier=() if is_envelope else turn.agent.texts_shown,
     )
     return JudgedReply(reply, await asyncio.to_thread(turn.reviewer.read, reply))
 
