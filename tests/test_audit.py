@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from misformat_guard import paths, settings
@@ -134,6 +135,8 @@ def test_bad_files_are_named_and_the_rest_go_on_unchanged(tmp_path, capsys):
         "other": (b"[1]", "not an Agent Zero chat"),
         "binary": (b"\xc3\x28\xff", "not UTF-8"),
         "history": (b'{"agents": [{"history": "[1]"}]}', "damaged"),
+        "empty": (b"\n", "it is empty"),
+        "backup": (b"PK\x03\x04\xff", "unpack it"),
         "deep": (b"[" * 100_000, "damaged"),
     }
     for name, (data, _) in bad.items():
@@ -143,7 +146,7 @@ def test_bad_files_are_named_and_the_rest_go_on_unchanged(tmp_path, capsys):
     out, err = capsys.readouterr()
     for name, (_, why) in bad.items():
         assert any(f"{name}.json" in line and why in line for line in err.splitlines())
-    assert "6 of 6 files" in err and "1  it was cut off" in out and "Good\\u001b" in out and "\x1b" not in out
+    assert "8 of 8 files" in err and "1  it was cut off" in out and "Good\\u001b" in out and "\x1b" not in out
     assert {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()} == before
 
 
@@ -360,9 +363,34 @@ def test_a_call_copied_from_an_earlier_result_is_still_asked_about(audit):
     assert audit(chat(user(), *messages))["narrated_calls_asked"] == 2
 
 
+MANUAL = (paths.ROOT / "docs/audit.md").read_text()
+
+
 def test_the_example_in_the_manual(tmp_path, capsys):
     tasks = [model(FENCED), warning(), model(LS), result()], [model(LS), result(BUSY)], [model(LS), result()]
     save(tmp_path, chat(*(each for steps in tasks for each in (user(), *steps, model(DONE)))))
-    assert main(["audit", str(tmp_path)]) == 0
-    example = (paths.ROOT / "docs/audit.md").read_text().split("```text\n")[1].split("```")[0]
+    [command] = re.findall(r"^misformat-guard ([^#\n]+)", MANUAL, re.M)
+    assert main([word.replace("/a0/usr/chats", str(tmp_path)) for word in command.split()]) == 0
+    [example] = re.findall(r"```text\n(.*?)```", MANUAL, re.S)
     assert capsys.readouterr().out.startswith(example)
+
+
+def test_the_manual_lists_the_keys_of_the_report(audit):
+    found = audit(chat(user(), model(DONE)))
+    cells = re.findall(r"^\| (`.*?) \|", MANUAL, re.M)
+    keys = {*found, *(f"tasks.{key}" for key in found["tasks"])} - {"tasks"}
+    assert set(re.findall(r"`(.*?)`", " ".join(cells))) == keys
+
+
+@pytest.mark.parametrize(
+    ("count", "lines"),
+    [
+        (1, ["1  task ended in silence", "at the cost of one request\n", "1 reply (1 refused, 0 repaired); 1 turn "]),
+        (2, ["2  tasks ended in silence", "of one request each\n", "2 replies (2 refused, 0 repaired); 2 turns "]),
+    ],
+)
+def test_the_words_agree_with_the_count(tmp_path, capsys, count, lines):
+    save(tmp_path, chat(*(each for _ in range(count) for each in (user(), model(CUT)))))
+    assert main(["audit", str(tmp_path)]) == 0
+    out = capsys.readouterr().out
+    assert all(line in out for line in lines) and "|" not in out

@@ -61,7 +61,8 @@ def _work(run: _Run, folder: Path, replay: Replay) -> None:
                 run.done += 1
         run.report = report.as_dict()
     except Exception as error:  # This runs in the background, so no caller would see the error.
-        run.failure = f"The audit failed after {run.done} chats: {getattr(error, 'strerror', type(error).__name__)}."
+        why = getattr(error, "strerror", None) or type(error).__name__
+        run.failure = f"The audit failed after {summary.counted(run.done, '<chat|chats>')}: {why}."
     finally:
         run.running = False
 

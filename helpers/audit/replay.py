@@ -17,7 +17,7 @@ from .saved_chats import SavedChat, SavedTurn
 GIVE_UP, HELD_ANSWER = "unusable_replies", "held_answer"
 PHRASES = {str(each): each.phrase for each in (*Fix, *Cause, *Kind)} | {
     GIVE_UP: "unusable replies in a row",
-    HELD_ANSWER: "it answered while a swallowed command had still not run",
+    HELD_ANSWER: "it answered although a command never ran",
 }
 
 

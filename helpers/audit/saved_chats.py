@@ -102,8 +102,14 @@ def files(path: Path) -> Iterator[Path]:
 
 def read(file: Path) -> SavedChat:
     """Reads one saved chat. Raises OSError, or ValueError with the cause."""
+    content = file.read_bytes()
+    if not content.strip():
+        raise ValueError("it is empty")
+    # Agent Zero's backups are ZIP files.
+    if content.startswith(b"PK\x03\x04"):
+        raise ValueError("it is a ZIP file; unpack it, and audit the chats folder in it")
     try:
-        data = json.loads(paths.decode(file.read_bytes()))
+        data = json.loads(paths.decode(content))
         if not isinstance(data, dict) or not isinstance(data.get("agents"), list):
             raise ValueError("it is not an Agent Zero chat")
         return _chat(data)

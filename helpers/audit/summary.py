@@ -1,10 +1,12 @@
 """An audit's main findings in words, for the terminal and the dashboard alike."""
 
+import re
 from typing import Any
 
 from .replay import PHRASES
 
 Rows = list[tuple[int, str]]
+_ONE_OR_MANY = re.compile(r"<([^<|>]*)\|([^<|>]*)>")
 
 
 def lead(report: dict[str, Any]) -> list[str]:
@@ -13,7 +15,8 @@ def lead(report: dict[str, Any]) -> list[str]:
     if not tasks["total"]:
         return ["These chats hold no task to judge."]
     affected, clean = (sum(tasks[key].values()) for key in ("affected", "clean"))
-    sentences = [f"{affected:,} of {_tasks(tasks['total'])} had a reply that Agent Zero v2.6 would drop or alter."]
+    total = counted(tasks["total"], "<task|tasks>")
+    sentences = [f"{affected:,} of {total} had a reply that Agent Zero v2.6 would drop or alter."]
     if affected:
         sentences.append(
             "Of those, the plugin would carry {carried:,} with no extra request, "
@@ -23,7 +26,7 @@ def lead(report: dict[str, Any]) -> list[str]:
         cost = "the plugin would ask the model again in {asked:,} and stop a loop in {stopped:,}.".format_map(
             tasks["clean"]
         )
-        sentences.append(f"Of the {_tasks(clean)} not affected, {cost}")
+        sentences.append(f"Of the {counted(clean, '<task|tasks>')} not affected, {cost}")
     return sentences
 
 
@@ -32,42 +35,53 @@ def sections(report: dict[str, Any]) -> dict[str, Rows]:
     tasks, endings, host = report["tasks"], report["tasks"]["endings"], report["bare_host"]
     found = {
         "What happened in these chats": [
-            (endings["answered"], "tasks reached an answer"),
-            (tasks["answered_with_work_undone"], "of those answers followed work that was not done"),
-            (endings["died"], "tasks died with no action, answer or reason"),
-            (endings["unfinished"], "tasks were stopped, hit an error or were still running"),
-            (report["swallowed_commands"], "commands never ran, because the terminal was busy"),
-            (report["ran_damaged"], "calls ran although they were damaged"),
+            (endings["answered"], "<task|tasks> reached an answer"),
+            (tasks["answered_with_work_undone"], "<answer|answers> followed work that was not done"),
+            (endings["died"], "<task|tasks> ended in silence, with no answer and no error"),
+            (endings["unfinished"], "<task was|tasks were> stopped, hit an error or <was|were> still running"),
+            (report["swallowed_commands"], "<command|commands> never ran, because the terminal was busy"),
+            (report["ran_damaged"], "<call|calls> ran with a fault that can change <its|their> meaning"),
         ],
         "What Agent Zero v2.6 would do without the plugin": [
-            (host["dropped"], "replies would be dropped, so that nothing runs"),
-            (host["altered"], "calls would run with altered arguments"),
-            (host["at_risk"], "calls have text after them, and run only if the stream pauses before it"),
-            (tasks["clean_but_at_risk"], "tasks have only that risk, and are counted as unaffected"),
+            (host["dropped"], "<reply|replies> would be dropped, so that nothing runs"),
+            (host["altered"], "<call|calls> would run with altered arguments"),
+            (host["at_risk"], "<call is|calls are> followed by text, and would run only if the stream pauses there"),
+            (tasks["clean_but_at_risk"], "<task has|tasks have> only that risk, and <counts|count> as not affected"),
         ],
         "What the plugin would do": [
-            (report["outcomes"]["repaired"], "replies would be repaired"),
-            (report["outcomes"]["refused"], "replies would be refused, at the cost of one request each"),
-            (report["loops"], "loops would be stopped"),
-            (report["steps_saved"], "steps would be saved by those stops"),
+            (report["outcomes"]["repaired"], "<reply|replies> would be repaired"),
+            (report["outcomes"]["refused"], "<reply|replies> would be refused, at the cost of one request<| each>"),
+            (report["loops"], "<loop|loops> would be stopped"),
+            (report["steps_saved"], "<step|steps> would be saved by stopping loops"),
             *(
-                (count, f"tasks that reached an answer would be stopped for {PHRASES[rule]}")
+                (count, f"<task|tasks> that reached an answer would be stopped for {PHRASES[rule]}")
                 for rule, count in tasks["answered_stop_rules"].items()
             ),
             *(
-                (count, f"unaffected tasks would cost a request for a reply: {PHRASES[cause]}")
+                (count, f"<task that was|tasks that were> not affected would have a reply sent back: {PHRASES[cause]}")
                 for cause, count in tasks["clean_asked_about"].items()
             ),
         ],
         "Left out, or known only in part": [
-            (report["from_log"], "replies survive only in the log, and are judged with the results shown there"),
-            (report["outside_tasks"], "replies of subordinates are judged, but fit no task"),
-            (report["not_judged"], "replies are not judged, because the log keeps only a part of them"),
-            (report["unreadable_files"], "files could not be read"),
+            (
+                report["from_log"],
+                "<reply is|replies are> judged from the chat's log, because its history lacks <it|them>",
+            ),
+            (report["outside_tasks"], "<reply|replies> of subordinates <is|are> judged, but <fits|fit> no task"),
+            (report["not_judged"], "<reply is|replies are> not judged, because the chat has not kept the whole text"),
+            (report["tasks_not_judged"], "<task is|tasks are> not counted, because the chat holds no reply to judge"),
+            (report["unreadable_files"], "<file|files> could not be read"),
         ],
     }
-    return {title: kept for title, rows in found.items() if (kept := [row for row in rows if row[0]])}
+    worded = {title: [(n, _agreeing(n, words)) for n, words in rows if n] for title, rows in found.items()}
+    return {title: rows for title, rows in worded.items() if rows}
 
 
-def _tasks(count: int) -> str:
-    return f"{count:,} task" if count == 1 else f"{count:,} tasks"
+def counted(count: int, words: str) -> str:
+    """Returns the count and the words after it, so that "<task|tasks>" gives "1 task" or "2 tasks"."""
+    return f"{count:,} {_agreeing(count, words)}"
+
+
+def _agreeing(count: int, words: str) -> str:
+    """Chooses the singular or the plural of each pair of words in angle brackets."""
+    return _ONE_OR_MANY.sub(r"\1" if count == 1 else r"\2", words)

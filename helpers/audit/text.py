@@ -6,14 +6,22 @@ from typing import Any
 from . import summary
 from .replay import PHRASES
 
+_VERDICTS = {
+    "clean": "valid as sent",
+    "repaired": "repaired",
+    "answered": "plain text, taken as the answer",
+    "refused": "refused, so that the model is asked again",
+}
+
 
 def for_people(report: dict[str, Any]) -> str:
+    """Returns the report as text: the summary first, and then the verdicts, faults, tools and worst chats."""
     outcomes, replies = report["outcomes"], report["replies"]
     tools = ((row["replies"], f"{row['tool']}: {_faults(row)}") for row in report["tools"])
     sections: dict[str, Iterable[tuple[int, str]]] = {
         **summary.sections(report),
-        f"The plugin's verdicts on {replies:,} replies": (
-            (n, f"{name} ({n / replies:.1%})") for name, n in outcomes.items() if replies
+        f"The plugin's verdicts on {summary.counted(replies, '<reply|replies>')}": (
+            (n, f"{_VERDICTS[name]} ({n / replies:.1%})") for name, n in outcomes.items() if n
         ),
         "Repaired, by fault": ((n, PHRASES[name]) for name, n in report["fixes"].items()),
         "Refused, by fault": ((n, PHRASES[name]) for name, n in report["causes"].items()),
@@ -38,8 +46,12 @@ def _faults(row: dict[str, Any]) -> str:
 
 
 def _chat_lines(chat: dict[str, Any]) -> tuple[str, str]:
-    return (
-        f"  {chat['name'] or chat['id'] or 'Unnamed'} ({chat['file']})",
-        f"    replies: {chat['replies']:,} ({_faults(chat)}); turns died: {chat['turns_died']:,}; "
-        f"loops: {chat['loops']:,}; steps saved: {chat['steps_saved']:,}; ran damaged: {chat['ran_damaged']:,}",
-    )
+    harms = {
+        "ran_damaged": "<call|calls> ran damaged",
+        "turns_died": "<turn|turns> ended in silence",
+        "loops": "<loop|loops> would be stopped",
+        "steps_saved": "<step|steps> would be saved",
+    }
+    facts = [f"{summary.counted(chat['replies'], '<reply|replies>')} ({_faults(chat)})"]
+    facts += [summary.counted(chat[key], words) for key, words in harms.items() if chat[key]]
+    return f"  {chat['name'] or chat['id'] or 'Unnamed'} ({chat['file']})", f"    {'; '.join(facts)}"
