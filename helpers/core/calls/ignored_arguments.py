@@ -19,11 +19,18 @@ _PART_OF_FILE = re.compile(
 )
 _TRIAL = re.compile(r"dryrun|preview|simulate")
 _ELSEWHERE = re.compile(rf"{_TRIAL.pattern}|cwd|(work(ing)?)?dir(ectory)?|folder|host|container|env")
-_PLACE = re.compile(r"pos(ition)?|where|location|at|.*(after|before)|anchor|marker|section|range|op(eration)?|ifexists")
-_HARMLESS_FLAG = re.compile(r"overwrite|force|(create|make|mk).*|open.*|timeout|session|reset|id|replaceall|count")
+_HARMLESS = re.compile(
+    r"overwrite|force|(create|make|mk).*|open.*|timeout|session|reset|id|replaceall|count|destination|lang(uage)?"
+    r"|(file|content|mime)(type|name)|format|title|headline|summary|description|purpose|message|comment|notes?"
+    r"|thoughts?|reason(ing)?|explanation"
+)
+"""Matches the names of arguments that an edit can do without. The model is asked about any other that is unknown."""
+_REPLACES_FILE = re.compile(r"overwrite|replace|truncate")
+_NO = ("false", "no", "0")
 _PATCH_FORMS = (("old_text", "new_text"), ("patch_text",), ("edits",))
-_PATCHS_OWN = re.compile(r"(old|new|patch)text|edits|line(from|to)")
+_READ_BY_EDITOR = re.compile(r"action|path|(old|new|patch)text|edits|line(from|to)")
 _WHOLE_FILE_MODE = re.compile(r"(?i)w[bt+]?|write|overwrite|create|replace|text|0?o?[0-7]{3}")
+_APPEND_MODE = re.compile(r"(?i)a[bt+]?|append")
 
 
 def with_content_named(tool: str, args: dict[str, Any], fixes: set[Fix]) -> dict[str, Any]:
@@ -83,54 +90,62 @@ def _with_content(edit: dict[str, Any]) -> dict[str, Any]:
 
 def _in_write(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
     """Yields each argument that a write would ignore, and whether that would surely lose data."""
-    if args.get("overwrite") is False:
-        yield "overwrite", False
+    for key, value in args.items():
+        if _REPLACES_FILE.fullmatch(squashed(key)) and str(value).lower() in _NO:
+            yield key, False
     for key, value in _given(args).items():
         name = squashed(key)
         if name.endswith("mode"):
             if not _WHOLE_FILE_MODE.fullmatch(str(value)):
-                yield key, str(value).lower().startswith("a")
+                yield key, _APPEND_MODE.fullmatch(str(value)) is not None
         elif _PART_OF_FILE.fullmatch(name):
             yield key, True
-        elif _may_steer(name, value):
+        elif key not in ("action", "path", "content") and _may_steer(name, value, "write", args.get("content")):
             yield key, False
 
 
 def _in_patch(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
     """Yields each argument that a patch would ignore, and whether that would surely lose data."""
     edits = [edit for edit in args.get("edits") or () if isinstance(edit, dict)]
-    deletes = any(not edit.get("content") for edit in edits)
+    deletes = any(not edit.get("content") for edit in edits) or bool(args.get("old_text") and not args.get("new_text"))
     for key, value in _given(args).items():
-        if _PATCHS_OWN.fullmatch(name := squashed(key)):
+        if _READ_BY_EDITOR.fullmatch(name := squashed(key)):
             continue
         if deletes and _NEW_TEXT.fullmatch(name):
             yield key, True
-        elif _may_steer(name, value):
+        elif _may_steer(name, value, "patch", "replace", args.get("new_text")):
             yield key, False
     for edit in edits:
-        if "to" not in edit:
-            operation = "insert"
-        elif edit.get("content"):
-            operation = "replace"
-        else:
-            operation = "delete"
-        for key, value in _given(edit).items():
-            if key in ("from", "to", "content") or value == operation:
-                continue
-            if not edit.get("content") and (_NEW_TEXT.fullmatch(squashed(key)) or _OLD_TEXT.fullmatch(squashed(key))):
-                yield key, True
-            elif _may_steer(squashed(key), value) or value in ("insert", "replace", "delete"):
-                yield key, False
+        yield from _in_line_edit(edit)
 
 
-def _may_steer(name: str, value: Any) -> bool:
-    """Tells whether an argument may change what is to be done.
+def _in_line_edit(edit: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    """Yields each key of one item of `edits` that the editor would ignore, and whether that would surely lose data."""
+    if "to" not in edit:
+        operation = "insert"
+    elif edit.get("content"):
+        operation = "replace"
+    else:
+        operation = "delete"
+    for key, value in _given(edit).items():
+        name = squashed(key)
+        # Beside a range and its new text, the old text only says what the range holds.
+        if key in ("from", "to", "content") or (operation == "replace" and _OLD_TEXT.fullmatch(name)):
+            continue
+        if not edit.get("content") and (_NEW_TEXT.fullmatch(name) or _OLD_TEXT.fullmatch(name)):
+            yield key, True
+        elif _may_steer(name, value, operation, edit.get("content")):
+            yield key, False
 
-    A flag, a number or a place may. A remark such as `description` does not.
+
+def _may_steer(name: str, value: Any, *done_anyway: Any) -> bool:
+    """Tells whether an unknown argument may change what is to be done.
+
+    It does not if it is a remark, or if its value is among `done_anyway`: the action, or the text that is written.
     """
-    if isinstance(value, int | float) or str(value).lower() == "true":
-        return not _HARMLESS_FLAG.fullmatch(name)
-    return bool(_PLACE.fullmatch(name)) or value in ("append", "prepend")
+    if name == "encoding":
+        return squashed(str(value)) not in ("utf8", "ascii")
+    return value not in done_anyway and not _HARMLESS.fullmatch(name)
 
 
 def _given(args: dict[str, Any]) -> dict[str, Any]:
@@ -141,6 +156,6 @@ def _given(args: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in args.items()
-        if (value and str(value).lower() not in ("false", "none", "null"))
-        or (type(value) is int and "insert" in key.lower())
+        if (value and str(value).lower() not in (*_NO, "none", "null"))
+        or (str(value) == "0" and "insert" in key.lower())
     }
