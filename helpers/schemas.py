@@ -11,6 +11,7 @@ _MAX_MESSAGE = 200
 
 
 def signature(schema: Any) -> Signature:
+    """Returns the arguments that the schema describes, with a validator for a call's values."""
     kinds = from_schema(schema)
     arguments = {name: Argument(kind, choices=_choices(schema["properties"][name])) for name, kind in kinds.items()}
     required = schema.get("required") if isinstance(schema, dict) else None
@@ -46,10 +47,13 @@ def _is_false_alarm(error: Any) -> bool:
 
 
 def _problem(error: Any) -> Problem:
+    """Turns one of the validator's errors into a problem that can be put to the model."""
     path = [str(part) for part in error.absolute_path]
     if error.validator == "required":
-        name = next(name for name in error.validator_value if name not in error.instance)
-        return Problem(Fault.MISSING, ".".join([*path, name]))
+        # There is one error for each missing key, and only its message says which. Draft 3 has the key in the path.
+        names = error.validator_value if isinstance(error.validator_value, list) else ()
+        missing = [name for name in names if error.message.startswith(repr(name))]
+        return Problem(Fault.MISSING, ".".join([*path, *missing[:1]]))
     if error.validator == "enum":
         return Problem(Fault.NOT_OFFERED, ".".join(path), ", ".join(map(str, error.validator_value))[:_MAX_MESSAGE])
     if error.validator == "type" and isinstance(error.validator_value, str):

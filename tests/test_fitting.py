@@ -4,6 +4,7 @@ import json
 
 import damage
 import pytest
+from misformat_guard import schemas
 from misformat_guard.core import catalog
 from misformat_guard.core.calls import fitting
 from misformat_guard.core.reviewer import Reply, Rules
@@ -325,6 +326,17 @@ WRITE, PATCH = {"action": "write", "path": "a", "content": "b"}, {"action": "pat
         *(("text_editor", WRITE | more, "refused") for more in ({"mode": "a"}, {"insert_line": 0}, {"oldText": "c"})),
         *(("text_editor", WRITE | more, "asked") for more in ({"position": "end"}, {"dry_run": True})),
         *(("text_editor", WRITE | more, "runs") for more in ({"append": "false"}, {"mode": "w"}, {"encoding": "utf8"})),
+        *(("text_editor", WRITE | more, "asked") for more in ({"offset": "10"}, {"lines": [3, 5]}, {"anhängen": "ja"})),
+        *(("text_editor", WRITE | more, "asked") for more in ({"overwrite": "no"}, {"options": {"append": True}})),
+        *(("text_editor", WRITE | more, "asked") for more in ({"encoding": "base64"}, {"mode": "auto"})),
+        *(("text_editor", WRITE | more, "runs") for more in ({"append": "no"}, {"method": "write"}, {"text": "b"})),
+        *(("text_editor", WRITE | more, "runs") for more in ({"description": "A list."}, {"language": "python"})),
+        ("text_editor", PATCH | {"edits": [{"from": 2, "to": 2, "replacement_text": "a"}]}, "asked"),
+        ("text_editor", PATCH | {"edits": [{"from": 2, "to_line": "3", "content": "a"}]}, "asked"),
+        ("text_editor", PATCH | {"edits": [{"from": 2, "old_text": "a", "new_text": "b"}]}, "asked"),
+        ("text_editor", PATCH | {"edits": [{"from": 2, "to": 2, "old_text": "a", "new_text": "b"}]}, "runs"),
+        ("text_editor", PATCH | {"old_text": "a", "new_text": "", "content": "b"}, "refused"),
+        ("text_editor", PATCH | {"old_text": "a", "new_text": "b", "content": "b"}, "runs"),
         ("text_editor", PATCH | {"edits": [{"from": 2, "to": 2, "old_text": "a"}]}, "refused"),
         ("text_editor", PATCH | {"edits": [{"from": 2, "end": 4, "content": "a"}]}, "asked"),
         ("text_editor", PATCH | {"edits": [{"from": 2, "to": 2, "action": "delete"}]}, "runs"),
@@ -343,3 +355,19 @@ def test_an_argument_that_the_tool_would_ignore(name, args, outcome):
 def test_a_model_that_wants_to_append_is_not_shown_a_write():
     assert fit("text_editor", {"path": "a", "content": "b", "append": True}).detail.example is None
     assert fit("text_editor", {"path": "a", "content": "b"}).detail.example.args == WRITE
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"required": ["heat", "door", "time"]},
+        {
+            "$schema": "http://json-schema.org/draft-03/schema#",
+            "properties": {name: {"required": True} for name in ("heat", "door", "time")},
+        },
+    ],
+    ids=["as a list", "as flags"],
+)
+def test_each_argument_that_a_schema_misses_is_named_once(schema):
+    pytest.importorskip("jsonschema")
+    assert [each.argument for each in schemas.signature(schema).problems({"door": 1})] == ["heat", "time"]
