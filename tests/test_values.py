@@ -15,6 +15,7 @@ ESCAPES = {
     "backspace": (r'x "a"\n\u001b[H\b', r'grep "a" \b', r'grep "a" \b'),
     "carriage return": (r'echo "a"\r\ncall b', r'echo "a"\ncall b', 'echo "a"\ncall b'),
     "tab": (r'echo "a"\ndel build\tmp', r'if "a":\n\t\tb()', 'if "a":\n\t\tb()'),
+    "form feed": (r'echo "a"\ndel src\f1', r"echo \"a\"\f", 'echo "a"\f'),
     "tab after a raw line break": ('echo \\"a\\"\ndel build\\tmp', r"echo \"a\"\tb", 'echo "a"\tb'),
     "umlaut": ('sch\\"on\nf\\"ur', 'a \\"b\\"\nc', 'a "b"\nc'),
     "continued line": (r'make "a" \\n  b\nls', r'printf "a\\n"\nls', 'printf "a\\n"\nls'),

@@ -45,7 +45,7 @@ _PAIR_BEFORE_NO_ESCAPE = re.compile(f'{_PAIR}[^"/bfnrtu]')
 _MANGLED_CODE_POINT = re.compile(r"\\u(?:u[0-9a-fA-F]{4}|\d[0-9a-fA-F]{1,2}(?![0-9a-fA-F]))")
 _UMLAUT = re.compile(r'\\"\{?[aouAOU]')
 _RETURN_IN_WORD = re.compile(r"\\r[a-z]")
-_TAB_OR_RETURN = re.compile(r"\\[tr]")
+_TAB_RETURN_OR_FEED = re.compile(r"\\(?:[tr]|f(?![a-zA-Z]))")
 _INDENT = re.compile(r"\\n(?: *+\\t)++")
 _CONTROL_CODE = re.compile(r"\\u00[01]")
 _IN_PATTERN_OR_REMARK = re.compile(
@@ -196,14 +196,14 @@ def _carriage_return_in_word(string: _String) -> bool:
     return not string.escapes_backslashes and bool(_RETURN_IN_WORD.search(string.text))
 
 
-def _tab_or_return(string: _String) -> bool:
-    r"""Tells whether a `\t` or a `\r` may be content, as in `del build\tmp`.
+def _tab_return_or_feed(string: _String) -> bool:
+    r"""Tells whether a `\t`, `\r` or `\f` may be content, as in `del build\tmp`.
 
     A model that left one thing unescaped may have left this backslash so too.
 
     Tabs that indent a line are spared: as text, `\n\t` would be a folder named n.
     """
-    return string.left_something_unescaped and _TAB_OR_RETURN.search(_INDENT.sub("", string.text)) is not None
+    return string.left_something_unescaped and _TAB_RETURN_OR_FEED.search(_INDENT.sub("", string.text)) is not None
 
 
 def _both_kinds_of_line_break(string: _String) -> bool:
@@ -260,7 +260,7 @@ DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _command_or_path,
     _carriage_return_in_word,
     _both_kinds_of_line_break,
-    _tab_or_return,
+    _tab_return_or_feed,
     _both_kinds_of_tab,
     _backspace_among_control_codes,
     _escaped_slash,
