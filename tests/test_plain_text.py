@@ -1,6 +1,8 @@
 """Plain text is the answer, or is asked about once."""
 
 import pytest
+from dialect_samples import WRITERS
+from misformat_guard.core.prose import rest_of_answer
 from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Answer, Call, Cause, Fault, Refusal
 from misformat_guard.review import Reviewer
@@ -42,3 +44,37 @@ def test_an_answer_that_loops_up_to_the_limit_is_a_loop_and_a_list_is_a_cut(gap)
         assert Reviewer().read(Reply(text[:-9], cut_off=True)).cause == cause
     for text, cause in ((looping, Cause.DEGENERATE), (counting, Cause.CUT_OFF)):
         assert Reviewer().read(Reply(answer(text)[:-14])).cause == cause
+
+
+@pytest.mark.parametrize("dialect", sorted(WRITERS.keys() - {"llama built-in", "llama tool_code"}))
+def test_the_tail_of_a_call_is_no_answer_in_any_dialect_that_closes_it_with_more_than_a_parenthesis(dialect):
+    sent = WRITERS[dialect]("code_execution_tool", {"runtime": "terminal", "code": "make all"})
+    assert isinstance(Reviewer().read(Reply(sent.partition("make ")[2], answers=Refusal(Cause.UNFINISHED))), Refusal)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['It holds {"a": "b"}', "Use [f('a')]", "1) one 2) 'two')", "Close it with `</text_editor>`", "Use text_editor"],
+)
+def test_an_answer_may_end_as_a_call_does(text):
+    assert Reviewer(Rules(nudge_unfinished=False)).review(text) == Answer(text)
+
+
+HEAD = "| name | size | owner |\n|---|---|---|\n"
+
+
+@pytest.mark.parametrize(
+    ("begun", "more", "starts_over"),
+    [
+        (f"{HEAD}| rye | 12 | ann |\n| oat | 7", f"{HEAD}| spelt | 31 | bo |\n| barley | 5 | cy |", False),
+        (
+            "/var/log/nginx/archive/a.log must stay, since the",
+            "job reads it.\n/var/log/nginx/archive/b.log can go.",
+            False,
+        ),
+        ("No", "t safe. Nobody should delete it.", False),
+        ("The cache was stale, so I have cleared it and th", "The cache was stale, so I cleared it.", True),
+    ],
+)
+def test_the_start_of_an_answer_is_dropped_only_if_the_next_text_says_it_again(begun, more, starts_over):
+    assert (rest_of_answer.after(begun, more) is None) == starts_over

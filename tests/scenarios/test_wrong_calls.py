@@ -176,6 +176,11 @@ def test_a_plain_rest_that_comes_only_after_a_refusal_is_kept_too(plain_host):
     assert plain_host.run([answer(f"{START}@").partition("@")[0], REST]).final.endswith(f"{START}\n\n{REST}")
 
 
+def test_a_rest_that_closes_the_answers_call_is_kept_too(plain_host):
+    run = plain_host.run([answer(f"{START}@").partition("@")[0], f'{REST}"}}}}'])
+    assert run.final.startswith("*[This answer may be incomplete") and run.final.endswith(f"{START}\n\n{REST}")
+
+
 def test_an_answer_that_starts_over_stands_alone(plain_host):
     assert plain_host.run([Reply(START, finish="length"), f"{START} {REST}"]).final == f"{START} {REST}"
 

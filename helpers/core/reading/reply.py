@@ -8,6 +8,7 @@ from ..calls import destruction, shape, stock
 from ..catalog import STOCK_TOOLS, Catalog
 from ..parsing import strict
 from ..parsing.json_reader import read_literal
+from ..parsing.syntax import END_TOKEN
 from ..verdict import MAX_BYTES, Answer, Call, Cause, Detail, Fault, Fix, Misread, Refusal, Verdict, join_surrogates
 from . import intent, unknown_forms
 from .intent import Intent
@@ -28,10 +29,10 @@ _END_MARKERS = re.compile(
 _WRAPPED = re.compile(
     r"\A(?:<(answer|response)>|(?:<\|\w++\|>(?:assistant)?)++)\s*+(?P<text>.*?)(?:</\1>\s*+)?\Z", re.S
 )
-_VALUE_CLOSER = r"""</(?:[^<>\n]{0,12}parameter|arg_value|param)>|<\|"\|>"""
+_VALUE_CLOSER = r"""</(?:[^<>\n]{0,12}parameter|arg_value(?::\w++)?|param)>|<\|"\|>"""
 _CLOSES_A_CALL = re.compile(
-    rf"""(?:(?P<braces>"\s*+\}}\s*+\}})|(?<![ `])(?:{_VALUE_CLOSER}|{dialects.CLOSERS}))
-        (?:[\s}}]|{_VALUE_CLOSER}|{dialects.CLOSERS}|{dialects.TRAILERS})*+\Z""".replace("\n        ", "")
+    rf"""(?:(?P<brackets>"\s*+\}}|["']\)\])|(?<![ `])(?:{_VALUE_CLOSER}|{dialects.CLOSERS}))"""
+    rf"""(?:[\s}})\]]|</[^<>\n]{{1,60}}>|{END_TOKEN}|{_VALUE_CLOSER}|{dialects.CLOSERS}|{dialects.TRAILERS})*+\Z"""
 )
 _BARELY_BEGUN = re.compile(
     r"""(?:\A|\n|:\ )[ \t]*+(?:
@@ -199,9 +200,9 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
             return Refusal(Cause.CUT_OFF if Fix.FENCE in found.fixes else Cause.EMPTY)
         if dialects.only_markup(text):
             return Refusal(Cause.UNREADABLE, markup=True)
-        if _is_end_of_call(text):
+        if _is_end_of_call(text, catalog):
             return Refusal(Cause.UNREADABLE, markup=True, detail=Detail(Fault.CALL_TAIL, {}))
-        if cause := _unfinished(text):
+        if cause := _cut_before_call(text):
             return Refusal(cause)
     if (start := unknown_forms.find(found.exposed, catalog)) is not None:
         before = intent.of_call(found.exposed[:start], "")
@@ -212,24 +213,29 @@ def _as_answer(found: Scan, catalog: Catalog, trust_text: bool) -> Answer | Refu
     return Answer(text if found.calls else _without_markers(text, Fix.THINK in found.fixes))
 
 
-def _is_end_of_call(text: str) -> bool:
+def _is_end_of_call(text: str, catalog: Catalog) -> bool:
     """Tells whether the text ends by closing a call that it never opened. A sentence before one stray tag is none."""
+    # Some dialects use the tool's name as the tag. "response" and "input" are also tags of other kinds.
+    last_tag = text.rstrip().rpartition("</")[2].removesuffix(">")
+    if "_" in last_tag and last_tag in catalog and f"</{last_tag}>" in text:
+        return f"<{last_tag}" not in text
     if not (found := _CLOSES_A_CALL.search(text[-200:])):
         return False
     before = text.removesuffix(found[0]).rstrip()
-    if found["braces"]:
-        return text.count("}") > text.count("{")
+    if found["brackets"]:
+        return text.count("}") + text.count("]") > text.count("{") + text.count("[")
     opens_them = any(f"<{tag}" in before for tag in re.findall(r"</(\w+)", found[0]))
     closes_a_value = re.search(_VALUE_CLOSER, found[0]) is not None
     return not opens_them and (closes_a_value or not before.endswith((".", "!", "?", "。")))
 
 
 def _without_markers(text: str, follows_reasoning: bool) -> str:
+    """Returns an answer without the model's end tokens, and without the tags that set it apart from its reasoning."""
     bare = text[:-200] + _END_MARKERS.sub("", text[-200:])
     return (_WRAPPED.sub(r"\g<text>", bare) if follows_reasoning else bare) or text
 
 
-def _unfinished(text: str) -> Cause | None:
+def _cut_before_call(text: str) -> Cause | None:
     """Returns the cause for refusing a reply that was cut off before it showed that it is a call, if any."""
     if _BARELY_BEGUN.search(text[-200:] if len(text) <= 200 else "." + text[-200:]):
         return Cause.CUT_OFF

@@ -12,7 +12,7 @@ from ...core.reading import pieces
 from ...core.reading.pieces import Piece
 from ...core.reviewer import Reply, is_cut_off
 from ...core.setup import SetupFault
-from ...core.verdict import Answer, Call, Cause, Refusal, Verdict
+from ...core.verdict import Answer, Call, Cause, Fault, Refusal, Verdict
 from ...host.model_call import ModelCall
 from ...host.notices import Notice
 from ...host.page import ShownNotice
@@ -33,12 +33,15 @@ def is_wanted(text: str, verdict: Verdict) -> bool:
 
 
 async def complete(turn: Turn, call: ModelCall, judged: JudgedReply) -> JudgedReply | None:
-    """Returns None if the model was not asked, or sent nothing that fits. Leaves one line in the chat."""
+    """Asks the model for the rest of a cut-off reply, and returns the verdict on the joined reply.
+
+    Returns None if the model was not asked, or sent nothing that fits. If it was asked, one line in the chat says so.
+    """
     # A model that could not go on last time is not asked to again.
     has_failed = (refusal := retrying.last_refusal(turn)) is not None and refusal.cause == Cause.CUT_OFF
     if has_failed or not is_wanted(judged.reply.text, judged.verdict):
         return None
-    asking, how = _Asking(turn, call), "interrupted; nothing ran"
+    asking, how = _Continuation(turn, call), "interrupted; nothing ran"
     try:
         found = await asking.in_pieces(replace(judged.reply, text=judged.reply.text.lstrip(), cut_off=False))
         verdict = (found or judged).verdict
@@ -53,12 +56,15 @@ async def complete(turn: Turn, call: ModelCall, judged: JudgedReply) -> JudgedRe
     return found
 
 
-class _Asking:
+class _Continuation:
+    """The requests for the rest of one reply, and the line in the chat that reports on them."""
+
     def __init__(self, turn: Turn, call: ModelCall) -> None:
         self._turn, self._call, self.part, self.error = turn, call, 1, ""
         self.shown: ShownNotice | None = None
 
     async def in_pieces(self, reply: Reply) -> JudgedReply | None:
+        """Asks for one piece after another, until the reply is whole, a piece does not fit or a limit is reached."""
         turn, limit, judged = self._turn, _most_parts(self._turn), None
         by_prefill = limit > 1 and turn.agent.chat_model.may_take_prefill
         # A model that is told to go on may skip text or close a value early. In a call, that would be written or run.
@@ -90,14 +96,27 @@ class _Asking:
         verdict = await asyncio.to_thread(turn.reviewer.read, longer)
         if joined or isinstance(verdict, Call) or (isinstance(verdict, Refusal) and verdict.call):
             return JudgedReply(longer, verdict)
-        if not (begun := partial.answer(reply.text, turn.tools)):
+        answer = await asyncio.to_thread(self._answer_in_two_pieces, reply.text, written)
+        return JudgedReply(longer, answer) if answer else None
+
+    def _answer_in_two_pieces(self, cut: str, written: str) -> Answer | None:
+        """Returns a cut-off answer with the text that the model sent next, although the two do not overlap."""
+        turn = self._turn
+        if not (begun := partial.answer(cut, turn.tools)):
             return None
-        if not isinstance(plain := await asyncio.to_thread(turn.reviewer.read, Reply(written)), Answer):
+        more = turn.reviewer.read(Reply(written))
+        if isinstance(more, Refusal) and more.fault == Fault.CALL_TAIL:
+            # The model has gone on inside the call and closed it, without repeating its last words.
+            whole = turn.reviewer.read(Reply(cut + written))
+            text = stock.answer_of(whole) if isinstance(whole, Call) else None
+            more = Answer(text.removeprefix(begun)) if text else more
+        if not isinstance(more, Answer):
             return None
-        both = rest_of_answer.after(begun, plain.text)
-        return JudgedReply(longer, Answer(f"{turn.agent.prompt('maybe_incomplete')}\n\n{both}") if both else plain)
+        both = rest_of_answer.after(begun, more.text)
+        return Answer(f"{turn.agent.prompt('maybe_incomplete')}\n\n{both}") if both else more
 
     async def _ask(self, piece: Piece) -> str | None:
+        """Sends one request and counts its cost. Returns what the model wrote, or None if its output ran away."""
         turn, request = self._turn, RestRequest(self._turn.agent, self._turn.reviewer, piece)
         text = f"The reply was cut off. Asking for part {self.part} of at most {turn.settings.continue_cut_off}."
         notice = Notice(f"Reply cut off: asking for part {self.part}", text)
@@ -114,6 +133,7 @@ class _Asking:
 
 
 def _most_parts(turn: Turn) -> int:
+    """Returns how many parts a reply may have: fewer than the setting says if the model seems to be set up wrongly."""
     fault = setup_check.suspected(turn)
     if fault in (SetupFault.REASONING, SetupFault.STOP_SEQUENCE):
         # Each piece would end as this one did.

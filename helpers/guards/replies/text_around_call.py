@@ -21,11 +21,14 @@ _WORDS, _PREVIEW = 400, 2000
 
 @dataclass
 class Decisions:
+    """What came of the questions to the user since their last message."""
+
     went_unanswered: bool = False
     denied: list[Call] = field(default_factory=list)
 
 
 def narrates(turn: Turn) -> bool:
+    """Tells whether the model is known to narrate in this chat. A reset gives the chat a new log, and so forgets it."""
     return bool(turn.chat.load("narrates") == turn.chat.log_id)
 
 
@@ -81,6 +84,7 @@ async def ask_user(turn: Turn, judged: JudgedReply) -> Outcome | None:
 
 
 def block_denied(turn: Turn, call: ToolCall) -> Block | None:
+    """Blocks a call that would do what the user has denied, whichever agent of the chat makes it."""
     if not any(denials.covers(each, Call(call.name, call.args)) for each in turn.top.for_message(Decisions).denied):
         return None
     result = f"Not run. {turn.agent.prompt('degenerate.denied')} {turn.agent.prompt('degenerate.heed_user')}"
