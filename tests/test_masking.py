@@ -12,7 +12,7 @@ def test_a_secret_escaped_for_a_shell_or_markdown(spelling):
     assert masking.mask(f"use {spelling} now", SECRETS) == "use §§secret(KEY) now"
 
 
-@pytest.mark.parametrize("after", ["", "\n", " \r\n```", "\nmore text"])
+@pytest.mark.parametrize("after", ["", "\n", " \r\n```", "\nmore text", "...\n", "...\\n2 next", "… and more"])
 @pytest.mark.parametrize("part", ["my_$ecret pa", r"my\_\$ecr", "postgres://app:p"])
 def test_a_secret_cut_at_the_end_of_a_line_leaves_no_placeholder_to_copy(part, after):
     masked = masking.mask(f"use {part}{after}", SECRETS)

@@ -14,7 +14,8 @@ _MIN_LINE = 8
 _LINE_NUMBER = r"(?: *\d{1,7}(?:[ \t:]|\\{1,4}t))??"
 """Matches the number that the editor, `cat -n` and `grep -n` put before each line of a secret."""
 _SCHEME = re.compile(r"[\w+]+://")
-_LINE_END = re.compile(r"\\*+[ \t]*+(?:[\r\n]|\Z)")
+_CUT = re.compile(r"\\*+[ \t]*+(?:[\r\n…]|\.\.|\Z)")
+"""Matches the end of a line, or the dots after a line that the editor has cropped."""
 
 
 def placeholder(key: str) -> str:
@@ -75,7 +76,7 @@ def hide(text: str, secrets: Mapping[str, str]) -> Masked:
 
 
 def _hide_fragments(masked: Masked, key: str, value: str) -> None:
-    """Masks the start of a secret that is cut off at the end of a line. A URL's scheme alone is no secret."""
+    """Masks the start of a secret that is cut off. A URL's scheme alone is no secret."""
     scheme = _SCHEME.match(value)
     head = max(_MIN_FRAGMENT, scheme.end() + 1 if scheme else 0)
     # This mark differs from the usual placeholder. If the model copied that from history, the host would put the
@@ -85,7 +86,7 @@ def _hide_fragments(masked: Masked, key: str, value: str) -> None:
         length, end = head, found.end()
         while length < len(value) and (more := _pattern(value[length]).match(text, end)):
             length, end = length + 1, more.end()
-        if found.start() >= done and _LINE_END.match(text, end):
+        if found.start() >= done and _CUT.match(text, end):
             masked.values[mark], masked.spellings[mark] = value[:length], text[found.start() : end]
             pieces += [text[done : found.start()], mark]
             done = end

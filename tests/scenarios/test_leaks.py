@@ -39,6 +39,21 @@ def test_a_secret_of_several_lines_that_the_editor_has_shown(real_host, keeping,
     assert "secret(SSH" in stored(real_host) and not any(line in stored(real_host) for line in KEY_LINES)
 
 
+def test_a_secret_of_several_lines_does_not_shorten_its_file(real_host, keeping, tmp_path):
+    keeping('SSH="' + "\n".join(KEY_LINES) + '"\n')
+    (file := tmp_path / "a.conf").write_text("\n".join([*KEY_LINES, "port = 80\n"]))
+    insertion = call("text_editor", action="patch", path=str(file), edits=[{"from": 6, "content": "user = a"}])
+    assert len(real_host.run([insertion]).tools) == 1
+
+
+def test_a_long_secret_that_the_editor_has_cropped(real_host, keeping):
+    secret = bytes(range(256)).hex()
+    keeping(f"LONG={secret}\n")
+    listing = f"/w/id 1 lines\n>>>\n1 token = {secret[:400]}...\n<<<"
+    real_host.run([call("text_editor", str(n), action="read", path="/w/id") + "}" for n in range(8)], result=listing)
+    assert "secret(LONG, cut off)" in stored(real_host) and secret[:40] not in stored(real_host)
+
+
 def test_a_presets_key_that_its_provider_quotes(real_host):
     address = f"{real_host.provider.url}/v1"
     real_host.set_presets(Large={"provider": "other", "name": "large", "api_base": address, "api_key": "sk-large-4711"})
