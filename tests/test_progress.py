@@ -1,7 +1,8 @@
 """Each rule of progress, just under and at its limits."""
 
 import pytest
-from misformat_guard.core.loops import call_kinds
+from misformat_guard.core.attempts import CallRules, FinishedCall
+from misformat_guard.core.loops import call_kinds, results
 from misformat_guard.core.loops.progress import Attempt, Kind, Limit
 from misformat_guard.core.repeats import Tracker, result_digest
 
@@ -82,6 +83,24 @@ def test_a_sleep_beside_other_work_is_no_poll(code, waits):
 )
 def test_honest_work(nth):
     assert not any(verdicts(map(nth, range(200))))
+
+
+@pytest.mark.parametrize("error", ["context not found:\n{}", "anchor not found: {}"])
+def test_patches_that_keep_missing_are_stopped_although_the_editor_quotes_each(error):
+    tracker, found = Tracker(), []
+    for n in range(20):
+        args = {"action": "patch", "path": "a.py", "patch_text": f"-a{n}"}
+        missed = FinishedCall("text_editor", args, f"error patching a.py: {error.format(n)}")
+        found.append(CallRules().track(tracker, missed))
+    assert [each.kind for each in found if each and each.stop] == [Kind.FAILING_EDITS]
+
+
+@pytest.mark.parametrize(
+    ("result", "is_running"),
+    [('{"state": "running"}', True), ('{"state":"QUEUED"}', True), ('{"note": "running is fun"}', False)],
+)
+def test_a_long_result_says_that_a_job_is_going_only_in_a_value(result, is_running):
+    assert results.says_still_running(result + " " * 500) == is_running
 
 
 def test_a_second_stretch_gets_a_warning_of_its_own():

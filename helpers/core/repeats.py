@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .calls import stock
+from .loops import results
 from .loops.periodic_text import LineRuns
 from .loops.progress import RULES, Attempt, Kind, Limit, Progress
 
@@ -50,7 +51,10 @@ def result_digest(tool: str, result: str, failed: bool) -> str:
     """Returns a hash of the result, without the parts that change although nothing has happened.
 
     A clock or a count of tries is no progress. A new id is progress, since something was made, unless the call failed.
+    The editor quotes a patch that it rejects, which would make every miss look like a new error.
     """
+    if tool.partition(":")[0] in stock.EDITORS and (reason := results.edit_failure(result)):
+        result = result.partition(reason)[0] + reason
     return _digest("" if tool == stock.WAIT else _VOLATILE.sub("", _ID.sub("", result) if failed else result))
 
 

@@ -3,14 +3,17 @@
 import difflib
 import posixpath
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from .calls import batches, stock, suspects
+from .calls import batches, copies, stock, suspects
+from .edits import here_documents
+from .edits.workspace import Workspace
 from .loops import call_kinds, results
 from .verdict import Call
 
-_EDIT_ERROR = re.compile(r"error (?:patching|writing) .*?: (.+)")
 _MAX_WORDS = 100
+_CHANGE_OF_FOLDER = re.compile(r"\bcd \S+\s*(?:&&|;|\n)")
+_NO_FILES = Workspace()
 
 
 @dataclass(frozen=True)
@@ -20,61 +23,111 @@ class Undone:
     how: str
     """One of `not_run`, `swallowed` and `failed`. It is also the end of its prompt's name."""
     why: str = ""
+    version: str | None = None
+    """The version of the file that it was to edit, if that file is here."""
+    needs_only_waiting: bool = False
+    """Whether the swallowed command only looked at something, or was the one that the terminal is busy with."""
 
     @property
     def path(self) -> str:
-        is_edit = stock.editor_action(self.call.name, self.call.args) in ("write", "patch")
-        return str(self.call.args.get("path") or "") if is_edit else ""
+        return _edited_path(self.call)
 
 
 @dataclass
 class UndoneWork:
     items: list[Undone] = field(default_factory=list)
+    last_done: Call | None = None
+    """The latest call that ran and did more than look."""
 
     @property
     def swallowed(self) -> list[Undone]:
         return [each for each in self.items if each.how == "swallowed"]
 
-    def not_run(self, call: Call, why: str) -> None:
+    def not_run(self, call: Call, why: str, files: Workspace = _NO_FILES) -> None:
         """Notes a call that was refused, blocked or cut off."""
-        for name, args in suspects.single_calls(call):
-            if name != stock.RESPONSE:
-                self._add(Undone(Call(name, args), "not_run", why))
+        calls = [Call(name, args) for name, args in suspects.single_calls(call) if name != stock.RESPONSE]
+        self._add([Undone(each, "not_run", why) for each in calls], files)
 
-    def ran(self, call: Call, result: str, raised: bool = False) -> None:
+    def ran(self, call: Call, result: str, raised: bool = False, files: Workspace = _NO_FILES) -> None:
         """Notes a call that has reached its tool. It may have been swallowed, have failed, or make other work good."""
-        for job in batches.finished_jobs(call.name, call.args, result):
-            self.ran(Call(job.tool, job.args), job.result, job.raised)
-        failure = _EDIT_ERROR.match(result)
-        edit = Undone(call, "failed", failure[1] if failure else result.strip().partition("\n")[0])
-        if results.says_terminal_busy(call.args, result):
-            self._add(Undone(call, "swallowed"))
-        elif edit.path and (failure or raised):
-            self._add(edit)
-        elif call.name != stock.RESPONSE:
+        # Whatever has written to a file since, be it a script or a subordinate, has taken the place of its edit.
+        self.items = [each for each in self.items if not each.path or files.version(each.path) == each.version]
+        is_repeat = self.last_done is not None and _is_same_work(self.last_done, call)
+        only_looks = call_kinds.only_looks(call.name, call.args)
+        failure = result.strip().partition("\n")[0] if raised else results.edit_failure(result)
+        if jobs := batches.finished_jobs(call.name, call.args, result):
+            for job in jobs:
+                self.ran(Call(job.tool, job.args), job.result, job.raised, files)
+        elif call.name == stock.RESPONSE:
+            # A call that the answer itself shows was only quoted, and never meant to run.
+            answer = [str(stock.answer_of(call))]
+            self.items = [
+                each for each in self.items if each.how != "not_run" or not copies.stands_in(each.call, answer)
+            ]
+        elif results.says_terminal_busy(call.args, result):
+            self._add([Undone(call, "swallowed", needs_only_waiting=only_looks or is_repeat)], files)
+        elif _edited_path(call) and failure:
+            # A patch that has just been applied cannot be applied again, but its work is done.
+            self._add([] if is_repeat else [Undone(call, "failed", failure)], files)
+        else:
             self.items = [each for each in self.items if not _makes_good(call, each)]
+            if not only_looks:
+                self.last_done = None if raised else call
 
-    def _add(self, undone: Undone) -> None:
-        """Keeps only the latest try at each piece of work."""
-        self.items = [*(each for each in self.items if not _makes_good(undone.call, each)), undone]
+    def _add(self, tries: list[Undone], files: Workspace) -> None:
+        """Adds the tries in the place of earlier ones at the same work."""
+        kept = [each for each in self.items if not any(_makes_good(new.call, each) for new in tries)]
+        self.items = kept + [replace(new, version=files.version(new.path)) if new.path else new for new in tries]
+
+
+def _edited_path(call: Call) -> str:
+    is_edit = stock.editor_action(call.name, call.args) in ("write", "patch")
+    return str(call.args.get("path") or "") if is_edit else ""
+
+
+def _is_same_work(one: Call, other: Call) -> bool:
+    return one.name == other.name and (suspects.commands(one) or one.args) == (suspects.commands(other) or other.args)
 
 
 def _makes_good(call: Call, undone: Undone) -> bool:
     """Tells whether the call does what the undone one was to do, as far as the two calls show that."""
-    command = suspects.commands(call)
     if undone.path:
-        name = posixpath.basename(undone.path)
-        edits_it = posixpath.basename(Undone(call, "").path) == name
-        return edits_it or (name in command and call_kinds.may_change_files(command))
+        return _edits_the_file(call, undone)
     if undone.how == "swallowed":
-        return _is_alike(suspects.commands(undone.call), command)
+        return _runs_the_command(call, undone)
     # The model was told that the call had not run. If it then works on, that is its answer to the refusal.
     known_tool = undone.call.name.partition(":")[0] in (*stock.TERMINALS, *stock.EDITORS)
     return not known_tool or stock.changes_nothing(undone.call) or not stock.changes_nothing(call)
 
 
+def _edits_the_file(call: Call, undone: Undone) -> bool:
+    path, name, command = _edited_path(call), posixpath.basename(undone.path), suspects.commands(call)
+    if undone.version is not None:
+        return path == undone.path
+    # The file is on another machine, or its path was the mistake.
+    is_same_edit = call.args | {"path": undone.path} == undone.call.args
+    return (
+        is_same_edit or posixpath.basename(path) == name or (name in command and call_kinds.may_change_files(command))
+    )
+
+
+def _runs_the_command(call: Call, undone: Undone) -> bool:
+    if undone.needs_only_waiting:
+        return call.name == undone.call.name or call_kinds.only_looks(undone.call.name, undone.call.args)
+    command = suspects.commands(undone.call)
+    if path := _edited_path(call):
+        written = {posixpath.basename(each.path) for each in here_documents.writes(command) if each.body is not None}
+        return posixpath.basename(path) in written
+    return _is_alike(command, suspects.commands(call))
+
+
 def _is_alike(earlier: str, later: str) -> bool:
     """Tells whether most words of the earlier command come again in the later one, in their order."""
-    one, other = earlier.split()[:_MAX_WORDS], later.split()[: 2 * _MAX_WORDS]
+    one, other = _words(earlier)[:_MAX_WORDS], _words(later)[: 2 * _MAX_WORDS]
     shared = sum(block.size for block in difflib.SequenceMatcher(None, one, other, False).get_matching_blocks())
     return 2 * shared > len(one)
+
+
+def _words(command: str) -> list[str]:
+    """Lists the words without the folders, which another session may name in another way."""
+    return [posixpath.basename(word.rstrip("/")) for word in _CHANGE_OF_FOLDER.sub("", command).split()]

@@ -129,6 +129,85 @@ def test_what_stands_under_the_answer(plain_host, replies, not_done):
     assert plain_host.run(replies, result=missing_patch).not_done == not_done
 
 
+@pytest.mark.parametrize(
+    ("later", "writes", "is_done"),
+    [
+        (shell("python mend.py"), True, True),
+        (shell("cp /w/new.py shop.py"), True, True),
+        (shell("python shop.py > out.log"), False, False),
+        (editor("/elsewhere/shop.py", "write", content="a = 1"), False, False),
+    ],
+    ids=["a script", "a copy", "only named", "another file of that name"],
+)
+def test_a_failed_edit_is_made_good_by_whatever_writes_its_file(plain_host, shop, later, writes, is_done):
+    def result(name, args):
+        if args.get("old_text"):
+            return f"error patching {shop}: old_text not found"
+        if writes:
+            shop.write_text("a = 1\n")
+        return "ok"
+
+    run = plain_host.run([editor(shop, "patch", old_text="b", new_text="c"), later], result=result)
+    assert bool(run.not_done) != is_done
+
+
+def terminal(**args):
+    return call("code_execution_tool", **{"runtime": "terminal", **args})
+
+
+WAIT, TIMED_OUT = terminal(runtime="output"), "[SYSTEM: Returning control to agent after 30 seconds with no output.]"
+NOT_FOUND, HERE_DOCUMENT = "error patching /w/pump.conf: old_text not found", "cat > /w/a.txt <<'E'\na\nE"
+HISTORIES = {
+    "a patch that was applied, sent again": ([(MISS, "ok"), (editor("/w/b", "read"), "b"), (MISS, NOT_FOUND)], True),
+    "the same, after another change": ([(MISS, "ok"), (shell("git stash"), "ok"), (MISS, NOT_FOUND)], False),
+    "a misspelt path": (
+        [(MISS.replace("conf", "cnf"), "error patching /w/pump.cnf: file not found"), (MISS, "ok")],
+        True,
+    ),
+    "a path in quotes": (
+        [(editor('"/w/a"', "write", content="a"), None), (editor("/w/a", "write", content="a"), "")],
+        True,
+    ),
+    "an answer under another name": ([(call("final_answer", text="Seven."), None)], True),
+    "a call that was only quoted": (
+        [(f"The file says:\n{LS}\nIs that all?", None), (answer(f"It holds {LS}"), None)],
+        True,
+    ),
+    "a call that was only claimed": (
+        [(f"The file says:\n{LS}\nIs that all?", None), (answer("I ran ls."), None)],
+        False,
+    ),
+    "the running command, sent again": (
+        [(shell("make"), TIMED_OUT), (shell("make", "2"), BUSY), (WAIT, "Built.")],
+        True,
+    ),
+    "the same, never waited for": ([(shell("make"), TIMED_OUT), (shell("make", "2"), BUSY)], False),
+    "a swallowed wait": ([(shell("sleep 30; tail build.log"), BUSY), (WAIT, "Built.")], True),
+    "a swallowed empty command": ([(shell(""), BUSY), (WAIT, "Built.")], True),
+    "a swallowed read": ([(shell("cat /w/a"), BUSY), (editor("/w/a", "read"), "a")], True),
+    "swallowed work, and a wait": ([(shell("make test"), BUSY), (WAIT, "Built.")], False),
+    "a swallowed here-document": (
+        [(shell(HERE_DOCUMENT), BUSY), (editor("/w/a.txt", "write", content="a"), "ok")],
+        True,
+    ),
+    "run from its folder": ([(shell("python /w/a.py"), BUSY), (shell("cd /w && python a.py"), "ok")], True),
+    "only the folder is the same": ([(shell("cd /w && make test"), BUSY), (shell("cd /w && ls"), "ok")], False),
+}
+
+
+@pytest.mark.parametrize("history", HISTORIES)
+def test_work_that_was_done_in_another_way(plain_host, history):
+    steps, is_done = HISTORIES[history]
+    results = iter([result for _, result in steps if result is not None])
+    run = plain_host.run([reply for reply, _ in steps], result=lambda *call: next(results))
+    assert (bool(run.not_done), list(results)) == (not is_done, [])
+
+
+def test_every_call_of_a_refused_batch_is_listed(plain_host):
+    batch = call("parallel", tool_calls=[json.loads(shell(code)) for code in ("make", "a &amp;&amp; b")])
+    assert plain_host.run([batch]).not_done.count("did not run") == 2
+
+
 def test_a_superior_and_an_api_caller_get_the_line_too(real_host):
     run = real_host.run([call("call_subordinate", message="go", reset=True), MISS], result=missing_patch)
     assert "END\n\nNot done: the patch" in run.told("tool_result")[0] and run.not_done == ""

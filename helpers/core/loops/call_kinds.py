@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from ..calls.batches import BATCH_KEYS
-from ..calls.stock import EDITORS, PARALLEL, WAIT, editor_action
+from ..calls.stock import EDITORS, PARALLEL, WAIT, changes_nothing, editor_action
+from ..verdict import Call
 
 _SLEEPS = re.compile(r"(?:time\.)?sleep[ (]+[\d.]+[smh]?\)?|Start-Sleep[\w .-]*")
 _WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
@@ -47,6 +48,13 @@ def reads_log_or_status(tool: str, args: dict[str, Any]) -> bool:
     return _is_only(args.get("code"), _WATCHES, _FILTERS)
 
 
+def only_looks(tool: str, args: dict[str, Any]) -> bool:
+    """Tells whether the call does nothing but wait or read. So does an empty command."""
+    code = args.get("code")
+    reads = any(_is_only(code, needed, _WATCHES, _FILTERS, _READS) for needed in (_WATCHES, _READS))
+    return reads or code == "" or is_poll(tool, args) or changes_nothing(Call(tool, args))
+
+
 def _is_only(code: Any, needed: re.Pattern[str], *harmless: re.Pattern[str]) -> bool:
     """Tells whether the code writes nothing, has a `needed` command, and otherwise has only `harmless` ones."""
     if not isinstance(code, str) or len(code) >= 500 or _WRITES.search(code):
@@ -63,6 +71,7 @@ def is_named_as_reading(tool: str) -> bool:
 
 
 def may_change_files(command: str) -> bool:
+    """Tells whether the command looks as if it writes a file, as `sed -i` and `>` do."""
     return _EDITS.search(command) is not None
 
 

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+_UNFINISHED = r"(?:running|pending|queued|processing|in[ _-]progress|not ready)"
 # "Running 3 tests" reports what was done, not a state.
-_RUNNING = re.compile(
-    r"(?im)(?<!not )(?!^running \w)\b(?:running|pending|queued|processing|in[ _-]progress|not ready)\b"
-)
+_RUNNING = re.compile(rf"(?im)(?<!not )(?!^running \w)\b{_UNFINISHED}\b")
+_RUNNING_VALUE = re.compile(rf'(?i)": ?"{_UNFINISHED}"')
 # The second is what a busy terminal says if its job seems to wait for input. A command that ran has a longer wait.
 _BUSY = re.compile(
     r"(?:Terminal session \S+ might be still running\.|Potential dialog detected[^\n]* after 1 seconds)[^\n]*\s*\Z"
@@ -16,11 +16,19 @@ _SILENT = re.compile(
     r"|\[SYSTEM: No output returned[^\n]*)[.!]?\s*"
 )
 _SHELL_PROMPT = re.compile(r"(?m)^(?:\(\S+\) )?\S+@\S+[#$] *\Z")
+_EDIT_ERROR = re.compile(r"error (?:patching|writing) .*?: ([^:\n]+)")
 _UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
 
 
 def says_still_running(result: str) -> bool:
-    return len(result) < 500 and _RUNNING.search(result) is not None
+    """Tells whether the result says that a job is still going. A long one must say so in a value of its JSON."""
+    return (_RUNNING if len(result) < 500 else _RUNNING_VALUE).search(result) is not None
+
+
+def edit_failure(result: str) -> str:
+    """Returns why the editor rejected an edit, without the text that it quotes, or "" for any other result."""
+    found = _EDIT_ERROR.match(result)
+    return found[1] if found else ""
 
 
 def says_terminal_busy(args: dict[str, Any], result: str) -> bool:

@@ -10,6 +10,7 @@ from ...core.calls import stock, suspects
 from ...core.loops import results
 from ...core.undone import Undone, UndoneWork
 from ...core.verdict import Call, Cause
+from ...host.agent_files import AgentFiles
 from ...host.tool_call import Failure, ToolCall, ToolResult
 from ...review import explain
 from ...store.entries import EventKind
@@ -19,6 +20,7 @@ from ..turn import Turn
 
 MAX_LISTED = 3
 _HELD_A_CALL = (Cause.UNREADABLE, Cause.AMBIGUOUS, Cause.BACKSLASH, Cause.SEVERAL, Cause.NO_KEY, Cause.OWN_RESULT)
+"""A reply that is refused for one of these tried to make a call, even if no tool can be named."""
 
 
 @dataclass
@@ -32,10 +34,13 @@ class Reminded:
 
 
 def note_refusal(turn: Turn, asked: AskAgain) -> None:
+    """Notes the call of a refused reply as not run. A failed attempt at an answer is no work."""
     refusal = asked.refusal
     call = refusal.call or Call(partial.tool(asked.judged.raw, turn.tools) or "", {})
-    if (call.name or refusal.cause in _HELD_A_CALL) and refusal.cause != Cause.UNFINISHED:
-        turn.for_message(UndoneWork).not_run(call, explain(refusal, turn.label))
+    meant = (refusal.detail and refusal.detail.example) or call
+    is_answer = refusal.cause == Cause.UNFINISHED or meant.name == stock.RESPONSE
+    if (call.name or refusal.cause in _HELD_A_CALL) and not is_answer:
+        turn.for_message(UndoneWork).not_run(call, explain(refusal, turn.label), AgentFiles(turn.agent.raw))
 
 
 def note_call(turn: Turn, call: ToolCall) -> None:
@@ -55,27 +60,27 @@ def remind(turn: Turn, call: ToolCall) -> Block | None:
 
 
 def note_result(turn: Turn, result: ToolResult) -> None:
-    running, work = turn.for_step(Running), turn.for_message(UndoneWork)
+    """Notes what became of the call. Adds the line under an answer, and the notice to a swallowed command's result."""
+    running, work, files = turn.for_step(Running), turn.for_message(UndoneWork), AgentFiles(turn.agent.raw)
     call, running.call = running.call, None
     if call is None:
         return
     if result.block:
-        work.not_run(call, result.block.reason)
-    elif result.ends_turn:
-        if line := line_for_answer(turn):
-            event = Event(EventKind.NOT_DONE, "noted", line, _case(turn, work.items), "not_done_notes")
-            turn.effects.add_under_answer(result, line, event)
-    else:
-        work.ran(call, result.text)
-        if results.says_terminal_busy(call.args, result.text):
-            note = f"the busy terminal swallowed {_subject(turn, work.items[-1])}"
-            event = Event(EventKind.NOT_DONE, "warned", note, _case(turn, work.items[-1:]), "swallowed_commands")
-            turn.effects.add_text(result, turn.agent.prompt("repeat.busy_terminal"), event)
+        work.not_run(call, result.block.reason, files)
+        return
+    work.ran(call, result.text, files=files)
+    if result.ends_turn and (line := line_for_answer(turn)):
+        event = Event(EventKind.NOT_DONE, "noted", line, _case(turn, work.items), "not_done_notes")
+        turn.effects.add_under_answer(result, line, event)
+    elif results.says_terminal_busy(call.args, result.text):
+        note = f"the busy terminal swallowed {_subject(turn, work.items[-1])}"
+        event = Event(EventKind.NOT_DONE, "warned", note, _case(turn, work.items[-1:]), "swallowed_commands")
+        turn.effects.add_text(result, turn.agent.prompt("repeat.busy_terminal"), event)
 
 
 def note_failure(turn: Turn, failure: Failure) -> None:
     if (call := turn.for_step(Running).call) and failure.fault:
-        turn.for_message(UndoneWork).ran(call, failure.fault, raised=True)
+        turn.for_message(UndoneWork).ran(call, failure.fault, raised=True, files=AgentFiles(turn.agent.raw))
 
 
 def line_for_answer(turn: Turn) -> str:
@@ -91,7 +96,7 @@ def line_for_answer(turn: Turn) -> str:
 def _describe(turn: Turn, undone: Undone) -> str:
     call, why = undone.call, recap.as_plain(turn.mask.text(undone.why)).rstrip(".")
     if undone.path:
-        name = recap.as_code(turn.mask.text(posixpath.basename(undone.path)))
+        name = recap.as_code(posixpath.basename(turn.mask.text(undone.path)))
         what = turn.agent.prompt("undone.edit", action=stock.editor_action(call.name, call.args), file=name)
     elif suspects.commands(call):
         what = turn.agent.prompt("undone.command", command=_subject(turn, undone))
