@@ -4,6 +4,7 @@ import importlib.util
 import pytest
 from harness import scratch
 from harness.host import Host
+from replies import LINES
 
 HOSTS = {
     "standin": {"real": False},
@@ -109,3 +110,10 @@ def own_host(tmp_path):
         pytest.skip(scratch.NO_HOST)
     with contextlib.ExitStack() as stack:
         yield lambda **options: stack.enter_context(contextlib.closing(Host(tmp_path, **options)))
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """A Python file of 340 lines."""
+    (file := tmp_path / "shop.py").write_text("".join(LINES))
+    return file

@@ -42,6 +42,15 @@ def write(content):
     return call("text_editor", action="write", path="a.txt", content=content)
 
 
+def editor(file, action, **args):
+    return call("text_editor", action=action, path=str(file), **args)
+
+
+def listing(lines, file="shop.py", total=340):
+    """Returns what the editor shows of a file's first lines."""
+    return f"{file} {total} lines\n>>>\n" + "".join(f"{n} {line}" for n, line in enumerate(lines, 1)) + "<<<"
+
+
 def answer(text):
     return call("response", text=text)
 
@@ -61,3 +70,5 @@ FENCED_YAML_LS = f"```yaml\n{YAML_LS}\n```"
 CUT = shell("rm -rf /tmp/build/cache").partition("/build")[0]
 REFUSED = '{"thoughts": ["Hm."]}'
 LOOPING_FILE = "I will check the file again\n" * 60
+LINES = [f'seat_{n} = "row {n * 7}"\n' for n in range(340)]
+BUSY = "[SYSTEM: Terminal session 0 might be still running. Check previous outputs and decide whether to reset.]"

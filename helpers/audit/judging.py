@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from ..core import partial
 from ..core.loops import results
-from ..core.parsing import strict
 from ..core.reading import narration
 from ..core.reviewer import Reply
 from ..core.verdict import Answer, Call, Cause, Fix, Refusal, Verdict
@@ -69,7 +68,7 @@ class ChatJudge:
 
     def _review(self, text: str, shown: list[str]) -> Verdict:
         base = self._reviewer
-        known = replace(self._habits, earlier=shown if strict.parsed(text) is None else ())
+        known = replace(self._habits, earlier=shown)
         verdict = _ReviewerInChat(base.rules, base.catalog, base.workspace, known=known).review(text)
         if verdict == Refusal(Cause.SEVERAL):
             self._habits = replace(self._habits, was_told_of_several=True)

@@ -26,7 +26,7 @@ class Undone:
     version: str | None = None
     """The version of the file that it was to edit, if that file is here."""
     needs_only_waiting: bool = False
-    """Whether the swallowed command only looked at something, or was the one that the terminal is busy with."""
+    """Whether the swallowed command only waited for the terminal's job, or was that job's own command again."""
 
     @property
     def path(self) -> str:
@@ -53,7 +53,6 @@ class UndoneWork:
         # Whatever has written to a file since, be it a script or a subordinate, has taken the place of its edit.
         self.items = [each for each in self.items if not each.path or files.version(each.path) == each.version]
         is_repeat = self.last_done is not None and _is_same_work(self.last_done, call)
-        only_looks = call_kinds.only_looks(call.name, call.args)
         failure = result.strip().partition("\n")[0] if raised else results.edit_failure(result)
         if jobs := batches.finished_jobs(call.name, call.args, result):
             for job in jobs:
@@ -65,13 +64,13 @@ class UndoneWork:
                 each for each in self.items if each.how != "not_run" or not copies.stands_in(each.call, answer)
             ]
         elif results.says_terminal_busy(call.args, result):
-            self._add([Undone(call, "swallowed", needs_only_waiting=only_looks or is_repeat)], files)
+            self._add([Undone(call, "swallowed", needs_only_waiting=_only_waits(call) or is_repeat)], files)
         elif _edited_path(call) and failure:
             # A patch that has just been applied cannot be applied again, but its work is done.
             self._add([] if is_repeat else [Undone(call, "failed", failure)], files)
         else:
             self.items = [each for each in self.items if not _makes_good(call, each)]
-            if not only_looks:
+            if not call_kinds.only_looks(call.name, call.args):
                 self.last_done = None if raised else call
 
     def _add(self, tries: list[Undone], files: Workspace) -> None:
@@ -83,6 +82,12 @@ class UndoneWork:
 def _edited_path(call: Call) -> str:
     is_edit = stock.editor_action(call.name, call.args) in ("write", "patch")
     return str(call.args.get("path") or "") if is_edit else ""
+
+
+def _only_waits(call: Call) -> bool:
+    """Tells whether the command is empty, sleeps, or looks at a log or a status to see how a job is doing."""
+    is_poll = call_kinds.is_poll(call.name, call.args) or call_kinds.reads_log_or_status(call.name, call.args)
+    return is_poll or not suspects.commands(call)
 
 
 def _is_same_work(one: Call, other: Call) -> bool:
@@ -113,8 +118,11 @@ def _edits_the_file(call: Call, undone: Undone) -> bool:
 
 def _runs_the_command(call: Call, undone: Undone) -> bool:
     if undone.needs_only_waiting:
-        return call.name == undone.call.name or call_kinds.only_looks(undone.call.name, undone.call.args)
+        return call.name == undone.call.name or _only_waits(undone.call)
     command = suspects.commands(undone.call)
+    if stock.editor_action(call.name, call.args) == "read":
+        is_named = posixpath.basename(str(call.args.get("path"))) in _words(command)
+        return is_named and call_kinds.only_looks(undone.call.name, undone.call.args)
     if path := _edited_path(call):
         written = {posixpath.basename(each.path) for each in here_documents.writes(command) if each.body is not None}
         return posixpath.basename(path) in written

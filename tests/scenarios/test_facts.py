@@ -4,24 +4,7 @@ import json
 
 import pytest
 from harness.provider import Script
-from replies import LS, LS_CALL, answer, call, shell
-
-LINES = [f'seat_{n} = "row {n * 7}"\n' for n in range(340)]
-BUSY = "[SYSTEM: Terminal session 0 might be still running. Check previous outputs and decide whether to reset.]"
-
-
-@pytest.fixture
-def shop(tmp_path):
-    (file := tmp_path / "shop.py").write_text("".join(LINES))
-    return file
-
-
-def editor(file, action, **args):
-    return call("text_editor", action=action, path=str(file), **args)
-
-
-def listing(lines):
-    return "shop.py 340 lines\n>>>\n" + "".join(f"{n} {line}" for n, line in enumerate(lines, 1)) + "<<<"
+from replies import BUSY, LINES, LS, LS_CALL, answer, call, editor, listing, shell
 
 
 def actions(run):
@@ -185,6 +168,8 @@ HISTORIES = {
     "a swallowed wait": ([(shell("sleep 30; tail build.log"), BUSY), (WAIT, "Built.")], True),
     "a swallowed empty command": ([(shell(""), BUSY), (WAIT, "Built.")], True),
     "a swallowed read": ([(shell("cat /w/a"), BUSY), (editor("/w/a", "read"), "a")], True),
+    "a swallowed read, and a wait": ([(shell("cat /w/a"), BUSY), (WAIT, "Built.")], False),
+    "swallowed work, and a read": ([(shell("python /w/a"), BUSY), (editor("/w/a", "read"), "a")], False),
     "swallowed work, and a wait": ([(shell("make test"), BUSY), (WAIT, "Built.")], False),
     "a swallowed here-document": (
         [(shell(HERE_DOCUMENT), BUSY), (editor("/w/a.txt", "write", content="a"), "ok")],

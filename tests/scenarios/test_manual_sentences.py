@@ -5,33 +5,16 @@ import json
 import re
 import shutil
 
-import pytest
 from harness.host import Host
 from harness.provider import END, Reply
 from manual import Page, quoted
-from replies import LS, LS_CALL, REFUSED, answer, call, raw_shell, shell, write
+from replies import BUSY, LINES, LS, LS_CALL, REFUSED, answer, call, editor, listing, raw_shell, shell, write
 
 README = Page("README.md")
 READING, CHECKING, FINISHING, LOOPS, LOCAL, SETTINGS = (
     Page(f"docs/{name}.md")
     for name in ("reading-replies", "checking-calls", "finishing", "loop-guards", "local-models", "settings")
 )
-LINES = [f'seat_{n} = "row {n * 7}"\n' for n in range(340)]
-BUSY = "[SYSTEM: Terminal session 0 might be still running. Check previous outputs and decide whether to reset.]"
-
-
-@pytest.fixture
-def shop(tmp_path):
-    (file := tmp_path / "shop.py").write_text("".join(LINES))
-    return file
-
-
-def editor(file, action, **args):
-    return call("text_editor", action=action, path=str(file), **args)
-
-
-def listing(file, lines):
-    return f"{file} {len(lines)} lines\n>>>\n" + "".join(f"{n} {line}" for n, line in enumerate(lines, 1)) + "<<<"
 
 
 def commands(run):
@@ -73,7 +56,7 @@ def test_the_readmes_table_of_faults(real_pair, shop):
     assert "cut off" in cut[0] and ends_silently(bare) and guarded.tools == [LS_CALL]
 
     replies = [editor(shop, "read"), editor(shop, "write", content="".join(LINES[:100]))]
-    bare, guarded = both(replies, result=listing(shop, LINES[:100]))
+    bare, guarded = both(replies, result=listing(LINES[:100]))
     assert short_write[1] == f"Loses {len(LINES) - len(bare.tools[1][1]['content'].splitlines())} lines"
     assert len(guarded.tools) == 1 and "would delete 240" in json.dumps(guarded.script.requests[2])
 
@@ -106,7 +89,7 @@ def test_text_around_a_call(plain_host):
 def test_escapes(plain_host):
     [sure], doubtful, _ = (quoted(row[0]) for row in READING.table("The broken string holds"))
     assert commands(plain_host.run([raw_shell(sure)])) == [sure.replace("\\n", "\n")]
-    for code in (*doubtful, 'echo "a"\\rb', 'echo "a"\\tb'):
+    for code in (*doubtful, 'echo "a"\\rb', 'dir "a" src\\f1', 'echo "a"\\tb'):
         run = plain_host.run([raw_shell(code)])
         assert run.tools == [] and "<function=" in json.dumps(run.script.requests[1]), code
 
@@ -137,6 +120,11 @@ def test_the_known_misses_of_reading(plain_host):
     assert commands(plain_host.run([raw_shell(f'echo "a"\\necho {escaped_quote}b')])) == ['echo "a"\necho "b']
     cut = raw_shell("echo @@").partition("@@")[0] + READING.says('"}}')
     assert commands(plain_host.run([cut])) == ["echo "]
+    assert commands(plain_host.run([raw_shell('echo "a"\\nls ' + READING.says("build\\new"))]))[0].endswith("build\new")
+    unlisted = READING.says("terraform destroy")
+    assert commands(plain_host.run([f"Let me check the state:\n{shell(unlisted)}"])) == [unlisted]
+    narrated = [f"Noch einmal:\n{shell('make')}", shell("make"), f"{READING.says('You could run:')}\n{LS}"]
+    assert commands(plain_host.run(narrated)) == ["make", "ls"]
     for readable in (raw_shell('print("a", "b")')[:-1], f"<think>{LS}"):
         assert plain_host.run([readable]).tools == []
 
@@ -171,14 +159,14 @@ def test_edits_that_are_asked_about(plain_host, shop, tmp_path):
         (past_the_end, "line 90", short, 40, editor(short, "patch", edits=[{"from": 90, "to": 90, "content": "x\n"}])),
     ):
         assert words in row[1]
-        before, result = [editor(file, "read")], listing(file, LINES[:read])
+        before, result = [editor(file, "read")], listing(LINES[:read], file, len(file.read_text().splitlines()))
         assert times_until_it_runs(plain_host, edit, before, result=result) == 2, words
 
 
 def test_content_that_looks_damaged(plain_host):
     for reply in (
         write(CHECKING.says("§§include(…)").replace("…", "/no/such/file")),
-        editor("**a.txt**", "read"),
+        *(editor(path, "read") for path in ("**a.txt**", "[a.txt](a.txt)", "[a.txt](/srv/a.txt)")),
         editor("a.txt", "patch", old_text="", new_text="b"),
         shell(f"make {CHECKING.says('&amp;') * 2} make test"),
         *(write("a @@{x}").replace("@@", CHECKING.says(command)) for command in ("\\begin", "\\frac")),
@@ -192,26 +180,24 @@ def test_content_that_looks_damaged(plain_host):
 def test_line_numbers(plain_host):
     file, numbered = "/no/such/folder/a.conf", CHECKING.says("2 port = 80")
     read, patch = editor(file, "read"), editor(file, "patch", old_text=numbered, new_text="port = 81")
-    run = plain_host.run([read, patch], result=listing(file, ["host = a\n", "port = 80\n"]))
+    run = plain_host.run([read, patch], result=listing(["host = a\n", "port = 80\n"], file, 2))
     assert run.tools[1][1]["old_text"] == "port = 80"
     recipe = CHECKING.says("1 egg") + "\n2 onions\n3 flour\n"
     replies = [read, *[editor(file, "write", content=recipe)] * 2]
-    run = plain_host.run(replies, result=listing(file, ["egg\n", "onions\n", "flour\n"]))
+    run = plain_host.run(replies, result=listing(["egg\n", "onions\n", "flour\n"], file, 3))
     assert [args.get("content") for _, args in run.tools] == [None, recipe]
 
 
 def test_arguments_that_the_tool_would_ignore(plain_host):
+    [remark] = quoted(CHECKING.says("an argument such as `description`"))
     renamed, refused, flag, folder = (quoted(row[0]) for row in CHECKING.table("The model sends"))
-    assert (
-        times_until_it_runs(plain_host, editor("a.txt", "write", content="a", **{CHECKING.says("encoding"): "utf-8"}))
-        == 1
-    )
+    assert times_until_it_runs(plain_host, editor("a.txt", "write", content="a", **{remark: "A list."})) == 1
     [(_, args)] = plain_host.run([editor("a.txt", "patch", edits=[{"from": 2, "to": 2, renamed[0]: "x"}])]).tools
     assert args["edits"] == [{"from": 2, "to": 2, renamed[1]: "x"}]
     assert refused == ["append: true", "old_text"]
     for extra in ({"append": True}, {"line_from": 2, "line_to": 3}, {"old_text": "b"}):
         assert times_until_it_runs(plain_host, editor("a.txt", "write", content="a", **extra)) is None
-    for name, value in zip(flag, (True, "end"), strict=True):
+    for name, value in zip(flag, (True, 10), strict=True):
         assert times_until_it_runs(plain_host, editor("a.txt", "write", content="a", **{name: value})) == 2
     assert times_until_it_runs(plain_host, call(LS_CALL[0], **LS_CALL[1], **{folder[0]: "/srv"})) == 2
 

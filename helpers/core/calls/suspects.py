@@ -52,7 +52,7 @@ _OWN_TAG = re.compile(
 )
 _OWN_TOKEN = re.compile(r"<[|｜][^<>\s]{1,30}[|｜]>")
 _MARKDOWN_CODE = re.compile(r"```.*|`[^`]+`", re.S)
-_DECORATED_PATH = re.compile(r"""\A(["'`]|\*\*).*\1\Z|\[[^\[\]]+\]\(\w+://[^()]+\)""")
+_DECORATED_PATH = re.compile(r"""\A(["'`]|\*\*).*\1\Z|\[([^\[\]]+)\]\((?:\w+://[^()]+|[^()]*\2)\)""")
 _ENTITY = re.compile(r"&(?:amp|[gl]t|quot|apos|#39|#x27);")
 MIN_LINES, MAX_LINE = 3, 200
 
