@@ -181,6 +181,12 @@ def test_a_rest_that_closes_the_answers_call_is_kept_too(plain_host):
     assert run.final.startswith("*[This answer may be incomplete") and run.final.endswith(f"{START}\n\n{REST}")
 
 
+def test_an_answer_in_three_pieces_is_marked_once(plain_host):
+    middle = "files of last year, which nobody has opened since, and all of the"
+    final = plain_host.run([START, Reply(answer(f"{middle}@").partition("@")[0], finish="length"), REST]).final
+    assert final.count("may be incomplete") == 1 and final.endswith(f"{START}\n\n{middle}\n\n{REST}")
+
+
 def test_an_answer_that_starts_over_stands_alone(plain_host):
     assert plain_host.run([Reply(START, finish="length"), f"{START} {REST}"]).final == f"{START} {REST}"
 

@@ -43,8 +43,10 @@ def _after_retry(turn: Turn, retry: retrying.Retry, given: str, is_plain: bool) 
         turn.for_step(Announced).text = given if plain_text.surely_announces(given) else ""
     # A call to `response` is whole by its form, unless it opens in the middle of a sentence.
     may_be_rest = retry.answer_broke_off and (is_plain or rest_of_answer.opens_midway(given))
-    if may_be_rest and (both := rest_of_answer.after(retry.partial_answer, text)):
-        return f"{turn.agent.prompt('maybe_incomplete')}\n\n{both}"
+    # The text has the mark already if it came in two pieces itself.
+    mark = f"{turn.agent.prompt('maybe_incomplete')}\n\n"
+    if may_be_rest and (both := rest_of_answer.after(retry.partial_answer, text.removeprefix(mark))):
+        return mark + both
     was_answer = refusal.call is not None and refusal.call.name == stock.RESPONSE
     if refusal.cause not in (Cause.UNFINISHED, Cause.INTENT) or was_answer:
         return text
