@@ -331,6 +331,7 @@ WRITE, PATCH = {"action": "write", "path": "a", "content": "b"}, {"action": "pat
         *(("text_editor", WRITE | more, "asked") for more in ({"encoding": "base64"}, {"mode": "auto"})),
         *(("text_editor", WRITE | more, "runs") for more in ({"append": "no"}, {"method": "write"}, {"text": "b"})),
         *(("text_editor", WRITE | more, "runs") for more in ({"description": "A list."}, {"language": "python"})),
+        ("text_editor", WRITE | {"tags": ["a", "b c"]}, "runs"),
         ("text_editor", PATCH | {"edits": [{"from": 2, "to": 2, "replacement_text": "a"}]}, "asked"),
         ("text_editor", PATCH | {"edits": [{"from": 2, "to_line": "3", "content": "a"}]}, "asked"),
         ("text_editor", PATCH | {"edits": [{"from": 2, "old_text": "a", "new_text": "b"}]}, "asked"),

@@ -22,7 +22,7 @@ _ELSEWHERE = re.compile(rf"{_TRIAL.pattern}|cwd|(work(ing)?)?dir(ectory)?|folder
 _HARMLESS = re.compile(
     r"overwrite|force|(create|make|mk).*|open.*|timeout|session|reset|id|replaceall|count|destination|lang(uage)?"
     r"|(file|content|mime)(type|name)|format|title|headline|summary|description|purpose|message|comment|notes?"
-    r"|thoughts?|reason(ing)?|explanation"
+    r"|thoughts?|reason(ing)?|explanation|tags|labels"
 )
 """Matches the names of arguments that an edit can do without. The model is asked about any other that is unknown."""
 _REPLACES_FILE = re.compile(r"overwrite|replace|truncate")
