@@ -2,14 +2,18 @@
 
 import ast
 import functools
+import gc
+import importlib
 import operator
+import pkgutil
 import re
 import struct
 import sys
 
 import yaml
 from harness.checkout import REPO
-from misformat_guard import settings
+from misformat_guard import core, settings
+from misformat_guard.audit import bare_host
 from misformat_guard.core import catalog
 from misformat_guard.core.verdict import Cause, Fault, Fix
 
@@ -36,6 +40,29 @@ def test_only_the_adapter_imports_the_host_or_opens_its_payloads():
     payload = re.compile(r"""data\["(result|exception|args|kwargs|content)"\]|LLMResult|loop_data|agent\.context""")
     files = [file for folder in ("helpers", "extensions") for file in (REPO / folder).rglob("*.py")]
     assert {file.parent.name for file in files if payload.search(file.read_text("utf-8"))} == {"host"}
+
+
+def possessive_bodies(parsed):
+    """Yields what each possessive quantifier in a parsed pattern repeats."""
+    if isinstance(parsed, tuple) and parsed and parsed[0] is re._constants.POSSESSIVE_REPEAT:
+        yield parsed[1][2]
+    if isinstance(parsed, tuple | list | re._parser.SubPattern):
+        for part in parsed:
+            yield from possessive_bodies(part)
+
+
+def test_a_group_that_repeats_possessively_is_atomic():
+    """Before Python 3.11.5, `(?:ab)*+` keeps what a failed round had matched. `(?>ab)*+` is right in every version."""
+    modules = [importlib.import_module(each.name) for each in pkgutil.walk_packages(core.__path__, f"{core.__name__}.")]
+    values = [value for module in (*modules, bare_host) for value in vars(module).values()]
+    patterns = [value for value in values + gc.get_referents(*values) if isinstance(value, re.Pattern)]
+    safe = {"LITERAL", "NOT_LITERAL", "ANY", "IN", "ATOMIC_GROUP"}
+    bodies = [
+        (pattern, body)
+        for pattern in patterns
+        for body in possessive_bodies(re._parser.parse(pattern.pattern, pattern.flags))
+    ]
+    assert bodies and [pattern for pattern, body in bodies if len(body) != 1 or str(body[0][0]) not in safe] == []
 
 
 def test_every_hook_file_carries_the_plugins_name():

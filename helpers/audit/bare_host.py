@@ -14,7 +14,7 @@ from ..core.verdict import MAX_BYTES
 _LOST = "\udbff"
 """Marks a place where the host loses text. It is half of a pair, as is each part of an emoji that the host splits."""
 _HALF = re.compile("[\ud800-\udfff]")
-_PADDING = r"(?:\s|//[^\n]*+|/\*.*?\*/)*+"
+_PADDING = r"(?>\s|//[^\n]*+|/\*.*?\*/)*+"
 _SPACE = re.compile(_PADDING, re.S)
 _KEY_ENDS = re.compile(rf"{_PADDING}(?:[:,}}\]]|\Z)", re.S)
 _ITEM_ENDS = re.compile(rf"{_PADDING}(?:[,}}\]]|\Z)", re.S)

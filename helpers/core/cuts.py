@@ -18,7 +18,7 @@ from .verdict import Call, Cause, Refusal
 _MARK = "\ue000"
 """A character that is put where the cut was, to find that place among the parsed values."""
 _OPEN_ESCAPE = re.compile(r"(?:\\u[dD][89abAB]\w\w)?(?:\\+(?:u\w{0,3})?)?\Z")
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+(?P<closed>")?|[{}\[\]]', re.S)
+_JSON_TOKEN = re.compile(r'"(?>[^"\\]|\\.)*+(?P<closed>")?|[{}\[\]]', re.S)
 _TAG = re.compile(r"<[^<>]{1,60}>")
 _WORD = re.compile(r"\w")
 

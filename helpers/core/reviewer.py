@@ -39,7 +39,7 @@ _WORDS_AROUND = {Fix.PROSE, Fix.TRAILING, Fix.JSON_REPAIR, Fix.UTILITY}
 """With these fixes, the reply had words beside its call. A proposed repair does not say, so it may have had."""
 _PACKAGING = {Fix.FENCE, Fix.STRAY_TAG, Fix.ECHO, Fix.DIALECT, Fix.WRAPPER, Fix.DUPLICATE, Fix.COMMENT}
 """With these fixes, the call stood in something that may be the layout of a file that the model is showing."""
-_VALUE_WITHOUT_KEY = re.compile(r"""(?:"\w++":\s*+"[^"\n]*+",|"tool_args":\s*+\{)\s*+"(?:[^"\\\n]|\\.)*+"\s*+[,}]""")
+_VALUE_WITHOUT_KEY = re.compile(r"""(?:"\w++":\s*+"[^"\n]*+",|"tool_args":\s*+\{)\s*+"(?>[^"\\\n]|\\.)*+"\s*+[,}]""")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from . import destruction, suspects
 _NO_EFFECT = re.compile(r"""["']|\\\n|(?<!\S)#[^\n"']{0,200}+$|\d?>&\d|[\d&]?> ?/dev/null""", re.M)
 """Matches what does not change which command runs: quotes, continued lines, comments and discarded output."""
 _SEPARATOR = re.compile(r"&&|\|\||[;\n]")
-_PROGRAM = re.compile(r"(?:\A|\|)[\s({]*+(?:(?:sudo|nohup|then|do|else|\w*sh -c|\w++=\S*+)\s++)*+([^\s|()]*+)")
+_PROGRAM = re.compile(r"(?:\A|\|)[\s({]*+(?>(?:sudo|nohup|then|do|else|\w*sh -c|\w++=\S*+)\s++)*+([^\s|()]*+)")
 _WORD = re.compile(r"[^\s|&(){}]++")
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]++")
 _ONLY_PREPARES = ("cd", "ls", "pwd", "echo", "export", "source", "set", "for", "done", "if", "fi")

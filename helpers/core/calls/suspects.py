@@ -32,13 +32,13 @@ _OMISSION = re.compile(
         ))[^\w\n]*+$""",
     re.X | re.I | re.M,
 )
-_FENCED = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+).*+\n(?:(?![ \t]*+\1).*+\n)*+[ \t]*+\1", re.M)
+_FENCED = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+).*+\n(?>(?![ \t]*+\1).*+\n)*+[ \t]*+\1", re.M)
 _TRUNCATED = re.compile(
     r"(?i)(?:[\[(<]+ ?(?:\.\.\. ?)?(?:\w+ ){0,3}truncated(?: \w+){0,4}(?: ?\.\.\.)? ?[\])>]+"
     r"|(?:\.\.\.|…) ?truncated)[\s.…]*+\Z"
 )
 _SHORTENED_BY_HOST = re.compile(r"<<\s*\d+ CHARACTERS REMOVED TO SAVE SPACE\s*>>")
-_QUOTED = re.compile(r"""(?<!\\)"(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|`[^`]*+`""")
+_QUOTED = re.compile(r"""(?<!\\)"(?>[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|`[^`]*+`""")
 _SWALLOWED_ESCAPE = re.compile(r"\x08(?:[\w(\[]|(?<=[\w)\]]\x08))|\x0c[a-z]")
 _PLACEHOLDER = re.compile(
     rf"""(?:{_COMMENT}|^)(?:{_DOTS}|(?<=[(\[]))

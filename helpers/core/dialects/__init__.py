@@ -71,7 +71,7 @@ CLOSERS = _any_of(row.closers for row in TABLE)
 TRAILERS = _any_of(row.trailers for row in TABLE)
 SPEECH = _any_of(row.speech for row in TABLE)
 
-AFTER_CALL = re.compile(rf"(?:{CLOSING}|{CLOSERS}|{TRAILERS})*+")
+AFTER_CALL = re.compile(rf"(?>{CLOSING}|{CLOSERS}|{TRAILERS})*+")
 """Matches what may follow a call without saying anything, such as closing tags."""
 
 _CLOSED = re.compile(rf"{CLOSERS}|{END_TOKEN}|[}})]\s*+\]?\s*+\Z")

@@ -21,7 +21,7 @@ def _tag(name: str, slash: str = "") -> str:
     return rf"<{slash}(?:ifm\|)?{name}(?::\w{{1,20}})?>"
 
 
-_BREAK = r"(?:\s|\\n){0,40}+"
+_BREAK = r"(?>\s|\\n){0,40}+"
 _CALL, _END = _tag("tool_call"), _tag("tool_call", "/")
 OPENER = (
     rf"(?:{_tag('tool_calls')}\s*+)?{_CALL}\s*+{NAME}(?:{_tag('tool_sep')})?{_BREAK}(?={_tag('arg_key')}|{_END}|\{{)"

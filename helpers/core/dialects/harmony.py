@@ -18,7 +18,7 @@ OPENER = (
     rf"|(?:<\|channel\|>)?(?:commentary|analysis) )to={NAME}"
 )
 
-_HEADER = re.compile(r"(?:\s|<\|(?:channel|constrain|message)\|>|commentary|analysis|json|code){0,12}+")
+_HEADER = re.compile(r"(?>\s|<\|(?:channel|constrain|message)\|>|commentary|analysis|json|code){0,12}+")
 
 
 def read(text: str, pos: int, opener: str, catalog: Catalog) -> Reading:

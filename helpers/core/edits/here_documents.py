@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 _TOKEN = re.compile(
-    r"""(?:[ \t\r]|\\\n)++ | \#[^\n]*+
+    r"""(?>[ \t\r]|\\\n)++ | \#[^\n]*+
       | (?P<redirect>[\d&]?(?:<<[<-]?|>[>&|]?|<))
       | (?P<separator>&&|\|\||[\n|&;()])
-      | (?P<word>(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|\$\(\([^\n'"\\]{0,200}?\)\)|[^ \t\r\n'"\\<>|&;()])++)""",
+      | (?P<word>(?>'[^']*+'|"(?>\\.|[^"\\])*+"|\\.|\$\(\([^\n'"\\]{0,200}?\)\)|[^ \t\r\n'"\\<>|&;()])++)""",
     re.X | re.S,
 )
 _EXPANDED_IN_BODY = re.compile(r"[$`]|\\[\\\n]")

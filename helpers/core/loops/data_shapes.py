@@ -25,7 +25,7 @@ _LINE_SHAPES = {
     for name, pattern in {
         "markdown_table": r"\|.*\|",
         "checklist": r"(?:[-*+]|\d+[.)]) \[[ xX]\].*",
-        "markup": r"(?:<[^<>]+>\s*+)++|<([\w:-]+)[^<>]*>.*</\1>|<!--.*-->",
+        "markup": r"(?><[^<>]+>\s*+)++|<([\w:-]+)[^<>]*>.*</\1>|<!--.*-->",
         "sql": rf"(?i:{_SQL_WORDS})\b.*;|(?:{_SQL_WORDS.upper()})\b.*"
         r"|(?i:(?:insert|replace) into \S+ ?(?:\(|values|select)|update \S+ set \S+ ?=|delete from \S+(?:$| where)"
         r"|select (?:\*|\d|\S+(?:, ?\S+)* from \S+(?:$| where| limit| order))|values ?\(|with \w+ as ?\(|commit$"
@@ -37,11 +37,11 @@ _LINE_SHAPES = {
         "numbers": r"(?=.*\d)[\d\s.,;:+*/%=eE()\[\]{}|-]+",
         "separators": _RULE,
         "code_elements": r".*,|[\[\](){},;\s]+",
-        "values": r"""\w++(?:[/.:@]\w++)++|(["'])\S+\1(?:\s+#.*)?""",
+        "values": r"""\w++(?>[/.:@]\w++)++|(["'])\S+\1(?:\s+#.*)?""",
         "dockerfile": r"(?:FROM|RUN|COPY|ADD|ENV|ARG|WORKDIR|EXPOSE|LABEL|USER|VOLUME|CMD|ENTRYPOINT) .*|&& .*\\",
         "rst_table": rf"{_RULE}|\|.*\||(?!.*(?:[a-z][.!?](?:\s|$)|\s(?:#|//) )){_CELL}(?:\s{{2,}}{_CELL})+",
         "latex_table": r".*&.*\\\\(?: *\\hline)?|\\(?:hline|toprule|midrule|bottomrule|cline\S*|(?:begin|end)\{.*)",
-        "hex_dump": r"(?:(?:0x)?[0-9a-fA-F]{2,16}:?\s++){3,}+.{0,40}|(?:b?['\"])?(?:\\x[0-9a-fA-F]{2})+['\"]?",
+        "hex_dump": r"(?>(?:0x)?[0-9a-fA-F]{2,16}:?\s++){3,}+.{0,40}|(?:b?['\"])?(?:\\x[0-9a-fA-F]{2})+['\"]?",
         "base64": r"[A-Za-z0-9+/_-]{32,}={0,2}",
     }.items()
 }

@@ -34,19 +34,19 @@ _DRIVE = re.compile(r":\\[nrt][a-z](?<=\b[A-Za-z]:\\..)")
 _SPACING = re.compile(r"\\(?:[nrtf]|u[0-9a-fA-F]{4})")
 _LITERAL = re.compile(
     r"""[^"'`]*+(?:"(?:\\?"){2}|\'\'\'|```
-      | (?P<text>(?<!\\)"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"
+      | (?P<text>(?<!\\)"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"
       | (?:(?<!\w)|(?<=\b[rbfuL]))'[^'\n]*+'(?!\w)
       | `[^`\n]*+`) | .?)""",
     re.X,
 )
-_BARE_LITERAL = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'""")
-_JSON_VALUE = re.compile(r"""(?:":|[\[,]|^)[ \t]*+"((?:[^"\\\n]|\\.)*+)"(?=[ \t\r]*+(?:[,\]}]|$))""", re.M)
+_BARE_LITERAL = re.compile(r"""(?<!\\)"(?>[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'""")
+_JSON_VALUE = re.compile(r"""(?:":|[\[,]|^)[ \t]*+"((?>[^"\\\n]|\\.)*+)"(?=[ \t\r]*+(?:[,\]}]|$))""", re.M)
 _PAIR_BEFORE_NO_ESCAPE = re.compile(f'{_PAIR}[^"/bfnrtu]')
 _MANGLED_CODE_POINT = re.compile(r"\\u(?:u[0-9a-fA-F]{4}|\d[0-9a-fA-F]{1,2}(?![0-9a-fA-F]))")
 _UMLAUT = re.compile(r'\\"\{?[aouAOU]')
 _RETURN_IN_WORD = re.compile(r"\\r[a-z]")
 _TAB_RETURN_OR_FEED = re.compile(r"\\(?:[tr]|f(?![a-zA-Z]))")
-_INDENT = re.compile(r"\\n(?: *+\\t)++")
+_INDENT = re.compile(r"\\n(?> *+\\t)++")
 _CONTROL_CODE = re.compile(r"\\u00[01]")
 _IN_PATTERN_OR_REMARK = re.compile(
     r"""\\[nrt](?:

@@ -11,7 +11,7 @@ from .quotes import BracketTally, LooseString, Next
 from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS, NOTE_KEYS, finite, put
 from .syntax import GAP, end_of, only_closing
 
-_KEY = re.compile(r"""(?:"((?:[^"\\\n]|\\.){0,200}+)"|'([^'\\\n]{0,200}+)'|([A-Za-z_$][\w$-]{0,80}+))\s*+:""")
+_KEY = re.compile(r"""(?:"((?>[^"\\\n]|\\.){0,200}+)"|'([^'\\\n]{0,200}+)'|([A-Za-z_$][\w$-]{0,80}+))\s*+:""")
 _NAME_AS_ATTRIBUTE = re.compile(r'"((?:tool_)?name)"?=(?="\w)')
 _DOUBLE, _SINGLE, _BARE = 1, 2, 3
 _NAME_LIKE = re.compile(r"[\w.$@-]+")
@@ -19,7 +19,7 @@ _SCALAR = re.compile(
     r"(?:(-?(?:0|[1-9][0-9]{0,400}))(\.[0-9]+)?([eE][+-]?[0-9]+)?|true|false|null|True|False|None)(?![\w.])"
 )
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
-_INSIDE = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+", re.S) for quote in "\"'"}
+_INSIDE = {quote: re.compile(rf"(?>[^{quote}\\]++|\\.)*+", re.S) for quote in "\"'"}
 _STRING_REMAINDER = re.compile(r"""["')\\]|[}\]]+["')\\]|\s*,\s*["']""")
 _DOUBLED_MARK = re.compile(r'"[^"]++|[^"]++(?<![\d\\])"')
 """Matches a string whose only quote is at its edge. That quote may be the string's own mark, written twice."""

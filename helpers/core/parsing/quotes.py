@@ -41,7 +41,7 @@ _KEY_INSIDE = {
 _ANOTHER_STRING = {quote: re.compile(rf"(?<![\s(\[{{=,:+{quote}]){quote}[\s,+;]{{1,40}}{quote}") for quote in "\"'"}
 _JOINED = {
     quote: re.compile(
-        rf"{quote}(?:\s*+\+(?!\+)|[ \t,;]*+(?:\r?\n\s*+|/\*.{{0,200}}?\*/\s*+)++{quote}|[\s,;]++{quote}\w)"
+        rf"{quote}(?:\s*+\+(?!\+)|[ \t,;]*+(?>\r?\n\s*+|/\*.{{0,200}}?\*/\s*+)++{quote}|[\s,;]++{quote}\w)"
     )
     for quote in "\"'"
 }

@@ -4,10 +4,10 @@ import re
 
 # A comment holds quotes only in tidy pairs: otherwise it may be the rest of a string, as in "//cdn".
 _COMMENT = r"""(?<!["'`”])(?:
-    (?://|\#)(?:[^"\n]|(?<=[\s(])"[^"\s][^"\n]{0,80}"){0,500}+(?<!')(?<!',)(?=\n)
-  | /\*(?:(?!\*/)[^"]|(?<=[\s(])"[^"\s][^"\n]{0,80}"){0,1000}+\*/
+    (?://|\#)(?>[^"\n]|(?<=[\s(])"[^"\s][^"\n]{0,80}"){0,500}+(?<!')(?<!',)(?=\n)
+  | /\*(?>(?!\*/)[^"]|(?<=[\s(])"[^"\s][^"\n]{0,80}"){0,1000}+\*/
 )"""
-GAP = re.compile(rf"\s*+(?:({_COMMENT})\s*+){{0,20}}+", re.X)
+GAP = re.compile(rf"\s*+(?>({_COMMENT})\s*+){{0,20}}+", re.X)
 """Matches white space and comments. Group 1 is set if there was a comment."""
 
 SPACE = re.compile(r"\s*+")
@@ -24,7 +24,7 @@ The dialects know theirs exactly, but cannot be imported here, since they are bu
 """
 CLOSING = rf"[\s}}\];,]|{_CLOSING_FENCE}|</[^<>\n]{{0,60}}>|{END_TOKEN}"
 """Matches what may follow any call without saying anything: braces, fences, closing tags and end tokens."""
-_ONLY_CLOSING = re.compile(rf"(?:{CLOSING}|{_ENDING_TOKEN}){{0,400}}+\s*+\Z")
+_ONLY_CLOSING = re.compile(rf"(?>{CLOSING}|{_ENDING_TOKEN}){{0,400}}+\s*+\Z")
 
 
 def only_closing(text: str, pos: int) -> bool:

@@ -3,9 +3,9 @@
 from .language import Language, any_of, anywhere, last_word, words
 
 _ADVERB = any_of(r"now first next then just also still already again go_ahead_and \w+ly(?<!pply)(?<!reply)")
-_ADVERBS = f"(?:{_ADVERB}_)*+"
+_ADVERBS = f"(?>{_ADVERB}_)*+"
 _OPENER = any_of("ok okay alright sure good great so and but now next first then still currently just")
-_OPENING = f"(?:{_OPENER}[,!]?_)*+"
+_OPENING = f"(?>{_OPENER}[,!]?_)*+"
 _PAST = any_of(r"""
     \w+ed(?<!need)(?<!ceed)(?<!feed)(?<!seed)(?<!embed) began broke brought built came caught chose cut did drew fed
     felt forgot found gave got had heard held hid hit kept knew led left lost made meant met misread misspoke

@@ -22,15 +22,15 @@ _BRACKETS = {"{": "}", "[": "]", "(": ")"}
 _MAX_STARTS = 8
 
 _MARKUP = r"</[^<>\n]{0,60}>|<(?:tool_calls?|tool_use|function_calls?)>|<\|[^<>\n]{0,40}>|(?:```|~~~)\w*"
-_BETWEEN = re.compile(rf"(?:[\s,;]|-(?=\s)|{_MARKUP})*+")
-_AROUND = re.compile(rf"(?:[\s,;{{}}\[\]()]|---|-(?=\s)|{_MARKUP})*+")
+_BETWEEN = re.compile(rf"(?>[\s,;]|-(?=\s)|{_MARKUP})*+")
+_AROUND = re.compile(rf"(?>[\s,;{{}}\[\]()]|---|-(?=\s)|{_MARKUP})*+")
 _KEY = re.compile(
     r"""(?:\*\*)?["'`“‘]?(?P<plain>[\w.$@-]++(?:\ \w++)?)["'`”’]?(?:\*\*)?[ \t]*+(?:=>|[:=])(?:\*\*)?
       | ["“](?P<quoted>[^"”\n]{1,200})["”](?=\s*+[:"\[{]):?
       | <(?P<tag>[\w.-]++)>""",
     re.X,
 )
-_NOTE = re.compile(r"""[ \t]*+(?:\[[^\[\]]*+\]|["“](?:[^"”\\\n]|\\.)*+["”]|[^\n]*+(?:\n(?:[ \t]++|- )[^\n]*+)*+)""")
+_NOTE = re.compile(r"""[ \t]*+(?:\[[^\[\]]*+\]|["“](?>[^"”\\\n]|\\.)*+["”]|[^\n]*+(?>\n(?:[ \t]++|- )[^\n]*+)*+)""")
 _NO_VALUE = re.compile(r"undefined|NaN|-?Infinity|nil|None|~|\.\.\.|…|[|>][+-]?")
 _EXPRESSION = re.compile(r"^[\w$]+$|^[<$]| \+ |[`“”‘]")
 _BLOCK = re.compile(r"\|([+-]?)[ \t]*+\r?\n")
@@ -235,11 +235,11 @@ class _Overlay:
         The block's last newline is layout to some writers and content to others, so both pass.
         """
         text, start = self._text, header.end()
-        indent = re.compile(r"(?:[ \t]*\r?\n)*+([ \t]++)").match(text, start)
+        indent = re.compile(r"(?>[ \t]*\r?\n)*+([ \t]++)").match(text, start)
         line_start = text.rfind("\n", 0, header.start()) + 1
         if not indent or text.startswith(indent[1], line_start):
             raise _Mismatch
-        self._pos = end_of(re.compile(rf"(?:{indent[1]}[^\n]*+\n?|[ \t]*+\r?\n)*+"), text, start)
+        self._pos = end_of(re.compile(rf"(?>{indent[1]}[^\n]*+\n?|[ \t]*+\r?\n)*+"), text, start)
         body = "\n".join(
             line.removeprefix(indent[1]) for line in text[start : self._pos].replace("\r\n", "\n").split("\n")
         )

@@ -26,8 +26,8 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 
 _TAG_WORD = "tools?|functions?|calls?|use|code|json|request|action|response|reply|answer|final|assistant"
-_PACKAGING = _cue(rf"<[|｜][^<>\n]{{1,60}}>(?:assistant\b)?|<(?:\w+:)?(?:(?:{_TAG_WORD})[_-]?)++>|[{{\[]\s*+\Z")
-_ASSENT = _cue(r"(?:(?:sure|ok(?:ay)?|certainly|of\ course|got\ it|understood|alright)[.!,]\s*+)*+")
+_PACKAGING = _cue(rf"<[|｜][^<>\n]{{1,60}}>(?:assistant\b)?|<(?:\w+:)?(?>(?:{_TAG_WORD})[_-]?)++>|[{{\[]\s*+\Z")
+_ASSENT = _cue(r"(?>(?:sure|ok(?:ay)?|certainly|of\ course|got\ it|understood|alright)[.!,]\s*+)*+")
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s+|\n")
 
 # Verbs of doing. "Show", "send" and "explain" announce something too, but maybe no action.

@@ -16,7 +16,7 @@ _SIGN_OFF = re.compile(
           (?<!\ \ continue)(?<!\tcontinue)""",
     re.X | re.I,
 )
-_LINES_OUTSIDE_STRINGS = re.compile(r'[^"]*+(?:"(?:[^"\\\n]|\\.)*+(?:"[^"]*+|\\?\Z))*+')
+_LINES_OUTSIDE_STRINGS = re.compile(r'[^"]*+(?>"(?>[^"\\\n]|\\.)*+(?:"[^"]*+|\\?\Z))*+')
 
 
 @dataclass(frozen=True)

@@ -23,16 +23,16 @@ _OPENS_AS_JSON = re.compile(r"\s*+(?:(?:```|~~~)\w*+\s*+)?(?=(?:\[\s*+)?\{\s*+[\
 _OPENS_AS_HOST = re.compile(rf"\s*+(?:(?:```|~~~)\w*+\s*+)?[*# ]*+{HOST_MARK}[*: \t\r]*+(?:[\n{{]|\Z)")
 # After a space, a token is being talked about.
 _END_MARKERS = re.compile(
-    r"(?i)(?:(?<![ `])(?:<[|｜][\w▁]*(?:end|eo[mst]|return)[\w▁]*[|｜]>|<(?:end_of_turn|eos|turn\|)>|(?<=[.!?])</s>"
+    r"(?i)(?>(?<![ `])(?:<[|｜][\w▁]*(?:end|eo[mst]|return)[\w▁]*[|｜]>|<(?:end_of_turn|eos|turn\|)>|(?<=[.!?])</s>"
     r"|\[END FINAL RESPONSE\])\s*+)++\Z"
 )
 _WRAPPED = re.compile(
-    r"\A(?:<(answer|response)>|(?:<\|\w++\|>(?:assistant)?)++)\s*+(?P<text>.*?)(?:</\1>\s*+)?\Z", re.S
+    r"\A(?:<(answer|response)>|(?><\|\w++\|>(?:assistant)?)++)\s*+(?P<text>.*?)(?:</\1>\s*+)?\Z", re.S
 )
 _VALUE_CLOSER = r"""</(?:[^<>\n]{0,12}parameter|arg_value(?::\w++)?|param)>|<\|"\|>"""
 _CLOSES_A_CALL = re.compile(
     rf"""(?:(?P<brackets>"\s*+\}}|["']\)\])|(?<![ `])(?:{_VALUE_CLOSER}|{dialects.CLOSERS}))"""
-    rf"""(?:[\s}})\]]|</[^<>\n]{{1,60}}>|{END_TOKEN}|{_VALUE_CLOSER}|{dialects.CLOSERS}|{dialects.TRAILERS})*+\Z"""
+    rf"""(?>[\s}})\]]|</[^<>\n]{{1,60}}>|{END_TOKEN}|{_VALUE_CLOSER}|{dialects.CLOSERS}|{dialects.TRAILERS})*+\Z"""
 )
 _BARELY_BEGUN = re.compile(
     r"""(?:\A|\n|:\ )[ \t]*+(?:

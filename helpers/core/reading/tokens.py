@@ -76,19 +76,19 @@ _YAML = r"""(?x:
         [ \t]*+["'`]?\w[\w.:-]*+["'`]?,?[ \t]*+\r?$
   | ^[ \t]*+(?:-\ )?(?i:tool|action|function|name)[ \t]*+[:=][ \t]*+["']?(?P<tool>[\w.]++)["']?[ \t]*+\r?\n
         [ \t]*+(?i:tool_args|args|arguments|parameters|params|(?:action\ )?input)[ \t]*+[:=]
-  | ^[ \t]*+(?:thoughts|headline):(?=.*+(?:\n(?:[ \t-].*+|(?:thoughts|headline):.*+)){0,30}+\ntool_name:)
+  | ^[ \t]*+(?:thoughts|headline):(?=.*+(?>\n(?:[ \t-].*+|(?:thoughts|headline):.*+)){0,30}+\ntool_name:)
   | <tool_name> | ^[ \t]*+(?:tool_name[ \t]*+[:=](?=.{0,200}tool_args)|thoughts:[ \t]*+(?:\[|\r?\n\s*+-))
 )"""
 HOST_MARK = r"\[(?:EXTRAS|PROTOCOL)\]"
 _CALL_KEY = "|".join(sorted(ENVELOPE_KEYS)).replace("_", "_?")
 _HOST_CONTEXT = rf"""(?x:
     {HOST_MARK}\s*+
-    (?: \{{ (?:\s*+"(?!(?i:{_CALL_KEY})")\w++":\s*+"(?:[^"\\]|\\.)*+",?)*+ \s*+\}} | \Z )
+    (?: \{{ (?>\s*+"(?!(?i:{_CALL_KEY})")\w++":\s*+"(?>[^"\\]|\\.)*+",?)*+ \s*+\}} | \Z )
 )"""
 """Matches the block of named texts that the host adds to each request. Weak models copy it."""
 _RULES = (
     TokenRule(TokenKind.FENCE, r"(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#-]*+)"),
-    TokenRule(TokenKind.INLINE_CODE, r"``[^`\n](?:[^`\n]|`(?!`))*+``|`[^`\n]++`"),
+    TokenRule(TokenKind.INLINE_CODE, r"``[^`\n](?>[^`\n]|`(?!`))*+``|`[^`\n]++`"),
     TokenRule(TokenKind.BLOCK_QUOTE, r"^[ \t]*+>(?!>>\w).*"),
     *(TokenRule(TokenKind.THINK, opener, closer=re.compile(closer)) for opener, closer in _THINK_BLOCKS),
     TokenRule(TokenKind.ECHO, "<tool_(?:response|result)>", closer=re.compile("</tool_(?:response|result)>")),

@@ -5,7 +5,7 @@ import re
 from ..catalog import Catalog
 
 _WINDOW = 200
-_WORD = re.compile(r"[A-Za-z_][\w-]*+(?:\.[A-Za-z_][\w-]*+)*+")
+_WORD = re.compile(r"[A-Za-z_][\w-]*+(?>\.[A-Za-z_][\w-]*+)*+")
 _MARKUP_BEFORE = re.compile(
     r"""(?:<[^<>\n]{0,60}>?|\[[^\[\]\n]{0,30}\]?|\{[^{}]{0,60}|[|｜]>|[@⟦«【])[\s"'=:]*+(?:\w+[\s"'=:]++)?\Z"""
 )
