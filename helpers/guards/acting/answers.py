@@ -36,6 +36,14 @@ def marked_incomplete(turn: Turn, answer: str) -> str:
     return f"{turn.agent.prompt('incomplete')}\n\n{open_end.with_fence_closed(answer)}"
 
 
+def joined_and_marked(turn: Turn, begun: str, more: str) -> str | None:
+    """Returns both pieces under the mark that the answer may be incomplete, or None if `more` starts over."""
+    mark = f"{turn.agent.prompt('maybe_incomplete')}\n\n"
+    # The second piece has the mark already if it came in two pieces itself.
+    both = rest_of_answer.after(begun, more.removeprefix(mark))
+    return mark + both if both else None
+
+
 def _after_retry(turn: Turn, retry: retrying.Retry, given: str, is_plain: bool) -> str:
     text, refusal, raw = given, retry.refusal, retry.judged.raw
     if is_plain and refusal.cause == Cause.UNFINISHED and plain_text.unfinished(given) == Fault.ANNOUNCED:
@@ -43,10 +51,8 @@ def _after_retry(turn: Turn, retry: retrying.Retry, given: str, is_plain: bool) 
         turn.for_step(Announced).text = given if plain_text.surely_announces(given) else ""
     # A call to `response` is whole by its form, unless it opens in the middle of a sentence.
     may_be_rest = retry.answer_broke_off and (is_plain or rest_of_answer.opens_midway(given))
-    # The text has the mark already if it came in two pieces itself.
-    mark = f"{turn.agent.prompt('maybe_incomplete')}\n\n"
-    if may_be_rest and (both := rest_of_answer.after(retry.partial_answer, text.removeprefix(mark))):
-        return mark + both
+    if may_be_rest and (both := joined_and_marked(turn, retry.partial_answer, text)):
+        return both
     was_answer = refusal.call is not None and refusal.call.name == stock.RESPONSE
     if refusal.cause not in (Cause.UNFINISHED, Cause.INTENT) or was_answer:
         return text

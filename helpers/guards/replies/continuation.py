@@ -7,7 +7,6 @@ from dataclasses import replace
 from ...core import masking, partial
 from ...core.calls import stock
 from ...core.parsing import strict
-from ...core.prose import rest_of_answer
 from ...core.reading import pieces
 from ...core.reading.pieces import Piece
 from ...core.reviewer import Reply, is_cut_off
@@ -18,7 +17,7 @@ from ...host.notices import Notice
 from ...host.page import ShownNotice
 from ...host.rest_request import RestRequest
 from ...store.entries import EventKind
-from ..acting import retrying
+from ..acting import answers, retrying
 from ..loops import budget
 from ..outcomes import Event, JudgedReply
 from ..turn import Turn
@@ -112,8 +111,8 @@ class _Continuation:
             more = Answer(text.removeprefix(begun)) if text else more
         if not isinstance(more, Answer):
             return None
-        both = rest_of_answer.after(begun, more.text)
-        return Answer(f"{turn.agent.prompt('maybe_incomplete')}\n\n{both}") if both else more
+        both = answers.joined_and_marked(turn, begun, more.text)
+        return Answer(both) if both else more
 
     async def _ask(self, piece: Piece) -> str | None:
         """Sends one request and counts its cost. Returns what the model wrote, or None if its output ran away."""
