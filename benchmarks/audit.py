@@ -5,7 +5,7 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from misformat_guard.audit.report import Report
+from misformat_guard.admin.audit.report import Report
 from replies import CUT, answer, raw_shell, shell
 from saved_chats import chat, model, result, save, user, warning
 

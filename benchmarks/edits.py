@@ -12,10 +12,10 @@ import tempfile
 import timeit
 from pathlib import Path, PurePath
 
-from misformat_guard.core.edits.changes import lines_of
-from misformat_guard.core.edits.workspace import File, Workspace
 from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import Refusal
+from misformat_guard.core.work.edits.changes import lines_of
+from misformat_guard.core.work.edits.workspace import File, Workspace
 from misformat_guard.host.local_files import LocalFiles
 from misformat_guard.review import Reviewer
 from replies import call

@@ -5,7 +5,7 @@ import os
 import random
 from pathlib import Path
 
-from misformat_guard.core.prose import plain_text
+from misformat_guard.core.replies.prose import plain_text
 
 MIN_LENGTH = 60
 

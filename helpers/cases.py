@@ -7,14 +7,15 @@ from dataclasses import asdict, astuple, fields, replace
 from typing import Any
 
 from . import schemas
-from .core import catalog, runaway, setup
+from .core import catalog, runaway
 from .core.attempts import CallRules, FinishedCall
-from .core.calls import copies, stock
 from .core.loops.progress import Limit
 from .core.repeats import Tracker, result_digest
+from .core.replies import setup
+from .core.replies.signatures import stock_table
 from .core.reviewer import Reply, Rules
-from .core.signatures import stock_table
 from .core.verdict import Call, Cause, Detail, Fault, Fix, Refusal, Verdict, dump_json
+from .core.work import copies, stock
 from .review import Reviewer, report
 
 Case = dict[str, Any]

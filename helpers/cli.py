@@ -12,9 +12,9 @@ from importlib import metadata
 from pathlib import Path
 
 from . import cases, paths
-from .audit import saved_chats
-from .audit import text as audit_text
-from .audit.report import Report
+from .admin.audit import saved_chats
+from .admin.audit import text as audit_text
+from .admin.audit.report import Report
 from .core.verdict import MAX_BYTES, Answer, Call, Cause, Refusal, Verdict, dump_json, outcome
 from .review import explain, report, review
 

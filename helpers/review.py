@@ -8,15 +8,7 @@ from .core.attempts import CallRules
 from .core.catalog import STOCK_TOOLS, Catalog
 from .core.loops.progress import Limit
 from .core.reviewer import BasicReviewer, Rules
-from .core.verdict import (
-    Answer,
-    Call,
-    Fix,
-    Refusal,
-    Verdict,
-    outcome,
-    reasons,
-)
+from .core.verdict import Answer, Call, Fix, Refusal, Verdict, outcome, reasons
 
 # The wheel has neither the settings nor the libraries that they need.
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from .core.catalog import from_schema
-from .core.signatures.signature import Argument, Problem, Requirements, Signature
+from .core.replies.signatures.signature import Argument, Problem, Requirements, Signature
 from .core.verdict import Fault
 
 _MAX_MESSAGE = 200

@@ -9,7 +9,7 @@ import atheris
 with atheris.instrument_imports(include=["misformat_guard"]):
     from misformat_guard.core import catalog, degeneracy
     from misformat_guard.core.judge import judge
-    from misformat_guard.core.reading import fidelity
+    from misformat_guard.core.replies import fidelity
     from misformat_guard.core.verdict import Call
 
 from dialect_samples import WRITERS

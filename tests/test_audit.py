@@ -3,8 +3,8 @@ import re
 
 import pytest
 from misformat_guard import paths, settings
-from misformat_guard.audit import bare_host, report
-from misformat_guard.audit.replay import Replay
+from misformat_guard.admin.audit import bare_host, report
+from misformat_guard.admin.audit.replay import Replay
 from misformat_guard.cli import main
 from misformat_guard.review import call_rules
 from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell, write

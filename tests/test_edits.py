@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from misformat_guard.core.edits import changes, checks
 from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Call, Fault
+from misformat_guard.core.work.edits import changes, checks
 from misformat_guard.host import local_files
 from misformat_guard.host.local_files import LocalFiles
 from misformat_guard.review import Reviewer

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from misformat_guard.core.catalog import STOCK_TOOLS
-from misformat_guard.core.proposal import accept
+from misformat_guard.core.replies.proposal import accept
 from misformat_guard.core.verdict import Fix
 from replies import call, load, raw_shell
 

@@ -6,9 +6,9 @@ import damage
 import pytest
 from misformat_guard import schemas
 from misformat_guard.core import catalog
-from misformat_guard.core.calls import fitting
+from misformat_guard.core.replies.calls import fitting
+from misformat_guard.core.replies.signatures import stock_table
 from misformat_guard.core.reviewer import Reply, Rules
-from misformat_guard.core.signatures import stock_table
 from misformat_guard.core.verdict import Call, Cause, Fault, Fix, Refusal
 from misformat_guard.review import Reviewer, review
 from replies import LS_CALL, Everything, call, load, write

@@ -4,10 +4,10 @@ import json
 
 import pytest
 from dialect_samples import WRITERS
-from misformat_guard.core.calls import denials
 from misformat_guard.core.judge import judge
 from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Answer, Call, Cause, Fix, Refusal
+from misformat_guard.core.work import denials
 from misformat_guard.review import Reviewer, review
 from replies import LS, LS_CALL, YAML_LS, call, shell, write
 

@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from misformat_guard.core.calls import stock
-from misformat_guard.core.edits.workspace import File
 from misformat_guard.core.judge import judge
 from misformat_guard.core.reviewer import Reply
 from misformat_guard.core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal
+from misformat_guard.core.work import stock
+from misformat_guard.core.work.edits.workspace import File
 from misformat_guard.host.local_files import LocalFiles
 from misformat_guard.review import Reviewer
 from replies import CASE_FILES, CUT, LS, LS_CALL, Everything, answer, call, load, raw_shell, shell

@@ -1,6 +1,6 @@
 import pytest
-from misformat_guard.core import masking, proposal
 from misformat_guard.core.catalog import STOCK_TOOLS
+from misformat_guard.core.replies import masking, proposal
 from misformat_guard.core.verdict import Fix
 from replies import call
 

@@ -5,9 +5,8 @@ import random
 
 import pytest
 from dialect_samples import WRITERS
-from misformat_guard.core import partial
 from misformat_guard.core.catalog import STOCK_TOOLS
-from misformat_guard.core.reading import pieces
+from misformat_guard.core.replies import partial, pieces
 from misformat_guard.core.reviewer import Reply, is_cut_off
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
 from misformat_guard.review import Reviewer

@@ -2,7 +2,7 @@
 
 import pytest
 from dialect_samples import WRITERS
-from misformat_guard.core.prose import rest_of_answer
+from misformat_guard.core.replies.prose import rest_of_answer
 from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Answer, Call, Cause, Fault, Refusal
 from misformat_guard.review import Reviewer

@@ -13,7 +13,7 @@ import sys
 import yaml
 from harness.checkout import REPO
 from misformat_guard import core, settings
-from misformat_guard.audit import bare_host
+from misformat_guard.admin.audit import bare_host
 from misformat_guard.core import catalog
 from misformat_guard.core.verdict import Cause, Fault, Fix
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 from dialect_samples import WRITERS
-from misformat_guard.core import masking, runaway
+from misformat_guard.core import runaway
 from misformat_guard.core.catalog import STOCK_TOOLS
 from misformat_guard.core.judge import judge
-from misformat_guard.core.prose import open_end, plain_text
-from misformat_guard.core.reading import fidelity
-from misformat_guard.core.reading.stream_end import ObjectEnd
+from misformat_guard.core.replies import fidelity, masking
+from misformat_guard.core.replies.prose import open_end, plain_text
+from misformat_guard.core.replies.stream_end import ObjectEnd
 from misformat_guard.core.verdict import Answer, Call, Fault, Refusal
 from prose_samples import ANSWERS, STEPS
 from replies import LS, LS_CALL, raw_shell

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..audit import saved_chats, summary
-from ..audit.replay import PHRASES, Replay
-from ..audit.report import Report
 from ..core.reviewer import Rules
 from ..host import chat, config
 from ..host.secrets import SecretMask
 from ..review import Reviewer, call_rules
+from .audit import saved_chats, summary
+from .audit.replay import PHRASES, Replay
+from .audit.report import Report
 
 
 @dataclass

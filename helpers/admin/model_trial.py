@@ -5,13 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core import setup
-from ..core.calls import stock
-from ..core.parsing import strict
-from ..core.reading import pieces
+from ..core.replies import pieces, setup
+from ..core.replies.json import strict
+from ..core.replies.setup import Diagnosis, SetupFault
 from ..core.reviewer import Reply, Rules
-from ..core.setup import Diagnosis, SetupFault
 from ..core.verdict import OUTCOMES, Call, Cause, Refusal, Verdict, outcome
+from ..core.work import stock
 from ..guards.replies import setup_check
 from ..host import config, presets, trial
 from ..host.agent import Agent

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from ..core import proposal
-from ..core.calls import stock
-from ..core.reading import pieces
+from ..core.replies import pieces, proposal
 from ..core.reviewer import Rules
 from ..core.verdict import Answer, Call, Cause, Described, Refusal, Verdict
+from ..core.work import stock
 from ..guards.replies import continuation
 from ..host import config, internals, parser, plugin, scope, secrets
 from ..host.agent_files import AgentFiles

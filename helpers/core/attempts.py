@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .calls import batches, stock
 from .loops import call_kinds, results
 from .loops.progress import Attempt, Limit
 from .repeats import Repeat, Tracker, fingerprint, result_digest
+from .work import batches, stock
 
 _RESULT_SAMPLE = 4000
 _FAILING = Limit(warn=2, stop=4)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .signatures import stock_table
-from .signatures.signature import Argument, Requirements, Signature
+from .replies.signatures import stock_table
+from .replies.signatures.signature import Argument, Requirements, Signature
 
 Arguments = Mapping[str, str]
 """Maps each argument's name to its JSON type, which is "" where it is not known."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import runaway
-from .calls import batches, stock
 from .loops import data_shapes
 from .loops.periodic_text import LineRuns, Loop, phrase_loop
+from .work import batches, stock
 
 MIN_CHARACTERS = 200
 MIN_LINES = 12

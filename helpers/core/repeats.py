@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .calls import stock
 from .loops import results
 from .loops.periodic_text import LineRuns
 from .loops.progress import RULES, Attempt, Kind, Limit, Progress
+from .work import stock
 
 MAX_CYCLE = 4
 BUSY_KINDS = frozenset({Kind.BUSY, Kind.NEVER_WAITS})

@@ -8,32 +8,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from . import cuts, degeneracy, partial, proposal, runaway
-from .calls import copies, fitting, line_numbers, listings, stock, suspects
-from .calls.listings import Listing
-from .calls.shape import lacks_arguments, same_call
+from . import degeneracy, runaway
 from .catalog import STOCK_TOOLS, Catalog
 from .degeneracy import Finding
-from .edits import changes, checks
-from .edits.workspace import Workspace
 from .loops.periodic_text import Loop
-from .masking import Masked
-from .prose import open_end, plain_text
-from .reading import narration, stream_end
-from .reading import reply as reading
+from .replies import cuts, narration, partial, proposal, reading, stream_end
+from .replies.calls import fitting
+from .replies.calls.shape import lacks_arguments, same_call
+from .replies.masking import Masked
+from .replies.prose import open_end, plain_text
 from .runaway import Watch
-from .verdict import (
-    MAX_BYTES,
-    Answer,
-    Call,
-    Cause,
-    Detail,
-    Fault,
-    Fix,
-    Refusal,
-    Verdict,
-    join_surrogates,
-)
+from .verdict import MAX_BYTES, Answer, Call, Cause, Detail, Fault, Fix, Refusal, Verdict, join_surrogates
+from .work import copies, stock, suspects
+from .work.edits import changes, checks, line_numbers, listings
+from .work.edits.listings import Listing
+from .work.edits.workspace import Workspace
 
 _WORDS_AROUND = {Fix.PROSE, Fix.TRAILING, Fix.JSON_REPAIR, Fix.UTILITY}
 """With these fixes, the reply had words beside its call. A proposed repair does not say, so it may have had."""

@@ -4,11 +4,11 @@ import re
 from collections import deque
 from collections.abc import Collection
 
-from . import dialects
-from .calls import stock
 from .catalog import STOCK_TOOLS, Catalog
 from .loops import data_shapes
 from .loops.periodic_text import MAX_BLOCK_LINES, LineRuns, Loop, is_phrase, phrase_loop
+from .replies import dialects
+from .work import stock
 
 IDENTICAL_LINES = 12
 BLOCK_COPIES = 8

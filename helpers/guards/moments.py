@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import new_secrets, recap, stepping_aside
-from .acting import accepting, advice, retrying, stopping
 from .loops import (
     budget,
     depth,
@@ -16,10 +15,23 @@ from .loops import (
     plain_answers,
     repeat_guard,
     retry_limit,
+    stopping,
     turn_end,
 )
 from .outcomes import Outcome
-from .replies import bad_settings, habits, judging, quote_rules, schema, setup_check, streaming, text_around_call
+from .replies import (
+    accepting,
+    advice,
+    bad_settings,
+    habits,
+    judging,
+    quote_rules,
+    retrying,
+    schema,
+    setup_check,
+    streaming,
+    text_around_call,
+)
 from .turn import Turn
 from .work import editor_listings, unfinished_work
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..cases import Case
+from ..core.replies.setup import SetupFault
 from ..core.reviewer import Reply
-from ..core.setup import SetupFault
 from ..core.verdict import Refusal, Verdict
 from ..host.notices import Decision, Notice, Question
 from ..store.entries import EventKind

@@ -12,11 +12,11 @@ from ..host.notices import Decision
 from ..host.page import Page
 from ..store import health
 from . import moments, stepping_aside, watching
-from .acting import accepting, retrying, stopping
 from .faults import contained
-from .loops import hand_over
+from .loops import hand_over, stopping
 from .moments import Guard, Moment
 from .outcomes import Accept, AskAgain, AskUser, Block, Outcome, Resend, Stop
+from .replies import accepting, retrying
 from .turn import Turn
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.calls import batches, stock
+from ..core.work import batches, stock
 from ..host.tool_call import ToolCall
 from .turn import Turn
 

@@ -5,7 +5,8 @@ from typing import Any
 from ..host import config, internals, notifications
 from ..host.chat_model import Request
 from ..store import health
-from .acting import accepting, stopping
+from .loops import stopping
+from .replies import accepting
 from .turn import Turn
 
 _ONLY_WATCH = {"watch_only": True}

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..core.calls import stock
 from ..core.loops import results
+from ..core.work import stock
 from ..host.chat_model import Request
 from ..host.messages import SystemPrompt
 from ..host.tool_call import ToolResult

@@ -6,10 +6,10 @@ from typing import Any
 
 from helpers import files, runtime
 
-from ..core import masking
-from ..core.calls import suspects
-from ..core.edits.workspace import File
-from ..core.parsing import strict
+from ..core.replies import masking
+from ..core.replies.json import strict
+from ..core.work import suspects
+from ..core.work.edits.workspace import File
 from . import internals, secrets
 from .local_files import LocalFiles
 

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 
 from helpers import settings
 
-from ..core.setup import Setup
+from ..core.replies.setup import Setup
 from . import internals
 
 _LIMIT_KEYS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")

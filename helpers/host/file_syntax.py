@@ -14,7 +14,7 @@ from xml.parsers import expat
 
 import yaml
 
-from ..core.edits.workspace import ParseError
+from ..core.work.edits.workspace import ParseError
 
 _SECONDS = 5
 _MAX_MESSAGE = 200

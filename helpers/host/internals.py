@@ -18,8 +18,8 @@ from helpers import files, plugins
 from helpers import settings as host_settings
 
 from .. import paths
-from ..core.calls import suspects
 from ..core.verdict import Described
+from ..core.work import suspects
 
 _BREAKER_LIMIT = "max_consecutive_unusable_responses"
 _ERROR_COUNT = "_plugin.error_retry.critical_exception_counter"

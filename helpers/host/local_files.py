@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..core.edits.workspace import File, ParseError, Workspace
+from ..core.work.edits.workspace import File, ParseError, Workspace
 from . import file_syntax
 
 MAX_BYTES = 512 * 1024

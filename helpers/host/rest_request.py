@@ -1,8 +1,8 @@
 """One request for the rest of a cut-off reply. The user sees the joined text grow, and can interrupt it."""
 
-from ..core.reading import stream_end
-from ..core.reading.pieces import Piece
-from ..core.reading.reply import strict_call
+from ..core.replies import stream_end
+from ..core.replies.pieces import Piece
+from ..core.replies.reading import strict_call
 from ..core.reviewer import BasicReviewer
 from ..core.verdict import MAX_BYTES, encodable
 from .agent import Agent

@@ -11,7 +11,7 @@ from helpers.secrets import get_default_secrets_manager, get_project_secrets_man
 
 from helpers import projects
 
-from ..core import masking
+from ..core.replies import masking
 from ..core.verdict import encodable
 from . import internals
 

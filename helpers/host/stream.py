@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from ..core.loops.periodic_text import Loop
-from ..core.reading import stream_end
+from ..core.replies import stream_end
 from ..core.reviewer import Reply
 from ..core.runaway import Watch
 from ..core.verdict import MAX_BYTES, Cause, encodable

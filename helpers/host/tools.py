@@ -11,9 +11,9 @@ from helpers import files, subagents
 
 from .. import paths, schemas
 from ..core import catalog
-from ..core.calls import stock
-from ..core.signatures import stock_table
-from ..core.signatures.signature import Signature
+from ..core.replies.signatures import stock_table
+from ..core.replies.signatures.signature import Signature
+from ..core.work import stock
 from . import internals
 
 _FALLBACK_TOOL = "unknown"

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from ..core.reading import stream_end
+from ..core.replies import stream_end
 from ..core.reviewer import Reply
 from ..core.verdict import Call
 from . import chat_model, internals, presets

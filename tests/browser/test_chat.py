@@ -3,7 +3,7 @@
 import pytest
 from harness.host import until
 from harness.provider import Reply
-from misformat_guard.core.reading import pieces
+from misformat_guard.core.replies import pieces
 from playwright.sync_api import expect
 from replies import LOOPING_FILE, answer, call, raw_shell, write
 

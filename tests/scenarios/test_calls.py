@@ -7,8 +7,8 @@ import pytest
 from harness import scratch
 from harness.provider import Reply
 from misformat_guard.core import catalog
-from misformat_guard.core.parsing.json_reader import read_literal
-from misformat_guard.core.signatures.stock_table import SIGNATURES
+from misformat_guard.core.replies.json.json_reader import read_literal
+from misformat_guard.core.replies.signatures.stock_table import SIGNATURES
 from misformat_guard.review import review
 from replies import LS, LS_CALL, call, shell, write
 

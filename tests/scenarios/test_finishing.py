@@ -5,7 +5,7 @@ import json
 import pytest
 from harness.host import SECRET, until
 from harness.provider import END, Reply
-from misformat_guard.core.reading import pieces
+from misformat_guard.core.replies import pieces
 from replies import CUT, LOOPING_FILE, LS, LS_CALL, answer, call, shell, write
 
 FILE = "".join(f'row_{n} = "seed {n * n}"\n' for n in range(120))

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from ..calls.batches import BATCH_KEYS
-from ..calls.stock import EDITORS, PARALLEL, WAIT, changes_nothing, editor_action
 from ..verdict import Call
+from ..work.batches import BATCH_KEYS
+from ..work.stock import EDITORS, PARALLEL, WAIT, changes_nothing, editor_action
 
 _SLEEPS = re.compile(r"(?:time\.)?sleep[ (]+[\d.]+[smh]?\)?|Start-Sleep[\w .-]*")
 _WAITING_ACTIONS = ("wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..parsing import strict
+from ..replies.json import strict
 
 MIN_LINES = 3
 MIN_SHARE = 0.6

@@ -8,10 +8,10 @@ from ...core.loops.budget import Measure, Spending
 from ...host.model_call import ModelCall
 from ...host.notices import Notice
 from ...store.entries import EventKind
-from ..acting import stopping
 from ..outcomes import Event, Stop
 from ..replies import streaming
 from ..turn import Turn
+from . import stopping
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ... import cases
-from ...core.calls import batches
+from ...core.work import batches
 from ...host import family
 from ...host.notices import Notice
 from ...host.tool_call import ToolCall

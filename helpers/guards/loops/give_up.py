@@ -12,8 +12,8 @@ from ...host.notices import Notice
 from ...host.tool_call import Failure, ToolResult
 from ...review import explain
 from ...store.entries import EventKind
-from ..acting import accepting, retrying
 from ..outcomes import AskAgain, Event, Stop
+from ..replies import accepting, retrying
 from ..turn import Turn
 from . import repeat_guard
 

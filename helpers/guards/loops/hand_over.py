@@ -6,7 +6,7 @@ Nothing of this is saved with the chat, so no crash can leave the user on the ot
 from dataclasses import dataclass
 
 from ...cases import Case
-from ...core.setup import SetupFault
+from ...core.replies.setup import SetupFault
 from ...host import presets
 from ...host.chat_model import Request
 from ...host.model_call import ModelCall
@@ -14,10 +14,10 @@ from ...host.notices import Notice
 from ...host.run import ModelChoice, RunEnd
 from ...review import explain
 from ...store.entries import EventKind
-from ..acting import retrying, stopping
 from ..outcomes import Event, JudgedReply, Resend, Stop
+from ..replies import retrying
 from ..turn import HandOverCount, Turn
-from . import budget, give_up
+from . import budget, give_up, stopping
 
 REFUSALS = 3
 

@@ -4,11 +4,11 @@ import asyncio
 from dataclasses import dataclass
 
 from ... import cases
-from ...core.calls import stock
 from ...core.degeneracy import Finding
 from ...core.loops.periodic_text import Loop
 from ...core.reviewer import Reply
 from ...core.verdict import MAX_BYTES, Cause, Refusal
+from ...core.work import stock
 from ...host.model_call import ModelCall
 from ...host.notices import Decision, Question
 from ...host.tool_call import ToolCall

@@ -10,7 +10,7 @@ from ...core.verdict import Answer, Fix
 from ...host import parser
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch
-from ..acting import accepting
+from ..replies import accepting
 from ..turn import Turn
 from ..work import unfinished_work
 

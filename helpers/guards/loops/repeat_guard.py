@@ -6,21 +6,21 @@ from dataclasses import dataclass, field, replace
 
 from ... import cases
 from ...core.attempts import FinishedCall
-from ...core.calls import stock
 from ...core.loops import call_kinds, results
 from ...core.loops.progress import Attempt, Kind
-from ...core.reading.reply import strict_call
 from ...core.repeats import BUSY_KINDS, Repeat, Tracker
+from ...core.replies.reading import strict_call
 from ...core.verdict import Call
+from ...core.work import stock
 from ...host.model_call import ModelCall
 from ...host.notices import Notice
 from ...host.tool_call import Failure, ToolCall, ToolResult
 from ...review import call_rules
 from ...store.entries import EventKind
 from .. import recap
-from ..acting import stopping
 from ..outcomes import Event, Stop
 from ..turn import Turn
+from . import stopping
 
 _KEPT_STEPS = 150
 """So many calls are kept for a case file, which is more than any rule counts."""

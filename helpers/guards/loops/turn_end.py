@@ -3,9 +3,9 @@
 from ...host.run import Caller, RunEnd
 from ...store.entries import TurnEnd
 from .. import recap
-from ..acting import answers, stopping
+from ..replies import answers
 from ..turn import Turn
-from . import give_up
+from . import give_up, stopping
 
 
 def count(turn: Turn, end: RunEnd) -> None:

@@ -4,24 +4,22 @@ import asyncio
 import time
 from dataclasses import replace
 
-from ...core import masking, partial
-from ...core.calls import stock
-from ...core.parsing import strict
-from ...core.reading import pieces
-from ...core.reading.pieces import Piece
+from ...core.replies import masking, partial, pieces
+from ...core.replies.json import strict
+from ...core.replies.pieces import Piece
+from ...core.replies.setup import SetupFault
 from ...core.reviewer import Reply, is_cut_off
-from ...core.setup import SetupFault
 from ...core.verdict import Answer, Call, Cause, Fault, Refusal, Verdict
+from ...core.work import stock
 from ...host.model_call import ModelCall
 from ...host.notices import Notice
 from ...host.page import ShownNotice
 from ...host.rest_request import RestRequest
 from ...store.entries import EventKind
-from ..acting import answers, retrying
 from ..loops import budget
 from ..outcomes import Event, JudgedReply
 from ..turn import Turn
-from . import setup_check
+from . import answers, retrying, setup_check
 
 _TINY_PIECES = 3
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from ...core.verdict import Cause, Refusal
 from ...host.model_call import ModelCall
-from ..acting import advice, retrying
 from ..outcomes import AskAgain
 from ..turn import Turn
+from . import advice, retrying
 
 HABIT = 2
 

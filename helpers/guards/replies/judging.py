@@ -3,18 +3,17 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from ...core.parsing import strict
-from ...core.reading.reply import strict_call
+from ...core.replies.json import strict
+from ...core.replies.reading import strict_call
 from ...core.reviewer import Reply
 from ...core.verdict import Answer, Call, Cause, Fix, Refusal
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch, ToolResult
-from ..acting import accepting, retrying
 from ..faults import contained
 from ..outcomes import Accept, JudgedReply, Outcome, for_verdict
 from ..turn import Turn
 from ..work import editor_listings
-from . import continuation, habits, streaming, text_around_call, utility
+from . import accepting, continuation, habits, retrying, streaming, text_around_call, utility
 
 
 @dataclass

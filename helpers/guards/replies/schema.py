@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...core.calls import output_schema
+from ...core.replies.calls import output_schema
 from ...core.verdict import Cause
 from ...host.chat_model import Request
 from ...host.model_call import ModelCall
 from ...host.notices import Notice
-from ..acting import retrying
 from ..outcomes import Resend
 from ..turn import Turn
+from . import retrying
 
 _NEVER_HELD = (Cause.BACKSLASH, Cause.AMBIGUOUS)
 """A grammar would end a string at its first bare quote."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ... import cases
-from ...core import setup
-from ...core.setup import Diagnosis, Setup, SetupFault
+from ...core.replies import setup
+from ...core.replies.setup import Diagnosis, Setup, SetupFault
 from ...core.verdict import Cause
 from ...host import presets
 from ...host.agent import Agent
@@ -16,11 +16,10 @@ from ...host.tool_call import Failure
 from ...store import setup_faults
 from ...store.entries import EventKind
 from .. import recap
-from ..acting import accepting, retrying, stopping
-from ..loops import hand_over
+from ..loops import hand_over, stopping
 from ..outcomes import AskAgain, Event, Resend, Stop
 from ..turn import Turn
-from . import streaming
+from . import accepting, retrying, streaming
 
 UNFINISHED = (Cause.CUT_OFF, Cause.EMPTY, Cause.UNFINISHED)
 

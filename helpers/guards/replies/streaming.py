@@ -5,21 +5,20 @@ import functools
 import time
 from dataclasses import dataclass, replace
 
-from ...core import partial
-from ...core.calls import stock
-from ...core.prose import plain_text
-from ...core.reading import stream_end
-from ...core.reading.reply import strict_call
+from ...core.replies import partial, stream_end
+from ...core.replies.prose import plain_text
+from ...core.replies.reading import strict_call
 from ...core.reviewer import Reply
 from ...core.verdict import Cause, Fault
+from ...core.work import stock
 from ...host.chat_model import Request
 from ...host.model_call import ModelCall, TextResult
 from ...host.page import UNFINISHED, Page
 from ...host.stream import Listener, Stream
 from ...store import health
-from ..acting import retrying
 from ..faults import contained
 from ..turn import Turn
+from . import retrying
 
 WAIT_SECONDS = 1.0
 """Plain text is shown only after so long. A sentence before a call is over by then, and would only flash up."""

@@ -3,18 +3,19 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from ...core.calls import denials, fitting, stock
-from ...core.calls.shape import same_call
-from ...core.reading import narration
-from ...core.reading.reply import words_around
+from ...core.replies import narration
+from ...core.replies.calls import fitting
+from ...core.replies.calls.shape import same_call
+from ...core.replies.reading import words_around
 from ...core.verdict import Call, Cause, Refusal
+from ...core.work import denials, stock
 from ...host.notices import Decision, Question
 from ...host.tool_call import ToolCall
 from ...store.entries import EventKind
 from .. import recap
-from ..acting import retrying
 from ..outcomes import AskAgain, AskUser, Block, Event, JudgedReply, Outcome, Stop, for_verdict
 from ..turn import Turn
+from . import retrying
 
 _WORDS, _PREVIEW = 400, 2000
 

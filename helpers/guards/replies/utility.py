@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from ...core import masking, proposal
+from ...core.replies import masking, proposal
 from ...core.verdict import Call, Fix, Refusal, encodable
 from ...host.model_call import estimate_tokens
 from ...settings import read_prompt

@@ -4,8 +4,9 @@ import posixpath
 from collections import deque
 from dataclasses import dataclass, field
 
-from ...core.calls import listings, stock
 from ...core.verdict import Call
+from ...core.work import stock
+from ...core.work.edits import listings
 from ...host.tool_call import ToolResult
 from ..turn import Turn
 

@@ -5,11 +5,11 @@ import posixpath
 from dataclasses import dataclass
 
 from ... import cases
-from ...core import partial
-from ...core.calls import stock, suspects
 from ...core.loops import results
-from ...core.undone import Undone, UndoneWork
+from ...core.replies import partial
 from ...core.verdict import Call, Cause
+from ...core.work import stock, suspects
+from ...core.work.undone import Undone, UndoneWork
 from ...host.agent_files import AgentFiles
 from ...host.tool_call import Failure, ToolCall, ToolResult
 from ...review import explain

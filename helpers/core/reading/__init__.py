@@ -1,1 +1,0 @@
-"""Finds the call in the text of a reply."""

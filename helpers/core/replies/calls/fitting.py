@@ -1,0 +1,142 @@
+"""Fit a call to its tool: mend what has one meaning, refuse the rest, and let through what we do not know."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from ...catalog import Catalog, CompleteCatalog
+from ...verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_json
+from ...work import batches, stock
+from ..signatures.signature import Problem, Signature
+from . import arguments, ignored_arguments, names, shape
+
+MAX_NAMES = 700
+"""The most characters of tool names in a refusal. With its wording, the refusal then stays under 1,500."""
+_MAX_ECHO = 60
+_CHANGES_A_PART = re.compile(r"(?i)append|prepend|insert|(?<![a-z])add|line")
+_SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
+
+
+def fit(call: Call, catalog: Catalog, insists: bool = False) -> Call | Refusal:
+    """Returns the call with its name and arguments repaired to fit its tool, or a refusal that says what is wrong.
+
+    `insists` means that the model has sent the call again after a refusal. Only what would surely fail is then refused.
+    """
+    fixes = set(call.fixes)
+    try:
+        fitted = _fit(call, catalog, fixes, insists)
+    except Misread as misread:
+        detail = _without_misleading_write(misread.detail, call) if misread.detail else None
+        return Refusal(misread.cause, call=call, detail=detail)
+    return replace(fitted, fixes=frozenset(fixes))
+
+
+def _without_misleading_write(detail: Detail, call: Call) -> Detail:
+    """Drops the example from a refusal if it shows a write, and the model wanted to change only part of a file.
+
+    The model would copy the example, and so replace the whole file.
+    """
+    example, words = detail.example, " ".join([call.name, str(call.args.get("action")), *call.args])
+    is_write = example is not None and stock.editor_action(example.name, example.args) == "write"
+    return replace(detail, example=None) if is_write and _CHANGES_A_PART.search(words) else detail
+
+
+def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
+    named = names.resolve(call.name, catalog)
+    if named is None:
+        if isinstance(catalog, CompleteCatalog):
+            raise Misread(Cause.UNKNOWN_TOOL, _unknown_tool(call, catalog))
+        return call
+    signature = Signature.of(catalog[named.tool])
+    args = arguments.unwrapped(call.args, signature, lambda name: names.resolve(name, catalog) == named, fixes)
+    name, implied = named.tool, {}
+    if named.action and call.name == f"{named.tool}:{named.action}":
+        # The host's own form: it adds the action itself.
+        name, implied = call.name, {} if "action" in args else {"action": named.action}
+    elif name != call.name:
+        fixes.add(Fix.TOOL_NAME)
+        if named.action:
+            selector = signature.rules.selector
+            if args.get(selector, named.action) != named.action:
+                raise Misread(Cause.AMBIGUOUS)
+            args = {selector: named.action, **args}
+    args = ignored_arguments.without_placeholders(
+        named.tool, arguments.renamed(implied | args, signature, fixes), fixes
+    )
+    args = arguments.retyped(args, signature, fixes)
+    for problem in sorted(signature.problems(args), key=signature.is_sure, reverse=True):
+        if insists and not signature.is_sure(problem):
+            break
+        if problem.fault is Fault.MISSING or not signature.rules.types_are_hints:
+            cause = Cause.NO_ARGUMENTS if problem.fault is Fault.MISSING else Cause.BAD_ARGUMENT
+            raise Misread(cause, _detail(problem, named.tool, args, signature))
+    args = ignored_arguments.with_content_named(named.tool, args, fixes)
+    if (ignored := ignored_arguments.find(named.tool, args, signature)) and (ignored.is_sure or not insists):
+        raise Misread(Cause.BAD_ARGUMENT, ignored)
+    if key := batches.batch_key(named.tool, args):
+        args[key] = [_fit_item(item, catalog, fixes, insists) for item in args[key]]
+    return replace(call, name=name, args={key: value for key, value in args.items() if key not in implied})
+
+
+def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix], insists: bool) -> Any:
+    """Fits one call of a batch to its tool. The call stays as it was sent unless it needs a repair."""
+    call = shape.to_call(item, catalog, declared=True)
+    assert call
+    own = set(call.fixes)
+    fitted = _fit(call, catalog, own, insists)
+    fixes.update(own)
+    return {**call.notes, "tool_name": fitted.name, "tool_args": fitted.args} if own else item
+
+
+def _unknown_tool(call: Call, catalog: Catalog) -> Detail:
+    ranked = names.likeliest_first(call.name, set(call.args), catalog, stock.STAND_INS)
+    listed = ", ".join(ranked)
+    if len(listed) > MAX_NAMES:
+        listed = listed[:MAX_NAMES].rpartition(", ")[0] + ", ..."
+    return Detail(Fault.UNKNOWN_TOOL, {"tool": call.name, "tools": listed}, _suggestion(call, ranked, catalog))
+
+
+def _suggestion(call: Call, ranked: list[str], catalog: Catalog) -> Call | None:
+    """Returns the same call addressed to the one tool with a related name, if there is one.
+
+    It is only shown to the model as an example, and never run.
+    """
+    akin = [tool for tool in ranked if names.is_related(call.name, tool, stock.STAND_INS)]
+    fitted = [fit(Call(tool, call.args), catalog) for tool in akin if tool != stock.PARALLEL]
+    whole = [each for each in fitted if isinstance(each, Call) and each.args.keys() <= catalog[each.name].keys()]
+    if len(whole) == 1:
+        return Call(whole[0].name, _shortened(whole[0].args))
+    only = fitted[0] if len(fitted) == 1 else None
+    return only.detail.example if isinstance(only, Refusal) and only.detail else None
+
+
+def _shortened(args: dict[str, Any]) -> dict[str, Any]:
+    return {key: value if len(dump_json(value)) <= _MAX_ECHO else "..." for key, value in list(args.items())[:5]}
+
+
+def _detail(problem: Problem, tool: str, args: dict[str, Any], signature: Signature) -> Detail:
+    values = {"tool": tool, "argument": problem.argument, "expected": problem.expected}
+    return Detail(problem.fault, values, Call(tool, _example(problem, args, signature)), signature.is_sure(problem))
+
+
+def _example(problem: Problem, args: dict[str, Any], signature: Signature) -> dict[str, Any]:
+    """Builds the arguments of a correct call, to show to the model.
+
+    It keeps the model's own values where they were right and are short, and uses samples for the rest.
+    """
+    rules = signature.rules
+    kept = {
+        key: value for key, value in args.items() if key in signature and key != problem.argument and value is not None
+    }
+    if rules.selector and signature.action_of(kept) not in rules.actions:
+        # Choose the action that uses most of the given arguments.
+        kept[rules.selector] = max(
+            rules.actions, key=lambda action: max(len(kept.keys() & names) for names in rules.actions[action])
+        )
+    wrong = {each.argument for each in signature.problems(kept)}
+    example = {key: value for key, value in kept.items() if key not in wrong and len(dump_json(value)) <= _MAX_ECHO}
+    for name in (*signature.missing(example), problem.argument):
+        if name in signature and name not in example:
+            argument = signature.arguments[name]
+            example[name] = argument.choices[0] if argument.choices else _SAMPLES.get(argument.kind, "...")
+    return example
