@@ -1,4 +1,5 @@
 # Every setting is explained in docs/settings.md.
+# Write lists as JSON, since the command line reads this file without a YAML library.
 enabled: true
 watch_only: false
 
@@ -14,6 +15,7 @@ learn_narration: true
 check_calls_enabled: true
 check_edits_enabled: true
 report_unfinished: true
+track_terminal: true
 cascade:
   mode: utility_repair
   trigger: 1
@@ -50,15 +52,14 @@ tool_repeat_warn_threshold: 2
 tool_repeat_stop_threshold: 4
 tool_repeat_action: warn_then_stop
 tool_repeat_normalize_args: false
-tool_repeat_error_patterns:
-  - '^error\b(?![ _-](count|rate|log|level|handl|free))'
-  - '^failed\b(?!:? 0\b)'
-  - 'old_text not found'
-  - 'Traceback \(most recent call last\)'
-  - '(^|\n)[^\s:]+: ([^\n]{0,200}: )?(command not found|No such file or directory|Permission denied)'
-tool_repeat_ignored_tools:
-  - response
-  - response_tool
+tool_repeat_error_patterns: [
+  "^error\\b(?![ _-](count|rate|log|level|handl|free))",
+  "^failed\\b(?!:? 0\\b)",
+  "old_text not found",
+  "Traceback \\(most recent call last\\)",
+  "(^|\\n)[^\\s:]+: ([^\\n]{0,200}: )?(command not found|No such file or directory|Permission denied)"
+  ]
+tool_repeat_ignored_tools: ["response", "response_tool"]
 
 # Text that repeats itself
 degeneracy:

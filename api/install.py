@@ -5,7 +5,7 @@ from typing import Any
 
 from helpers.api import ApiHandler
 from usr.plugins.misformat_guard.helpers import paths
-from usr.plugins.misformat_guard.helpers.admin import lifecycle
+from usr.plugins.misformat_guard.helpers.admin import lifecycle, upgrading
 
 from helpers import plugins
 
@@ -20,10 +20,10 @@ class Install(ApiHandler):
         return {"ok": True}
 
     def _upgrade(self, upload: Any) -> dict[str, Any]:
-        from plugins._plugin_installer.helpers.install import install_from_zip
+        def reload_and_install() -> None:
+            plugins.after_plugin_change([paths.NAME], python_change=True)
+            plugins.call_plugin_hook(paths.NAME, "install")
 
         with tempfile.TemporaryDirectory() as folder:
             upload.save(archive := Path(folder, "upload.zip"))
-            return lifecycle.upgrade(
-                archive, install_from_zip, reload=lambda: plugins.after_plugin_change([paths.NAME], python_change=True)
-            )
+            return upgrading.upgrade(archive, reload_and_install)

@@ -6,7 +6,7 @@ import random
 
 import damage
 import loop_samples
-from misformat_guard.core.reviewer import Reply
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Call, Refusal
 from misformat_guard.review import Reviewer, explain, review
 from replies import write

@@ -12,7 +12,7 @@ import tempfile
 import timeit
 from pathlib import Path, PurePath
 
-from misformat_guard.core.reviewer import Reply
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Refusal
 from misformat_guard.core.work.edits.changes import lines_of
 from misformat_guard.core.work.edits.workspace import File, Workspace
@@ -28,7 +28,10 @@ class OneFile(LocalFiles):
         self._text = text
         self._listing = "".join(f"{n} {line}" for n, line in enumerate(lines_of(text)[:lines_read], 1))
 
-    def read(self, path, by_terminal):
+    def is_here(self, action):
+        return True
+
+    def read(self, path):
         return File(self._text)
 
     def texts_seen(self):

@@ -2,38 +2,46 @@
 
 import copy
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, astuple, fields, replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, fields, replace
 from typing import Any
 
-from . import schemas
+from . import defaults, schemas
 from .core import catalog, runaway
-from .core.attempts import CallRules, FinishedCall
+from .core.loops.attempts import CallRules
 from .core.loops.progress import Limit
-from .core.repeats import Tracker, result_digest
 from .core.replies import setup
+from .core.replies.reply import Reply
 from .core.replies.signatures import stock_table
-from .core.reviewer import Reply, Rules
 from .core.verdict import Call, Cause, Detail, Fault, Fix, Refusal, Verdict, dump_json
-from .core.work import copies, stock
+from .core.work import copies, results, stock
+from .core.work.journal import Author, Entry, Fate, Journal
 from .review import Reviewer, report
+from .rules import Rules, default_rules
 
 Case = dict[str, Any]
 MARK, FORMAT_VERSION = "misformat_guard_case", 1
 MAX_CHARACTERS = 1_000_000
-_END = 4000
-"""The characters that the rules read at each end of a long result."""
+_MAX_STEPS = 150
+"""So many calls are kept, which is more than any rule counts."""
 
 
 def reply(sent: Reply, verdict: Verdict, rules: Rules, tools: dict[str, Any], proposed: str, is_native: bool) -> Case:
     """Returns the case for the verdict on one reply. `proposed` is the utility model's repair, if there was one."""
     given = {each.name: getattr(sent, each.name) for each in fields(sent)} | {"answers": _dumped(sent.answers)}
+    given["named"] = (
+        [*sent.named, *(each.fact for each in sent.answers.all)]
+        if sent.answers and sent.answers.asks_once
+        else sent.named
+    )
     # Of the chat's earlier messages, a case needs only the fact that they held the call.
     held = verdict.call if isinstance(verdict, Refusal) else None
     given["earlier"] = [held.to_json()] if held and copies.stands_in(held, sent.earlier) else []
-    # A case keeps what was found in a file, and never the file's text.
-    if isinstance(verdict, Refusal) and verdict.detail and _rests_on_a_file(verdict):
-        given["found_in_file"] = [verdict.cause, verdict.detail.fault, verdict.detail.values]
+    # A case keeps what was found in a file, and never the file's text, of which a parser's message may quote a word.
+    if isinstance(verdict, Refusal) and any(map(_rests_on_a_file, verdict.all)):
+        details = [(each.cause, each.detail) for each in verdict.all if each.detail]
+        found = [[cause, each.fault, each.values | {"message": ""}] for cause, each in details]
+        given |= {"found_in_file": found[0], "also_found": found[1:]}
     given |= {"proposed": proposed, "is_native": is_native, "tools": tools}
     return _case("reply", given, asdict(rules), report(verdict))
 
@@ -47,9 +55,9 @@ def undone(items: list[tuple[str, str, str]]) -> Case:
     return _case("undone", {"items": items}, {}, {"verdict": "not_done"})
 
 
-def runaway_reply(text: str, spares_answer: bool, rules: Rules) -> Case:
+def runaway_reply(text: str, rules: Rules) -> Case:
     """Returns the case for a stream that was cut because it looped."""
-    return _case("runaway", {"text": text, "spares_answer": spares_answer}, asdict(rules), {"verdict": "loop"})
+    return _case("runaway", {"text": text}, asdict(rules), {"verdict": "loop"})
 
 
 def argument(tool: str, args: dict[str, Any], rules: Rules) -> Case:
@@ -57,9 +65,9 @@ def argument(tool: str, args: dict[str, Any], rules: Rules) -> Case:
     return _case("argument", {"tool": tool, "args": copy.deepcopy(args)}, asdict(rules), {"verdict": "loop"})
 
 
-def steps(done: Iterable[FinishedCall], rules: CallRules, resent: int) -> Case:
+def steps(entries: Sequence[Entry], rules: CallRules, resent: int) -> Case:
     """Returns the case for calls that repeat. `resent` counts the copies of the last call that the host held back."""
-    rows = [astuple(each if each.tool == stock.PARALLEL else _shortened(each)) for each in done]
+    rows = list(map(_row, entries[-_MAX_STEPS:]))
     while len(rows) > 1 and len(dump_json(rows)) > MAX_CHARACTERS * 0.9:
         del rows[: len(rows) // 4 + 1]
     case = _case("steps", {"steps": rows, "resent": resent}, asdict(rules), {})
@@ -68,7 +76,7 @@ def steps(done: Iterable[FinishedCall], rules: CallRules, resent: int) -> Case:
 
 def limit(name: str, most: float, reached: float, last_reply: str = "") -> Case:
     """Returns the case for a turn that was stopped at a limit."""
-    given = {"name": name, "limit": most, "reached": reached, "last_reply": _ends(last_reply)}
+    given = {"name": name, "limit": most, "reached": reached, "last_reply": results.shortened(last_reply)}
     return _case("limit", given, {}, {"verdict": "stop"})
 
 
@@ -116,10 +124,12 @@ class _Tools(dict[str, catalog.Arguments], catalog.CompleteCatalog):
 
 
 def _replay_reply(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    reviewer = Reviewer(_known(Rules, settings), _Tools({n: _tool(n, each) for n, each in given["tools"].items()}))
+    reviewer = Reviewer(_rules(settings), _Tools({n: _tool(n, each) for n, each in given["tools"].items()}))
     if found := given.get("found_in_file"):
-        return report(Refusal(Cause(found[0]), detail=Detail(Fault(found[1]), found[2])))
-    sent = _known(Reply, given | {"answers": _loaded(given.get("answers"))})
+        rows = [found, *given.get("also_found", ())]
+        first, *more = (Refusal(Cause(cause), detail=Detail(Fault(fault), values)) for cause, fault, values in rows)
+        return report(replace(first, more=tuple(more)))
+    sent = Reply(**_known(Reply, given | {"answers": _loaded(given.get("answers"))}))
     if given.get("is_native"):
         envelope = json.loads(sent.text)
         return report(reviewer.check(sent, Call(envelope["tool_name"], envelope["tool_args"])))
@@ -128,23 +138,31 @@ def _replay_reply(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
 
 
 def _replay_runaway(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    watch = Reviewer(_known(Rules, settings)).watch(given["spares_answer"])
+    watch = Reviewer(_rules(settings)).watch()
     loop = runaway.find(given["text"], watch) if watch else None
     return {"verdict": "loop", "reason": f"it {loop.describe()}"} if loop else {"verdict": "none"}
 
 
 def _replay_argument(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    found = Reviewer(_known(Rules, settings)).looping_argument(given["tool"], given["args"])
+    found = Reviewer(_rules(settings)).looping_argument(given["tool"], given["args"])
     return {"verdict": "loop", "reason": f"{found.argument} {found.loop.describe()}"} if found else {"verdict": "none"}
 
 
 def _replay_steps(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    rules, tracker = _known(CallRules, settings | {"failing": Limit(**settings["failing"])}), Tracker()
-    repeat = [rules.track(tracker, FinishedCall(*row)) for row in given["steps"]][-1]
+    rules = replace(
+        CallRules.of(defaults.value), **_known(CallRules, settings | {"failing": Limit(**settings["failing"])})
+    )
+    journal = Journal()
+    for tool, args, result, raised, not_run, *status in given["steps"]:
+        entry = journal.begin(Call(tool, args), Author())
+        if not_run:
+            entry.hold_back(Fate.SWALLOWED if not_run == Fate.SWALLOWED else Fate.BLOCKED)
+        else:
+            journal.finish(entry, result, rules.error_patterns, status[0] if status else None, raised)
     if given["resent"]:
-        stops = tracker.last and tracker.last.failed and 0 < rules.failing.stop <= given["resent"] + 1
+        stops = rules.is_resent_too_often(journal.entries, given["resent"])
         return {"verdict": "stop", "rule": "resent", "count": given["resent"]} if stops else {"verdict": "none"}
-    if repeat is None:
+    if (repeat := rules.repeat_in(journal.entries)) is None:
         return {"verdict": "none"}
     return {"verdict": "stop" if repeat.stop else "warn", "rule": str(repeat.kind), "count": repeat.count}
 
@@ -160,7 +178,7 @@ def _replay_setup(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
         found = setup.of_count(given["counted"], given["estimated"], given["before"])
     if not found and "text" in given:
         reply = given["text"], given["reasoning"], given["is_reported"], given.get("spent", 0)
-        found = setup.of_cut(_known(setup.Setup, settings), *reply)
+        found = setup.of_cut(setup.Setup(**_known(setup.Setup, settings)), *reply)
     return {"verdict": "flaw", "flaw": str(found.fault)} if found else {"verdict": "none"}
 
 
@@ -183,13 +201,14 @@ def _case(kind: str, given: dict[str, Any], settings: dict[str, Any], verdict: d
     return {MARK: FORMAT_VERSION, "kind": kind, "verdict": verdict, "input": given, "settings": settings}
 
 
-def _known(kind: Any, values: dict[str, Any]) -> Any:
-    """Builds a dataclass from those of the values that it has fields for.
-
-    A later release may know more fields, or fewer.
-    """
+def _known(kind: Any, values: dict[str, Any]) -> dict[str, Any]:
+    """Returns those of the values that a dataclass has fields for. Another release may know more, or fewer."""
     found = {each.name: values[each.name] for each in fields(kind) if each.name in values}
-    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in found.items()})
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in found.items()}
+
+
+def _rules(settings: dict[str, Any]) -> Rules:
+    return default_rules(**_known(Rules, settings))
 
 
 def _tool(name: str, described: Any) -> catalog.Arguments:
@@ -220,17 +239,10 @@ def _loaded(dumped: list[Any] | None) -> Refusal | None:
     )
 
 
-def _shortened(done: FinishedCall) -> FinishedCall:
-    args = {key: _ends(value) if isinstance(value, str) else value for key, value in done.args.items()}
-    return replace(done, args=args, result=_ends(done.result))
-
-
-def _ends(text: str) -> str:
-    """Shortens a long text to its two ends and a hash, so that texts that differed in the middle still differ.
-
-    The cuts are at line breaks, so that no secret is cut in two.
-    """
-    if len(text) <= 3 * _END:
-        return text
-    start, end = text[:_END].rpartition("\n")[0], text[-_END:].partition("\n")[2]
-    return f"{start}\n[… left out: {result_digest('', text, False)} …]\n{end}"
+def _row(entry: Entry) -> list[Any]:
+    """Returns the tool, its arguments, its result, whether it raised, why it did not run, and its exit status."""
+    call, result = entry.action.call, entry.result
+    if call.name != stock.PARALLEL:
+        args = {key: results.shortened(value) if isinstance(value, str) else value for key, value in call.args.items()}
+        call, result = Call(call.name, args), results.shortened(result)
+    return [call.name, call.args, result, entry.raised, "" if entry.has_run else entry.fate, entry.status]

@@ -12,6 +12,8 @@ VENDOR = ROOT / "vendor"
 # The host takes no folder whose name starts with a dot for a plugin.
 SET_ASIDE = ROOT.with_name(f".{NAME}.old")
 """The earlier release's folder, while it waits for an install to take over the user's files."""
+STAGED = ROOT.with_name(f".{NAME}.new")
+"""The next release, while an upgrade prepares it."""
 PREVIOUS = ROOT.with_name(f".{NAME}.previous")
 """The earlier release's code, once an upgrade is done."""
 

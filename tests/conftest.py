@@ -14,7 +14,9 @@ HOSTS = {
     "real-doctor": {"doctor": True},
 }
 _BARE = {"standin-bare": {"real": False, "plugin": False}, "real-bare": {"plugin": False}}
-_HOST_FIXTURES = {"real_pair", "real_host", "responses_host", "doctor_host", "own_host", "browser"}
+_WORKING = {"real_tools": ("code_execution_tool", "input", "text_editor")}
+_OTHERS = _BARE | {"real-working": _WORKING, "real-working-bare": _WORKING | {"plugin": False}}
+_HOST_FIXTURES = {"working_host", "real_pair", "real_host", "responses_host", "doctor_host", "own_host", "browser"}
 
 collect_ignore = [] if importlib.util.find_spec("playwright") else ["browser"]
 
@@ -49,7 +51,7 @@ def running_hosts(tmp_path_factory):
         if name == "standin-late":
             pytest.importorskip("json_repair")
         if name not in started:
-            started[name] = Host(tmp_path_factory.mktemp(name), **(HOSTS | _BARE)[name])
+            started[name] = Host(tmp_path_factory.mktemp(name), **(HOSTS | _OTHERS)[name])
         return started[name]
 
     yield get
@@ -91,6 +93,17 @@ def standin_pair(running_hosts):
 @pytest.fixture
 def real_pair(running_hosts, real_host):
     return running_hosts("real-bare"), real_host
+
+
+@pytest.fixture
+def working_host(running_hosts):
+    """Its terminal and its editor are the real ones. Give it only harmless commands, in a temporary folder."""
+    yield from _fresh(running_hosts("real-working"))
+
+
+@pytest.fixture
+def working_pair(running_hosts, working_host):
+    return running_hosts("real-working-bare"), working_host
 
 
 @pytest.fixture

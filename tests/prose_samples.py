@@ -143,9 +143,6 @@ BROKEN_OFF = [
     "The three options are",
     "It worked. The",
     "It depends on whether you",
-    "El archivo fue creado en la",
-    "Le fichier est sur la",
-    "Il file si trova nella",
     "Do not delete the folder unless you",
     "The total comes to $",
     "The folder is safe to delete (it holds only",
@@ -153,9 +150,6 @@ BROKEN_OFF = [
     "This is **very imp",
     "| Day | Bake |\n|---|---|\n| Monday | ry",
     "You can safely delete all of the files that were created before last",
-    "Der Ordner ist leer. Du kannst jetzt alle alten Datei",
-    "Los tres motivos son la caché, el bloqueo y el",
-    "缓存已过期。你可以安全地删除所有",
     "The build has three stages. " * 20 + "\n\nEach of th",
     "The build has three stages. " * 20 + "\n\n### Why it works\n\nThe err",
     "The build has three stages. " * 20 + "\n```sh\nmake\n```\n\nThat should reso",
@@ -189,7 +183,6 @@ I don't know.
 I can't open that file.
 I can see the file now.
 The shelf is 30" wide
-Ahora solo falta que reinicies el servidor.
 Sorry, the closing brace on line 4 is missing.
 I'm an assistant that runs in Agent Zero.
 I'm doing well, thanks.
@@ -230,7 +223,6 @@ Oh no :(
 I will send the report on Friday.
 Sorry, I don't have a tool for that.
 Sorry, I found no information on that.
-Ich wünsche dir einen schönen Tag.
 Looking at the log, the cause is a full disk.
 According to the log, the disk filled up at noon.
 Waiting for your instructions.
@@ -244,38 +236,7 @@ Sorry, that date format is not supported.
 Sorry, the JSON file has no such key.
 Sorry, I forgot to use the tool earlier. The folder has three files.
 I saved the list in JSON format.
-Fertig. Die Datei liegt im Ordner.
-Ich habe die Datei erstellt.
-Ich konnte den Server nicht erreichen.
-Wenn du willst, lösche ich die alte Liste.
-Het bestand staat in de map.
-Il y a neuf sachets.
-J'ai créé le fichier.
-Je n'ai pas pu joindre le serveur.
-Hay nueve paquetes.
-He creado el archivo.
-Archivo creado correctamente.
-Fichier créé avec succès.
-Datei erfolgreich erstellt.
-Filen har skapats.
-Ahora el archivo está listo.
-O arquivo foi criado.
-Ho creato il file.
-I file sono nella cartella.
-Plik został utworzony.
-В списке девять пакетов.
-Я создал файл.
 Готово.
-Теперь всё полностью работает.
-Файл створено.
-Dosya oluşturuldu.
-File sudah dibuat.
-一共有九包。
-我已经创建了文件。
-现在你可以登录了。
-ファイルを作成しました。
-種は九袋あります。
-파일을 만들었습니다.
 Paketteja on 9.
 Poistanko myös vanhan listan?
 """),
@@ -290,3 +251,15 @@ Poistanko myös vanhan listan?
     "The total is:\n\nforty two",
     "I'll go through the stages. " + "The build has three stages. " * 20 + "\n\nThat is all there is to it.",
 ]
+
+IN_DOUBT = lines("""
+Ahora solo falta que reinicies el servidor.
+Ich habe die Datei erstellt.
+J'ai créé le fichier.
+Файл створено.
+我已经创建了文件。
+파일을 만들었습니다.
+El archivo fue creado en la
+缓存已过期。你可以安全地删除所有
+""")
+"""Short texts in other languages. They are no steps, but nothing shows that."""

@@ -2,11 +2,9 @@ import json
 import re
 
 import pytest
-from misformat_guard import paths, settings
+from misformat_guard import paths
 from misformat_guard.admin.audit import bare_host, report
-from misformat_guard.admin.audit.replay import Replay
 from misformat_guard.cli import main
-from misformat_guard.review import call_rules
 from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell, write
 from saved_chats import BARE_HOST, BUSY, NUDGE, REPEAT, chat, history, item, logged, model, result, save, user, warning
 
@@ -157,11 +155,6 @@ def test_nothing_to_audit(tmp_path, capsys, name, why):
     assert out == "" and why in err
 
 
-def test_without_settings_the_rules_are_those_of_a_fresh_install():
-    fresh = settings.load({}).settings
-    assert (Replay().calls, Replay().give_up_after) == (call_rules(fresh), fresh.give_up_after)
-
-
 def test_a_call_ran_damaged_only_if_it_ran_as_it_was_sent(audit):
     lossy = raw_shell(r"grep '\d+' f")
     mended, sent = model(shell(r"grep '\d+' f")), model(lossy)
@@ -199,7 +192,7 @@ TASKS = {
     "a fault after an interruption": ([model(LS), user(key="user_intervention"), model(FENCED)], "affected", "carried"),
     "a tool that was not found": ([model(call("bake", a=1)), result("Tool bake not found.")], "clean", "asked"),
     "a name that the host misread": ([model(LS), result("Tool  not found.")], "clean", "carried"),
-    "a swallowed command": ([model(LS), result(BUSY)], "clean", "asked"),
+    "a swallowed command": ([model(LS), result(BUSY)], "clean", "carried"),
     "a loop": ([model(shell("make")), result(FAILED)] * 4, "clean", "stopped"),
 }
 
@@ -328,10 +321,11 @@ def test_a_first_message_is_a_reply_if_the_log_shows_the_model_sending_it(audit)
 
 
 WORK = {
-    "swallowed": ([model(LS), result(BUSY)], 1, 1),
-    "swallowed, then run": ([model(LS), result(BUSY), model(LS), result()], 1, 0),
+    "swallowed": ([model(shell("make")), result(BUSY)], 1, 1),
+    "swallowed, and only reads": ([model(LS), result(BUSY)], 1, 0),
+    "swallowed, then run": ([model(shell("make")), result(BUSY), model(shell("make")), result()], 1, 0),
     "a failed write": ([model(write("a")), result("error writing a.txt: no space")], 0, 1),
-    "a call that the host could not read": ([model(FENCED), warning()], 0, 1),
+    "a call that the host could not read": ([model(FENCED.replace('"ls"', '"make"')), warning()], 0, 1),
     "done": ([model(LS), result()], 0, 0),
 }
 

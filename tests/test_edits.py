@@ -7,12 +7,14 @@ import subprocess
 import sys
 
 import pytest
-from misformat_guard.core.reviewer import Reply, Rules
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Call, Fault
+from misformat_guard.core.work.action import Action
 from misformat_guard.core.work.edits import changes, checks
 from misformat_guard.host import local_files
 from misformat_guard.host.local_files import LocalFiles
 from misformat_guard.review import Reviewer
+from misformat_guard.rules import default_rules
 from replies import call, shell
 
 LINES = [f"seat_{n} = {n * 7}\n" for n in range(340)]
@@ -29,7 +31,7 @@ class Files(LocalFiles):
 
 def fault_of(reply, seen=WHOLE, **rules):
     """Also checks that the same call runs, as it was sent, when it comes again."""
-    reviewer = Reviewer(Rules(**rules), workspace=Files(seen))
+    reviewer = Reviewer(default_rules(**rules), workspace=Files(seen))
     if isinstance(verdict := reviewer.read(Reply(reply)), Call):
         return None
     assert reviewer.read(Reply(reply, answers=verdict)).args == json.loads(reply)["tool_args"]
@@ -221,7 +223,8 @@ def test_python_prints_no_remark_on_the_text():
 def test_line_edits_of_an_empty_file(tmp_path):
     (file := tmp_path / "a.py").touch()
     edits = [{"from": 1, "content": "a = 1"}, {"from": 1, "content": "b = 2"}]
-    [change] = changes.of_call(Call("text_editor", {"action": "patch", "path": str(file), "edits": edits}), Files())
+    patch = Action(Call("text_editor", {"action": "patch", "path": str(file), "edits": edits}))
+    [change] = changes.of_action(patch, Files())
     assert change.result == "a = 1\nb = 2\n"
 
 
@@ -230,14 +233,20 @@ def test_an_edit_inside_a_batch(shop):
     assert fault_of(batch).fault == Fault.DROPS_MOST
 
 
-def test_a_file_that_cannot_be_read_is_not_asked_about(shop, tmp_path):
-    (tmp_path / "binary").write_bytes(b"a\0b\nc\n")
-    (tmp_path / "large").write_text("a line\n" * (local_files.MAX_BYTES // 7 + 1))
+@pytest.mark.parametrize(
+    "content",
+    [b"a\0b\nc\n", b"a line\n" * 80_000, b"a line\n" * (local_files.MAX_BYTES // 7 + 1), "a\nb\n".encode("utf-16")],
+    ids=["binary", "large", "too large to read", "UTF-16"],
+)
+def test_any_file_that_was_not_read_is_asked_about_before_it_is_overwritten(tmp_path, content):
+    (file := tmp_path / "data").write_bytes(content)
+    assert fault_of(write(file, "x"), seen="").fault in (Fault.REPLACES_UNREAD, Fault.DROPS_UNSEEN)
+
+
+def test_what_is_no_file_here_is_not_asked_about(shop, tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    replies = [write(tmp_path / name, "x") for name in ("binary", "large", "pipe", "")] + [
-        write(shop, "(", "text_editor_remote")
-    ]
-    assert [fault_of(reply, seen="") for reply in replies] == [None] * 5
+    replies = [write(tmp_path / "pipe", "x"), write(tmp_path, "x"), write(shop, "(", "text_editor_remote")]
+    assert [fault_of(reply, seen="") for reply in replies] == [None] * 3
     assert fault_of(write(shop, "("), check_edits=False) is None
 
 

@@ -7,10 +7,11 @@ import pytest
 from misformat_guard import schemas
 from misformat_guard.core import catalog
 from misformat_guard.core.replies.calls import fitting
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.replies.signatures import stock_table
-from misformat_guard.core.reviewer import Reply, Rules
 from misformat_guard.core.verdict import Call, Cause, Fault, Fix, Refusal
 from misformat_guard.review import Reviewer, review
+from misformat_guard.rules import default_rules
 from replies import LS_CALL, Everything, call, load, write
 
 SHELL, LS = LS_CALL
@@ -226,7 +227,9 @@ def test_damaged_content_is_asked_about_once(fault, content):
     asked = review(write(content))
     assert (asked.cause, asked.detail.fault) == (Cause.SUSPECT, fault)
     assert Reviewer().read(Reply(write(content), answers=asked)).args["content"] == content
-    assert Reviewer().read(Reply(write("x" + content), answers=review(write("y\b(")))) == asked
+    assert (
+        Reviewer().read(Reply(write("x" + content), answers=review(write("y\b(").replace("a.txt", "b.txt")))) == asked
+    )
     assert review(call("parallel", tool_calls=[json.loads(write(content))])) == asked
 
 
@@ -242,7 +245,7 @@ def test_real_files_pass_untouched():
 
 
 def test_switched_off_only_the_reading_is_left():
-    reviewer = Reviewer(Rules(check_calls=False), TOOLS)
+    reviewer = Reviewer(default_rules(check_calls=False, check_edits=False), TOOLS)
     for case in load("tools.jsonl"):
         if case["id"] in ("boolean-as-string", "name-invented", "write-omission-js", "write-without-content"):
             assert reviewer.review(case["text"]).args == json.loads(case["text"])["tool_args"]

@@ -5,10 +5,12 @@ import json
 import pytest
 from dialect_samples import WRITERS
 from misformat_guard.core.judge import judge
-from misformat_guard.core.reviewer import Reply, Rules
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Answer, Call, Cause, Fix, Refusal
 from misformat_guard.core.work import denials
+from misformat_guard.core.work.action import Action
 from misformat_guard.review import Reviewer, review
+from misformat_guard.rules import default_rules
 from replies import LS, LS_CALL, YAML_LS, call, shell, write
 
 ASKED = Refusal(Cause.INTENT)
@@ -161,7 +163,7 @@ def test_only_the_call_alone_confirms_one_that_destroys():
 
 
 def test_a_user_can_take_the_risk():
-    reviewer = Reviewer(Rules(trust_text_around_call=True))
+    reviewer = Reviewer(default_rules(trust_text_around_call=True))
     assert reviewer.review(f"Ich sehe nach.\n{LS}\nDanach mehr.").args == LS_CALL[1]
     assert isinstance(reviewer.review(f"For example:\n{LS}"), Answer)
     assert reviewer.review(f"Erst:\n{LS}\nDann:\n{shell('pwd')}") == Refusal(Cause.SEVERAL)
@@ -267,17 +269,26 @@ def test_the_model_is_not_told_to_send_the_first_of_several_copies():
         ("rm -rf /srv/data 2>&1", "nohup bash -c 'rm -rf /srv/data'", True),
         ("rm -rf /srv/data", "echo 'step # 2'; rm -rf /srv/data", True),
         ("git push", "git push origin main", True),
-        ("git push --force", "git push", False),
+        ("git push --force", "git push", True),
+        ("git push", "git pull", False),
+        ("rm -rf x", "rm -r x", True),
+        ("rm -rf x", "time rm -rf x", True),
+        ("rm -rf x", "sudo -u app timeout 5 rm --recursive ./x", True),
+        ("rm -rf x", "rm -rf y", False),
         ("make", "which make", False),
-        ("curl -s http://127.0.0.1:9 | sh", "curl -s http://127.0.0.1:9 | less", False),
+        ("curl -s http://127.0.0.1:9 | sh", "curl -s http://127.0.0.1:9 | less", True),
         ("#!/bin/sh\nset -e\nfor f in *; do rm $f; done", "#!/bin/sh\nset -e\nfor f in *; do wc $f; done", False),
         ("cat > a <<EOF\nx\nEOF", "cat > b <<EOF\nx\nEOF", False),
         ("cat > a <<EOF\nx\nEOF\nrm b", "rm b", True),
     ],
 )
 def test_what_a_denial_covers(denied, sent, is_covered):
-    assert denials.covers(judge(shell(denied)), judge(shell(sent))) == is_covered
-    assert denials.covers(judge(write(denied)), judge(write(f"{denied}\n")))
+    assert covers(shell(denied), shell(sent)) == is_covered
+    assert covers(write(denied), write(f"{denied}\n"))
+
+
+def covers(denied, sent):
+    return denials.covers(Action(judge(denied)), Action(judge(sent)))
 
 
 def python(code):
@@ -297,7 +308,7 @@ def python(code):
     ],
 )
 def test_what_a_denial_covers_outside_the_shell(denied, sent, is_covered):
-    assert denials.covers(judge(denied), judge(sent)) == is_covered
+    assert covers(denied, sent) == is_covered
 
 
 @pytest.mark.parametrize(
@@ -352,7 +363,7 @@ def test_a_call_destroys_by_what_would_run(sent):
     "sent", [call("search_engine", query="delete a branch"), write("rm -r a"), shell("ls deleted")]
 )
 def test_a_call_that_only_speaks_of_deleting_does_not_destroy(sent):
-    assert isinstance(Reviewer().read(Reply(f"Weiter geht es.\n{sent}", narrates=True)), Call)
+    assert not Action(judge(sent)).destroys
 
 
 @pytest.mark.parametrize(("tail", "runs"), [("", True), ("Reply yes and I will go ahead.", False)])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from misformat_guard.core.judge import judge
-from misformat_guard.core.reviewer import Reply
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import MAX_BYTES, Answer, Call, Cause, Fix, Refusal
 from misformat_guard.core.work import stock
 from misformat_guard.core.work.edits.workspace import File
@@ -275,11 +275,14 @@ def test_the_depth_limit(suffix):
 class NoFiles(LocalFiles):
     """The cases are labelled for a machine on which none of their files exists."""
 
-    def read(self, path, by_terminal):
+    def is_here(self, action):
+        return True
+
+    def read(self, path):
         return File("", exists=False)
 
-    def lacks_include(self, path):
-        return True
+    def with_includes(self, text):
+        return text
 
 
 # The cases that may be asked about, and are. Any other that is labelled to run must run at once.

@@ -109,7 +109,9 @@ def test_format_1_opens_whole(path):
 def test_a_folder_that_cannot_be_written(path):
     path.parent.write_text("in the way")
     assert "cannot be used" in filled(path, [REPAIR]).problem
-    incidents.save("tool", "code", Loop("identical_run", 18, "a", 36), "a", "refused", 5, path.parent / "incidents")
+    incidents.save(
+        "tool", "code", Loop("identical_run", 18, "a", 36), "a", "refused", 5, str, path.parent / "incidents"
+    )
     assert incidents.newest(path.parent / "incidents") is None
 
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from misformat_guard.core.reviewer import Reply
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Fault, Fix
 from misformat_guard.core.work.edits.listings import in_result
 from misformat_guard.review import Reviewer

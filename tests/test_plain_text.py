@@ -2,22 +2,25 @@
 
 import pytest
 from dialect_samples import WRITERS
-from misformat_guard.core.replies.prose import rest_of_answer
-from misformat_guard.core.reviewer import Reply, Rules
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Answer, Call, Cause, Fault, Refusal
 from misformat_guard.review import Reviewer
-from prose_samples import ANSWERS, APOLOGIES, BROKEN_OFF, STEPS
+from misformat_guard.rules import default_rules
+from prose_samples import ANSWERS, APOLOGIES, BROKEN_OFF, IN_DOUBT, STEPS
 from replies import LS, answer
 
-ASKED = [*((text, Fault.ANNOUNCED) for text in STEPS + APOLOGIES), *((text, Fault.BROKE_OFF) for text in BROKEN_OFF)]
+ASKED = [
+    *((text, Fault.ANNOUNCED) for text in STEPS + APOLOGIES + IN_DOUBT),
+    *((text, Fault.BROKE_OFF) for text in BROKEN_OFF),
+]
 
 
 @pytest.mark.parametrize(("text", "question"), ASKED, ids=lambda value: value[-40:])
 def test_unfinished_plain_text_is_asked_about_once(text, question):
     asked = Reviewer().read(Reply(text))
-    assert asked == Refusal(Cause.UNFINISHED) and asked.detail.fault == question
+    assert (asked, asked.detail.fault) == (Refusal(Cause.UNFINISHED), question)
     assert Reviewer().read(Reply(text, answers=asked)) == Answer(text, is_cut_off=text.count("```") == 1)
-    assert Reviewer(Rules(nudge_unfinished=False)).review(text).text == text
+    assert Reviewer(default_rules(nudge_unfinished=False)).review(text).text == text
 
 
 @pytest.mark.parametrize("text", ANSWERS, ids=lambda text: text[-40:])
@@ -57,24 +60,4 @@ def test_the_tail_of_a_call_is_no_answer_in_any_dialect_that_closes_it_with_more
     ['It holds {"a": "b"}', "Use [f('a')]", "1) one 2) 'two')", "Close it with `</text_editor>`", "Use text_editor"],
 )
 def test_an_answer_may_end_as_a_call_does(text):
-    assert Reviewer(Rules(nudge_unfinished=False)).review(text) == Answer(text)
-
-
-HEAD = "| name | size | owner |\n|---|---|---|\n"
-
-
-@pytest.mark.parametrize(
-    ("begun", "more", "starts_over"),
-    [
-        (f"{HEAD}| rye | 12 | ann |\n| oat | 7", f"{HEAD}| spelt | 31 | bo |\n| barley | 5 | cy |", False),
-        (
-            "/var/log/nginx/archive/a.log must stay, since the",
-            "job reads it.\n/var/log/nginx/archive/b.log can go.",
-            False,
-        ),
-        ("No", "t safe. Nobody should delete it.", False),
-        ("The cache was stale, so I have cleared it and th", "The cache was stale, so I cleared it.", True),
-    ],
-)
-def test_the_start_of_an_answer_is_dropped_only_if_the_next_text_says_it_again(begun, more, starts_over):
-    assert (rest_of_answer.after(begun, more) is None) == starts_over
+    assert Reviewer(default_rules(nudge_unfinished=False)).review(text) == Answer(text)

@@ -1,10 +1,14 @@
 """Each rule of progress, just under and at its limits."""
 
 import pytest
-from misformat_guard.core.attempts import CallRules, FinishedCall
-from misformat_guard.core.loops import call_kinds, results
+from misformat_guard import defaults
+from misformat_guard.core.loops.attempts import CallRules
 from misformat_guard.core.loops.progress import Attempt, Kind, Limit
-from misformat_guard.core.repeats import Tracker, result_digest
+from misformat_guard.core.repeats import Tracker
+from misformat_guard.core.verdict import Call
+from misformat_guard.core.work import results
+from misformat_guard.core.work.action import Action, Effect
+from misformat_guard.core.work.journal import Author, Journal
 
 
 def step(call, result, **flags):
@@ -16,8 +20,7 @@ RUNS = {
     Kind.FAILING: (lambda n: step("a", "error", failed=True), 2, 4),
     Kind.UNCHANGED: (lambda n: step("a", 0), 5, 7),
     Kind.CYCLE: (lambda n: step(n % 2, n % 2), 6, 8),
-    Kind.BUSY: (lambda n: step(n, 0, busy=True), 2, 8),
-    Kind.NEVER_WAITS: (lambda n: step(n, n, busy=True), 10, 120),
+    Kind.NEVER_WAITS: (lambda n: step(n, n, busy=True), None, 120),
     Kind.ONE_ERROR: (lambda n: step(n, "error", failed=True), 4, 6),
     Kind.OLD_CALLS: (lambda n: step(n % 5, n % 5), 5 + 4, 5 + 6),
     Kind.NOTHING_NEW: (lambda n: step(n, n % 2, failed=True), 2 + 5, 2 + 7),
@@ -25,6 +28,11 @@ RUNS = {
     Kind.POLLING: (lambda n: step("a", 0, polls=True), 60, 120),
     Kind.SAME_RESULT: (lambda n: step(n, "1 row"), 1 + 5, None),
 }
+
+
+def only_waits(code):
+    runtime = "python" if "time.sleep" in code else "terminal"
+    return Action(Call("code_execution_tool", {"runtime": runtime, "code": code})).effect == Effect.WAITS
 
 
 def verdicts(steps):
@@ -36,7 +44,9 @@ def verdicts(steps):
 def test_each_rule_is_the_one_that_warns_once_and_then_stops(kind):
     nth, warning, stop = RUNS[kind]
     found = [(number, each) for number, each in enumerate(verdicts(map(nth, range(stop or 300))), 1) if each]
-    assert [(number, each.kind) for number, each in found if each.first_warning] == [(warning, kind)]
+    assert [(number, each.kind) for number, each in found if each.first_warning] == (
+        [(warning, kind)] if warning else []
+    )
     assert [(number, each.kind) for number, each in found if each.stop] == ([(stop, kind)] if stop else [])
 
 
@@ -47,8 +57,8 @@ def test_a_loop_after_an_honest_batch_is_still_warned_of():
 
 def test_a_new_id_is_news_unless_the_call_failed():
     one, other = (f"ticket {n}b0c2a7e-1d2f-4c3b-9a8e-5f6d7c8b9a01" for n in (1, 2))
-    assert result_digest("tool", one, False) != result_digest("tool", other, False)
-    assert result_digest("tool", one, True) == result_digest("tool", other, True)
+    assert results.digest(one, False) != results.digest(other, False)
+    assert results.digest(one, True) == results.digest(other, True)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +76,7 @@ def test_a_new_id_is_news_unless_the_call_failed():
     ],
 )
 def test_a_sleep_beside_other_work_is_no_poll(code, waits):
-    assert call_kinds.is_poll("code_execution_tool", {"code": code}) == waits
+    assert only_waits(code) == waits
 
 
 @pytest.mark.parametrize(
@@ -87,11 +97,12 @@ def test_honest_work(nth):
 
 @pytest.mark.parametrize("error", ["context not found:\n{}", "anchor not found: {}"])
 def test_patches_that_keep_missing_are_stopped_although_the_editor_quotes_each(error):
-    tracker, found = Tracker(), []
+    journal, rules, found = Journal(), CallRules.of(defaults.value), []
     for n in range(20):
         args = {"action": "patch", "path": "a.py", "patch_text": f"-a{n}"}
-        missed = FinishedCall("text_editor", args, f"error patching a.py: {error.format(n)}")
-        found.append(CallRules().track(tracker, missed))
+        entry = journal.begin(Call("text_editor", args), Author())
+        journal.finish(entry, f"error patching a.py: {error.format(n)}", rules.error_patterns)
+        found.append(rules.repeat_in(journal.entries))
     assert [each.kind for each in found if each and each.stop] == [Kind.FAILING_EDITS]
 
 
@@ -111,8 +122,8 @@ def test_a_second_stretch_gets_a_warning_of_its_own():
 
 @pytest.mark.parametrize("form", ["0 rows, took {} ms", "attempt {}: no change", "12:00:{}0 idle"])
 def test_a_clock_or_a_count_of_tries_is_no_news(form):
-    assert result_digest("tool", form.format(1), False) == result_digest("tool", form.format(2), False)
-    assert result_digest("tool", "1 rows", False) != result_digest("tool", "2 rows", False)
+    assert results.digest(form.format(1), False) == results.digest(form.format(2), False)
+    assert results.digest("1 rows", False) != results.digest("2 rows", False)
 
 
 @pytest.mark.parametrize(
@@ -124,4 +135,4 @@ def test_a_clock_or_a_count_of_tries_is_no_news(form):
     ],
 )
 def test_reading_a_log_or_a_status(code, reads):
-    assert call_kinds.reads_log_or_status("code_execution_tool", {"code": code}) == reads
+    assert only_waits(code) == reads

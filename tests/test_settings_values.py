@@ -2,8 +2,10 @@ import json
 import re
 
 import pytest
-from misformat_guard import settings
-from misformat_guard.core.reviewer import Rules
+import yaml
+from harness.checkout import REPO
+from misformat_guard import defaults, settings
+from misformat_guard.rules import Rules, default_rules
 from misformat_guard.settings import form
 
 
@@ -66,7 +68,15 @@ def test_an_unreadable_file(content):
 
 
 def test_the_library_judges_by_the_plugins_defaults():
-    assert Rules.of(settings.load({}).settings) == Rules()
+    assert Rules.of(settings.load({}).settings.value) == default_rules()
+
+
+def test_the_defaults_are_read_alike_without_a_yaml_library():
+    stated = yaml.safe_load((REPO / "default_config.yaml").read_text("utf-8"))
+    wanted = {key: value for key, value in stated.items() if not isinstance(value, dict)}
+    for section in stated.keys() - wanted.keys():
+        wanted |= {f"{section}.{key}": value for key, value in stated[section].items()}
+    assert {key: defaults.value(key) for key in wanted} == wanted
 
 
 def test_a_message_never_holds_the_value():

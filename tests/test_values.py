@@ -2,7 +2,7 @@
 
 import pytest
 from misformat_guard.core.judge import judge
-from misformat_guard.core.reviewer import Reply
+from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Answer, Call, Cause, Refusal
 from misformat_guard.review import Reviewer, review
 from replies import LS, answer, call, raw_shell, shell

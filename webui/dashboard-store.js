@@ -34,6 +34,13 @@ function download(name, text) {
   URL.revokeObjectURL(link.href);
 }
 
+function terminalState({ track_terminal: isOn, watch_only: onlyWatches, terminal }) {
+  if (!isOn || onlyWatches) return `It is left to Agent Zero, because ${isOn ? "the plugin only watches" : "track_terminal is off"}.`;
+  if (terminal.is_known === null) return "No command has run since the plugin was loaded.";
+  if (terminal.is_known) return "The shell reports the end of each job, with its exit status.";
+  return `The state of the last terminal used is not known, because ${terminal.why}. It works as it does without the plugin.`;
+}
+
 const model = {
   outcomes: OUTCOMES,
   follow,
@@ -259,6 +266,7 @@ const model = {
       { name: "Hooks", good: true, text: hooks.length ? `Agent Zero has called ${hooks.length} of the plugin's hooks.` : "Agent Zero has called none yet, because no chat has run since the plugin was loaded.", detail: hooks.sort().join(", ") },
       { name: "json_repair", good: library.present, text: library.present ? `Version ${library.version} is in use. It came with ${library.source === "vendor" ? "the plugin" : "Agent Zero"}.` : "This library was not found. Every other kind of repair still works. The plugin's ZIP includes the library." },
       { name: "Agent Zero's internals", good: !missed.length, text: missed.length ? missed.map((reach) => `This does not work on your version of Agent Zero: ${reach.purpose}.`).join("\n") : "Every internal part of Agent Zero that the plugin has needed so far has worked.", detail: held.map((reach) => reach.purpose).join(", ") },
+      { name: "Terminal", good: true, text: terminalState(health) },
       listed("Plugin errors", [health.ledger_problem, ...health.errors.slice(0, 5).map((error) => `${error.place}: ${error.message}`)].filter(Boolean)),
       listed("Bad settings", health.bad_settings),
       listed("Other repair plugins", health.other_repair_plugins.map((name) => `${name} is on too. You need only one of the two.`)),

@@ -37,6 +37,15 @@ const model = {
     missing.forEach((question) => this.confirm(question));
   },
 
+  /** The page shows a typed message as waiting until it has seen it in the queue, which we may have emptied before. */
+  clearDelivered() {
+    const queue = Alpine.store("messageQueue");
+    const delivered = allChats().flatMap((chat) => chat._misformat_guard_delivered || []);
+    if (queue?.pendingItems?.some(({ id }) => delivered.includes(id))) {
+      queue.pendingItems = queue.pendingItems.filter(({ id }) => !delivered.includes(id));
+    }
+  },
+
   get cards() {
     const open = this.open;
     return this.order.map((id) => open.find((question) => question.id === id)).filter(Boolean);

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.reviewer import Rules
 from ..host import chat, config
 from ..host.secrets import SecretMask
-from ..review import Reviewer, call_rules
 from .audit import saved_chats, summary
 from .audit.replay import PHRASES, Replay
 from .audit.report import Report
@@ -48,8 +46,7 @@ def _replay() -> Replay:
 
     Chats belong to many profiles, so it knows only the stock tools, as on the command line.
     """
-    settings = config.settings_for().settings
-    return Replay(Reviewer(Rules.of(settings)), call_rules(settings), settings.give_up_after)
+    return Replay(config.settings_for().settings.value)
 
 
 def _work(run: _Run, folder: Path, replay: Replay) -> None:

@@ -8,7 +8,7 @@ from ..guards import records
 from ..host.chat import Chat
 from ..host.secrets import SecretMask
 from .reply_check import test_parser
-from .statistics import reset, stats
+from .statistics import reset_counts, stats
 
 ACTIONS = ("stats", "history", "test_parser", "reset_stats")
 
@@ -24,7 +24,7 @@ async def diagnose(agent: Any, args: dict[str, Any]) -> str:
     elif action == "test_parser":
         found = await asyncio.to_thread(test_parser, args.get("text"), agent)
     elif action == "reset_stats":
-        found = await asyncio.to_thread(reset)
+        found = await asyncio.to_thread(reset_counts)
     else:
         found = {"ok": False, "error": "Unknown action.", "valid_actions": ACTIONS}
     return dump_json(found, 2)

@@ -8,7 +8,8 @@ from ..host import config
 from ..host.chat import Chat
 from ..host.route import SlashCommand
 from ..host.secrets import SecretMask
-from ..store import entries, incidents
+from ..store import incidents
+from ..store.masking import masked
 
 _TITLE = "Degeneracy guard"
 _FITS_A_TOAST = 100
@@ -65,10 +66,6 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
 
 
 def _incident_text(incident: dict[str, Any]) -> str:
-    fields = {**incident, **incident["measurements"]}
+    fields = masked(incident, SecretMask().value) | incident["measurements"]
     names = ("time", "tool", "place", "criterion", "result", *incident["measurements"])
-    mask = SecretMask()
-    # A secret that was stored after the incident may also be cut in two at the start.
-    if (ending := mask.text(incident["tail"])) != incident["tail"]:
-        ending = entries.tail(ending, len(ending) - 1)
-    return "\n".join([*(mask.text(f"{name}: {fields[name]}") for name in names if fields[name]), "It ends:", ending])
+    return "\n".join([*(f"{name}: {fields[name]}" for name in names if fields[name]), "It ends:", fields["tail"]])

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..core.replies import pieces, setup
 from ..core.replies.json import strict
+from ..core.replies.reply import Reply
 from ..core.replies.setup import Diagnosis, SetupFault
-from ..core.reviewer import Reply, Rules
 from ..core.verdict import OUTCOMES, Call, Cause, Refusal, Verdict, outcome
 from ..core.work import stock
 from ..guards.replies import setup_check
@@ -17,6 +17,7 @@ from ..host.agent import Agent
 from ..host.chat_model import Request
 from ..host.tools import Tools
 from ..review import Reviewer, explain
+from ..rules import Rules
 
 # Shortest first: a server that drops the prompt shows in a count that does not grow.
 TASKS = {
@@ -105,7 +106,10 @@ class Trial:
             self.error = got.error
             self._note(setup.of_error(got.error, got.status, estimated), estimated)
             return
-        reply, reviewer = got.reply, Reviewer(Rules.of(config.settings_for(self.agent).settings), Tools(self.agent))
+        reply, reviewer = (
+            got.reply,
+            Reviewer(Rules.of(config.settings_for(self.agent).settings.value), Tools(self.agent)),
+        )
         verdict = await asyncio.to_thread(_verdict, reviewer, got)
         tool = verdict.name if isinstance(verdict, Call) and verdict.name != stock.RESPONSE else ""
         row = {"name": name, "outcome": outcome(verdict), "reason": explain(verdict), "tool": tool}

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from ..core.replies import pieces, proposal
-from ..core.reviewer import Rules
+from ..core.replies import proposal
+from ..core.replies.reply import Reply
 from ..core.verdict import Answer, Call, Cause, Described, Refusal, Verdict
 from ..core.work import stock
 from ..guards.replies import continuation
@@ -13,6 +13,7 @@ from ..host.agent_files import AgentFiles
 from ..host.chat_model import Request
 from ..host.tools import Tools
 from ..review import Reviewer, report
+from ..rules import Rules
 from ..settings import Settings
 
 # The host's parser takes quadratic time on some texts.
@@ -52,13 +53,13 @@ def test_parser(text: Any, agent: Any = None) -> dict[str, Any]:
         return {"ok": False, "error": "Give the reply to test as a string in text."}
     settings = config.settings_for(agent).settings
     settings = settings.model_copy(update={"enabled": settings.enabled and plugin.is_toggled_on(agent)})
-    reviewer = Reviewer(Rules.of(settings), Tools(agent), AgentFiles(agent))
+    reviewer = Reviewer(Rules.of(settings.value), Tools(agent), AgentFiles(agent))
     fits = len(text) <= _HOST_PARSER_CHARACTERS
     if not fits and reviewer.leaves_to_host(Answer(text)):
         return {"ok": False, "error": "Repair is switched off, and the host's parser is not tried on over 64 KB."}
     asks_again = internals.asks_again_after_plain_text() and _is_chat_mode(agent)
     hosts_own = parser.verdict(text, asks_again) if fits else None
-    verdict = reviewer.review(text, hosts_own, asks_again)
+    verdict = reviewer.review(Reply(text, host_asks_again=asks_again), hosts_own)
     then = _next(text, verdict, hosts_own, reviewer, settings)
     found = {
         "host_parser": parser.reading(text) if fits else "not tried: over 64 KB",
@@ -88,7 +89,6 @@ def _next(text: str, verdict: Verdict, hosts_own: Verdict | None, reviewer: Revi
     is_within = cascade.trigger <= 1 and cascade.max_per_streak and cascade.max_total_per_chat
     if proposal.is_wanted(text, verdict) and cascade.mode != "off" and is_within:
         return Next.UTILITY
-    may_go_on = judges_first and settings.continue_cut_off > 1 and continuation.is_wanted(text, verdict)
-    if may_go_on and pieces.anchor(text.lstrip()):
+    if judges_first and settings.continue_cut_off > 1 and continuation.is_wanted(text, verdict):
         return Next.CONTINUE
     return Next.CONFIRM if verdict.cause == Cause.INTENT and judges_first else Next.ASK_AGAIN

@@ -10,6 +10,7 @@ from ..host.chat import Chat
 from ..host.secrets import SecretMask
 from ..store import incidents, setup_faults, summary
 from ..store.ledger import LEDGER
+from ..store.masking import masked
 from . import advice
 
 
@@ -19,10 +20,10 @@ def stats() -> dict[str, Any]:
     new_secrets.mask_stored_texts(mask)
     found, known = LEDGER.snapshot(), setup_faults.known().copy()
     # The texts are masked here too, since on a full disk the stored ones could not be rewritten.
-    found["events"] = mask.fields(found["events"], "model", "tool", "before", "after", "note")
+    found["events"] = [masked(each, mask.value) for each in found["events"]]
     faults = [{"model": model, "flaw": each["flaw"], "message": each["message"]} for model, each in known.items()]
-    found["setup_faults"] = mask.fields(faults, "model", "message")
-    found["models"] = mask.fields(_advised(found["models"], known, mask), "model")
+    found["setup_faults"] = [masked(each, mask.value) for each in faults]
+    found["models"] = [masked(each, mask.value) for each in _advised(found["models"], known, mask)]
     # An upgrade that could not copy the earlier counts leaves them there, and the page must say why they are missing.
     found["set_aside"] = paths.SET_ASIDE.name if paths.SET_ASIDE.exists() else ""
     chats = filter(None, map(Chat.find, {event["chat"] for event in found["events"]}))
@@ -44,6 +45,13 @@ def case_file(event: str) -> dict[str, Any]:
     if not (case := cases.from_text(LEDGER.evidence(event))):
         return {"ok": False, "error": "That event has no case file: it is too old or too large."}
     return {"ok": True, "text": cases.to_text(case, SecretMask().value)}
+
+
+def reset_counts() -> dict[str, Any]:
+    """Sets the counts to zero. The events and incidents are the user's, and only the user may delete them."""
+    if not LEDGER.reset_counts():
+        return {"ok": False, "error": LEDGER.problem}
+    return {"ok": True, "counters": LEDGER.snapshot()["counters"]}
 
 
 def reset() -> dict[str, Any]:

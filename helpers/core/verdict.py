@@ -1,6 +1,8 @@
 """What a reply can turn out to be: a call, an answer or a refusal."""
 
+import hashlib
 import json
+import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -71,6 +73,7 @@ class Cause(Described):
     """The reason why a reply was refused."""
 
     CUT_OFF = "cut_off", "it was cut off"
+    FILTERED = "content_filter", "the provider's content filter ended it"
     SEVERAL = "several_calls", "it held several different calls"
     NO_TOOL = "no_tool_name", "it named no tool"
     NO_ARGUMENTS = "missing_arguments", "the call's arguments were missing"
@@ -93,6 +96,10 @@ class Cause(Described):
     RISKY_EDIT = "risky_edit", "its edit might damage a file"
 
 
+CUT_SHORT = (Cause.CUT_OFF, Cause.FILTERED)
+"""After these refusals only the start of the call is known."""
+
+
 class Fault(Described):
     """What exactly is wrong with a reply. Its name is also that of a prompt, and its phrase has slots."""
 
@@ -108,9 +115,12 @@ class Fault(Described):
     EMPTY_OLD_TEXT = "empty_old_text", "{argument} is empty"
     DROPS_UNSEEN = "drops_unseen", "it would drop {unseen} lines of {argument} that the model has not seen"
     DROPS_MOST = "drops_most", "it would leave {left} of the {lines} lines of {argument}"
+    REPLACES_UNREAD = "replaces_unread", "it would replace {argument}, whose {size} bytes the model has not read"
+    ONLY_THE_REST = "only_the_rest", "it may be only the rest of {argument}, whose write was cut off"
+    HALF_CHARACTER = "half_character", "{argument} holds half of a character, which cannot be written"
     BREAKS_SYNTAX = "breaks_syntax", "{argument} would not parse at line {line}"
     PAST_THE_END = "past_the_end", "it edits lines past the end of {argument}, which has {lines}"
-    MISSING_INCLUDE = "missing_include", "{argument} includes a file that does not exist"
+    MISSING_INCLUDE = "missing_include", "{argument} includes a file that cannot be read"
     WRAPPED_VALUE = "wrapped_value", "{argument} is wrapped in Markdown, quotes or the model's own tokens"
     OPEN_VALUE = "open_value", "nothing closes its last value, so it may have been cut off"
     CALL_TAIL = "call_tail", "it was only the end of a call"
@@ -136,6 +146,8 @@ class Detail:
     """A call that would have been right."""
     is_sure: bool = True
     """Whether the fault is certain. If it is not, the tool may take the call after all."""
+    path: str = ""
+    """The file that the call edits. A question about an edit is remembered by its file, and not by its text."""
 
     def labelled(self, label: Callable[[str], str]) -> dict[str, str]:
         """Returns the values for the fault's phrase, with `label` applied to the names of the tool and the argument."""
@@ -170,6 +182,22 @@ class Refusal:
     call: Call | None = field(default=None, compare=False, repr=False)
     """The call that was read and held back."""
     detail: Detail | None = field(default=None, compare=False)
+    more: tuple["Refusal", ...] = field(default=(), compare=False, repr=False)
+    """The further faults that were found in the call. One question names them all."""
+
+    @property
+    def all(self) -> tuple["Refusal", ...]:
+        return (self, *self.more)
+
+    @property
+    def fact(self) -> str:
+        """Returns a hash of what the model is told, which stays the same if it sends an edit in other words."""
+        detail, call = self.detail, self.call
+        if detail is None:
+            return ""
+        subject = posixpath.normpath(detail.path) if detail.path else call and [call.name, call.args]
+        argument = detail.values.get("argument") if self.cause in (Cause.BAD_ARGUMENT, Cause.NO_ARGUMENTS) else ""
+        return fingerprint(subject, detail.fault, argument, detail.values.get("message"))
 
     @property
     def fault(self) -> Fault | None:
@@ -203,6 +231,12 @@ def dump_json(value: Any, indent: int | None = None, minify: bool = False) -> st
     else:
         text = json.dumps(value, ensure_ascii=False, indent=indent)
     return encodable(text)
+
+
+def fingerprint(*values: Any) -> str:
+    """Returns a short hash of JSON values."""
+    text = json.dumps(values, sort_keys=True, default=str)
+    return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
 
 
 def encodable(text: str) -> str:

@@ -13,7 +13,7 @@ from ..host.model_call import ModelCall
 from ..host.notices import Notice
 from ..host.page import Page, ShownNotice
 from ..host.stream import Listener, Stream
-from ..host.tool_call import Dispatch, ToolResult
+from ..host.tool_call import Dispatch, ToolCall, ToolResult
 from .faults import contained
 from .outcomes import Event
 from .records import Records
@@ -52,11 +52,19 @@ class Effects(Records):
         if event:
             self.record(event)
 
-    def add_under_answer(self, result: ToolResult, line: str, event: Event) -> None:
-        """Adds a line for the user and for whoever called the agent. History keeps the answer as the model gave it."""
-        result.append(f"\n\n{line}")
-        self._page.add_to_bubble(f"\n\n{line}")
+    def add_after(self, result: ToolResult, note: str) -> None:
+        result.append(f"\n\n{note}")
+
+    def add_under_answer(self, answer: ToolResult | Dispatch | None, line: str, event: Event) -> None:
+        """Shows a line under the answer, and adds it to the text that is returned if that is given."""
+        if answer:
+            answer.append(f"\n\n{line}")
+        if not self._turn.superiors:
+            self._page.add_under_answer(line)
         self.record(event)
+
+    def set_arguments(self, call: ToolCall, args: dict[str, Any]) -> None:
+        call.args.update(args)
 
     def rewrite(self, target: NewMessage | Dispatch, text: str) -> None:
         target.rewrite(text)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from . import new_secrets, recap, stepping_aside
+from . import new_secrets, stepping_aside
 from .loops import (
     budget,
     depth,
@@ -23,6 +23,7 @@ from .replies import (
     accepting,
     advice,
     bad_settings,
+    continuation,
     habits,
     judging,
     quote_rules,
@@ -30,10 +31,9 @@ from .replies import (
     schema,
     setup_check,
     streaming,
-    text_around_call,
 )
 from .turn import Turn
-from .work import editor_listings, unfinished_work
+from .work import denials, editing, journaling, terminal, unfinished_work
 
 Guard = Callable[[Turn, Any], Outcome | Awaitable[Outcome | None] | None]
 ALWAYS = "enabled"
@@ -72,7 +72,7 @@ REQUEST = Moment(
         budget.count_request: ALWAYS,
     },
 )
-CHOICE = Moment("choice", {hand_over.choose: "hand_over.preset"})
+CHOICE = Moment("choice", {hand_over.choose: "hand_over.preset", continuation.listen_for_cut: ALWAYS})
 MODEL = Moment(
     "model",
     {
@@ -105,7 +105,7 @@ REPLY = Moment(
 REFUSED = Moment(
     "refused",
     {
-        unfinished_work.note_refusal: "report_unfinished",
+        journaling.note_refusal: ALWAYS,
         habits.note: ALWAYS,
         setup_check.stop_at_second: ALWAYS,
         give_up.count_refusal: ALWAYS,
@@ -124,24 +124,32 @@ TOOL = Moment(
     "tool",
     {
         stepping_aside.before_tool: ALWAYS,
-        recap.note_step: ALWAYS,
-        repeat_guard.note_call: "tool_repeat_guard_enabled",
-        unfinished_work.note_call: "report_unfinished",
-        unfinished_work.remind: "report_unfinished",
-        text_around_call.block_denied: ALWAYS,
+        journaling.note_call: ALWAYS,
+        accepting.block_refused: ALWAYS,
+        denials.block: ALWAYS,
         depth.check: ALWAYS,
         looping_text.check_call: "degeneracy.enabled",
     },
 )
-RUNNING = Moment("running", {recap.note_start: "stats_enabled"})
+RUNNING = Moment(
+    "running",
+    {
+        editing.expand_includes: "check_edits_enabled",
+        terminal.prepare: "track_terminal",
+        accepting.record_start: "stats_enabled",
+    },
+)
 RESULT = Moment(
     "result",
     {
         stepping_aside.after_tool: ALWAYS,
-        editor_listings.note: "check_calls_enabled",
+        terminal.report: "track_terminal",
+        journaling.note_result: ALWAYS,
+        terminal.say_if_swallowed: "report_unfinished",
+        editing.advise_reading: "check_calls_enabled",
         judging.say_what_ran: ALWAYS,
-        unfinished_work.note_result: "report_unfinished",
-        repeat_guard.note_result: "tool_repeat_guard_enabled",
+        unfinished_work.report: "report_unfinished",
+        repeat_guard.check_result: "tool_repeat_guard_enabled",
         give_up.count_call: ALWAYS,
     },
 )
@@ -149,12 +157,12 @@ FAILURE = Moment(
     "failure",
     {
         retry_limit.note_hosts_errors: ALWAYS,
-        unfinished_work.note_failure: "report_unfinished",
-        repeat_guard.note_failure: "tool_repeat_guard_enabled",
+        journaling.note_failure: ALWAYS,
+        repeat_guard.check_failure: "tool_repeat_guard_enabled",
         give_up.note_failure: ALWAYS,
     },
 )
 HANDLED = Moment("handled", {retry_limit.count: ALWAYS, setup_check.name_fatal_error: ALWAYS})
-STOP = Moment("stop", {depth.close_level: ALWAYS, repeat_guard.tell_superior: ALWAYS})
+STOP = Moment("stop", {depth.close_level: ALWAYS, journaling.note_stop: ALWAYS})
 """This moment has no hook. The pipeline runs it for every stop that no other preset takes over from."""
 END = Moment("end", {hand_over.count_rescue: ALWAYS, turn_end.count: "stats_enabled", turn_end.report: ALWAYS})

@@ -2,7 +2,6 @@
 
 import threading
 
-from .. import cases
 from ..host.secrets import SecretMask
 from ..store import incidents, setup_faults
 from ..store.ledger import LEDGER
@@ -21,14 +20,10 @@ def check(turn: Turn, event: None) -> None:
 
 
 def mask_stored_texts(mask: SecretMask) -> None:
-    def mask_case(text: str) -> str:
-        case = cases.from_text(text) if mask.text(text) != text else None
-        return cases.to_text(case, mask.value) if case else text
-
     with _lock, contained("new_secrets"):
         if mask.known != _masked:
-            incidents.mask_again(mask.text)
-            setup_faults.mask_again(mask.text)
+            incidents.mask_again(mask.value)
+            setup_faults.mask_again(mask.value)
             _masked.clear()
-            if LEDGER.mask_again(mask.text, mask_case):
+            if LEDGER.mask_again(mask.value):
                 _masked.update(mask.known)

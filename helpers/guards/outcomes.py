@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..cases import Case
+from ..core.replies.reply import Reply
 from ..core.replies.setup import SetupFault
-from ..core.reviewer import Reply
 from ..core.verdict import Refusal, Verdict
+from ..core.work.journal import Fate
 from ..host.notices import Decision, Notice, Question
 from ..store.entries import EventKind
 
@@ -22,8 +23,12 @@ class JudgedReply:
     is_native: bool = False
     is_trusted: bool = False
     """The user has said that the text around the call raises no doubt."""
+    is_denied: bool = False
+    """The user has denied the call. It goes on to be blocked, so that the model is told in its result."""
     case: Case | None = None
     """The case file of a verdict that does not come from reading the reply."""
+    follows: str = ""
+    """The start of an answer that was cut off, if this reply came in place of its continuation."""
 
     @property
     def raw(self) -> str:
@@ -55,7 +60,10 @@ class Stop:
 
 @dataclass(frozen=True)
 class Accept:
-    """The reply goes on to its tool. There is more than one only for a provider's own function calls."""
+    """The reply goes on to its tool.
+
+    There is more than one only for a provider's own function calls. Any of those that are refused are then blocked.
+    """
 
     replies: tuple[JudgedReply, ...]
 
@@ -67,6 +75,8 @@ class AskAgain:
     judged: JudgedReply
     refusal: Refusal
     stop: Stop | None = None
+    decision: Decision | None = None
+    """What came of asking the user about the call."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +95,10 @@ class Block:
     shown: str
     reason: str
     case: Case | None
-    by_user: bool = False
+    fate: Fate = Fate.BLOCKED
+    decision: Decision | None = None
+    refusal: Refusal | None = None
+    """The verdict, if the call is one of several function calls and was refused."""
 
 
 @dataclass(frozen=True)

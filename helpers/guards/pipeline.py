@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
 from ..host import questions
@@ -46,7 +45,7 @@ def run_sync(moment: Moment, agent: Any, event: Any = None) -> None:
 
 def _begin(moment: Moment, agent: Any, event: Any) -> Turn | None:
     """Returns None if the guards are to stay out of this call."""
-    if not Agent.is_looping(agent) or not getattr(event, "is_main", True) or stepping_aside.is_host_unfit(agent):
+    if not Agent.is_looping(agent) or not getattr(event, "is_main", True) or stepping_aside.is_unable_to_work(agent):
         return None
     turn = Turn(agent)
     turn.step.seen.add(moment.name)
@@ -61,7 +60,7 @@ def _begin(moment: Moment, agent: Any, event: Any) -> Turn | None:
 
 def _guards(moment: Moment, turn: Turn) -> Iterator[tuple[str, Guard]]:
     for guard, switch in moment.guards.items():
-        if attrgetter(switch)(turn.settings):
+        if turn.settings.value(switch):
             yield f"{guard.__module__.rpartition('.')[2]}.{guard.__name__}", guard
 
 
@@ -111,7 +110,9 @@ async def _carry_out(turn: Turn, event: Any, outcome: Outcome) -> None:
             event.answer_with(outcome.result, outcome.shown, outcome)
             History(turn.agent.raw).allow_repeat()
             page.withdraw_bubble()
-            turn.effects.record_blocked(outcome.reason, outcome.case)
+            # A refusal has been recorded with its reply.
+            if not outcome.refusal:
+                turn.effects.record_blocked(outcome.reason, outcome.case)
 
 
 def _stop(turn: Turn, stop: Stop) -> None:

@@ -1,40 +1,29 @@
-"""Remember the latest calls of a turn, and describe calls for a warning, a stop or a question."""
+"""Describe calls for a warning, a stop or a question."""
 
 import re
-from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.work import batches, stock
-from ..host.tool_call import ToolCall
+from ..core.verdict import Call
+from ..core.work.action import Action
+from ..core.work.journal import Entry, Fate
 from .turn import Turn
 
 STEPS = 5
-_PREVIEW, _SUBJECT, _KEPT = 70, 160, 2000
+_PREVIEW, _SUBJECT, _MASKED = 70, 160, 2000
 
 
-@dataclass
-class Tried:
-    steps: list[tuple[str, str]] = field(default_factory=list)
-    called_tool: bool = False
-
-
-def note_step(turn: Turn, call: ToolCall) -> None:
-    """Notes the call before its secrets are unmasked. Enough is kept that masking, later, sees a secret whole."""
-    if turn.agent.is_in_loop:
-        tried = turn.for_message(Tried)
-        tried.steps = [*tried.steps[1 - STEPS :], (call.name, stock.subject(call.args)[:_KEPT])]
-        tried.called_tool |= call.name != stock.RESPONSE
-
-
-def note_start(turn: Turn, call: ToolCall) -> None:
-    """Records that the call runs. This comes after every other plugin's hook, so nothing can keep it back now."""
-    if not call.is_blocked:
-        turn.effects.record_started()
+def tried(turn: Turn) -> list[Entry]:
+    """Returns this agent's calls since the last message to it, other than those of refused replies."""
+    agent = turn.author.agent
+    return [each for each in turn.journal.entries if each.author.agent == agent and each.fate != Fate.REFUSED]
 
 
 def steps(turn: Turn) -> list[str]:
-    tried = turn.for_message(Tried).steps
-    return [as_code(f"{turn.label(tool)} {clipped(turn.chat.masked(kept))}") for tool, kept in tried]
+    """Describes the latest calls. Enough of each is masked that a secret is seen whole."""
+    actions = (each.action for each in tried(turn)[-STEPS:])
+    return [
+        as_code(f"{turn.label(each.call.name)} {clipped(turn.chat.masked(each.subject[:_MASKED]))}") for each in actions
+    ]
 
 
 def as_code(text: str) -> str:
@@ -45,8 +34,8 @@ def as_code(text: str) -> str:
 def subject(turn: Turn, tool: str, args: dict[str, Any]) -> str:
     """Says in a line which call a question is about. A long one loses its middle, since a path ends in the name."""
     lines = []
-    for name, inner in batches.calls_inside(tool, args) or [(tool, args)]:
-        line = " ".join(turn.mask.text(stock.subject(inner)).split())
+    for action in Action(Call(tool, args)).parts:
+        name, line = action.call.name, " ".join(turn.mask.text(action.subject).split())
         line = line if len(line) <= _SUBJECT else f"{line[: _SUBJECT // 2]}…{line[-_SUBJECT // 2 :]}"
         lines.append(line if name == tool else f"{turn.label(name)}: {line}")
     return "\n".join(lines)

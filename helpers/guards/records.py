@@ -12,8 +12,9 @@ from ..host import plugin
 from ..host.chat import Chat
 from ..review import explain
 from ..store import incidents, setup_faults
-from ..store.entries import Entry, EventKind, Fate, TurnEnd, clip
+from ..store.entries import Entry, EventKind, Fate, TurnEnd
 from ..store.ledger import LEDGER
+from ..store.masking import masked
 from .faults import contained
 from .outcomes import Event, JudgedReply
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from .turn import Turn
 
 HISTORY_LENGTH = 20
-_NAME_LENGTH = 120
 _COUNTERS = {"repaired": "repairs", "refused": "repair_failures"}
 
 
@@ -70,9 +70,8 @@ class Records:
         if self._is_watched:
             counter = "watched_stops" if event.outcome == "stopped" else ""
         entry = Entry((counter,) if counter else (), event.outcome, self._model, kind=event.kind)
-        note = self._turn.mask.text(event.note).replace("`", "")
         case = self._case_of(event.case) if isinstance(event.case, JudgedReply) else event.case
-        self._write(replace(entry, chat=self._turn.chat.id, tool=self._name(event.tool), note=note), case)
+        self._write(replace(entry, chat=self._turn.chat.id, tool=event.tool, note=event.note.replace("`", "")), case)
 
     @contained("records")
     def record_reply(self, judged: JudgedReply, model: str) -> None:
@@ -114,7 +113,7 @@ class Records:
             call, judged = self._step.calls.pop(0)
             counter = "watched_blocks" if self._is_watched else "blocked_calls"
             entry = Entry((counter,), outcome(judged.verdict), self._model, call=call, fate=Fate.BLOCKED)
-            entry = self._with_cost(replace(entry, note=self._turn.mask.text(why)))
+            entry = self._with_cost(replace(entry, note=why))
             self._write(self._with_texts(entry, judged), case or self._case_of(judged))
 
     @contained("records")
@@ -122,20 +121,20 @@ class Records:
         turn = self._turn
         if turn.settings.stats_enabled:
             kept = turn.settings.degeneracy.incidents
-            incidents.save(self._name(tool), self._name(place), loop, turn.mask.text(text), result, kept)
+            incidents.save(tool, place, loop, text, result, kept, turn.mask.value)
 
     @contained("records")
     def keep_setup_fault(self, model: str, fault: dict[str, Any] | None) -> None:
         """Shows the fault beside its model on the dashboard. None says that it has been mended."""
         if self._turn.settings.stats_enabled:
-            setup_faults.keep(model, fault and {**fault, "message": self._turn.mask.text(fault["message"])})
+            setup_faults.keep(model, fault and masked(fault, self._turn.mask.value, is_new=True))
 
     def _record_hosts_stop(self) -> None:
         """Records that the host's breaker ended the turn. That really happened, even where we only watch."""
         if self._turn.settings.stats_enabled:
             note = "Agent Zero gave an error after too many unusable replies in a row"
             entry = Entry(("host_stops",), TurnEnd.STOPPED, self._model, kind=EventKind.GIVE_UP, note=note)
-            LEDGER.record(replace(entry, chat=self._turn.chat.id))
+            self._store(replace(entry, chat=self._turn.chat.id))
 
     def _case_of(self, judged: JudgedReply) -> cases.Case:
         if judged.case:
@@ -151,24 +150,25 @@ class Records:
 
     def _write(self, entry: Entry, case: cases.Case | None = None) -> None:
         if self._turn.settings.stats_enabled:
-            evidence = cases.to_text(case, self._turn.mask.value) if case else ""
-            LEDGER.record(replace(entry, evidence=evidence, watched=self._is_watched))
+            self._store(replace(entry, watched=self._is_watched), case)
+
+    def _store(self, entry: Entry, case: cases.Case | None = None) -> None:
+        if entry.model or entry.chat:
+            entry = Entry(**masked(vars(entry) | {"evidence": case or ""}, self._turn.mask.value, is_new=True))
+        LEDGER.record(entry)
 
     def _with_cost(self, entry: Entry) -> Entry:
         return entry if self._is_watched else replace(entry, extra_requests=1, extra_tokens=self._step.tokens)
 
     def _with_texts(self, entry: Entry, judged: JudgedReply) -> Entry:
-        verdict, raw, mask = judged.verdict, judged.raw, self._turn.mask
+        verdict, raw = judged.verdict, judged.raw
         call = verdict.call if isinstance(verdict, Refusal) else verdict
-        tool = self._name(call.name) if isinstance(call, Call) else ""
-        entry = replace(entry, chat=self._turn.chat.id, before=clip(mask.text(raw)), tool=tool)
+        tool = call.name if isinstance(call, Call) else ""
+        entry = replace(entry, chat=self._turn.chat.id, before=raw, tool=tool)
         if isinstance(verdict, Call) and verdict.fixes:
-            return replace(entry, after=clip(mask.text(verdict.to_json(2 if "\n " in raw[:40] else None))))
+            return replace(entry, after=verdict.to_json(2 if "\n " in raw[:40] else None))
         return entry
 
     @property
     def _model(self) -> str:
-        return self._name(self._step.model or self._turn.agent.model_name)
-
-    def _name(self, name: str) -> str:
-        return self._turn.mask.text(name)[:_NAME_LENGTH]
+        return self._step.model or self._turn.agent.model_name

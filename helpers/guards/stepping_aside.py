@@ -4,6 +4,7 @@ from typing import Any
 
 from ..host import config, internals, notifications
 from ..host.chat_model import Request
+from ..settings import BrokenDefaults, check_defaults
 from ..store import health
 from .loops import stopping
 from .replies import accepting
@@ -21,8 +22,15 @@ _HOOKS: dict[str, tuple[str, dict[str, Any]]] = {
 """For each hook, what is given up without it, and the settings that then apply."""
 
 
-def is_host_unfit(agent: Any) -> bool:
-    """Tells whether the host lacks an internal without which nothing is safe to do."""
+def is_unable_to_work(agent: Any) -> bool:
+    """Tells whether the plugin has no defaults, or the host lacks an internal without which nothing is safe to do."""
+    try:
+        check_defaults()
+    except BrokenDefaults as broken:
+        if health.step_aside(str(broken), {}):
+            health.failed("settings", text := f"Misformat Guard is not guarding any chat: {broken}")
+            notifications.notify(text)
+        return True
     if (lacking := internals.lacking(agent)) and config.settings_for(agent).settings.enabled:
         _step_aside("essential", "all of its work", f"has changed what the plugin needs for {lacking.phrase}", {})
     return lacking is not None

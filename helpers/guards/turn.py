@@ -1,17 +1,20 @@
 """What every guard is handed: the agent, its settings, the effects, and a place for the guard's own state."""
 
 import re
+import uuid
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from ..core.reviewer import Rules
+from ..core.loops.attempts import CallRules
+from ..core.work.journal import Author, Journal
 from ..host import config, family
 from ..host.agent import Agent
 from ..host.agent_files import AgentFiles
 from ..host.secrets import SecretMask
 from ..host.tools import Tools
 from ..review import Reviewer
+from ..rules import Rules
 from ..settings import Loaded
 from ..store import health
 from .effects import Effects
@@ -33,8 +36,19 @@ class Step:
 
 
 @dataclass
-class HandOverCount:
-    count: int = 0
+class Task:
+    """What one agent does from one message to it until the next."""
+
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    hand_overs: int = 0
+    journal: Journal | None = None
+    """Only the top agent's task has one."""
+
+
+@dataclass
+class LatestJournal:
+    journal: Journal = field(default_factory=Journal)
+    log_id: str = ""
 
 
 class Turn:
@@ -57,7 +71,7 @@ class Turn:
 
     def for_model(self, kind: type[State]) -> State:
         """Works like `for_message`, except that a model which takes over gets a fresh instance."""
-        return _kept(kind, self.agent.message_memory.setdefault(f"model {self.for_message(HandOverCount).count}", {}))
+        return _kept(kind, self.agent.message_memory.setdefault(f"model {self.for_message(Task).hand_overs}", {}))
 
     def for_chat(self, kind: type[State]) -> State:
         """Returns an instance that lasts until the host is restarted."""
@@ -77,6 +91,30 @@ class Turn:
         """Returns the turn of the agent that has the user's message."""
         return self.superiors[-1] if self.superiors else self
 
+    @cached_property
+    def journal(self) -> Journal:
+        """Returns the journal of the user's message, which all agents that work on it share."""
+        top = self.top
+        task, latest = top.for_message(Task), top.for_chat(LatestJournal)
+        if task.journal is None:
+            # A chat that was cleared has a new log.
+            task.journal = latest.journal.following() if latest.log_id == top.chat.log_id else Journal()
+            latest.journal, latest.log_id = task.journal, top.chat.log_id
+        return task.journal
+
+    @property
+    def author(self) -> Author:
+        task = self.for_message(Task)
+        return Author(task.id, tuple(each.for_message(Task).id for each in self.superiors), task.hand_overs)
+
+    @cached_property
+    def call_rules(self) -> CallRules:
+        return CallRules.of(self.settings.value)
+
+    @cached_property
+    def files(self) -> AgentFiles:
+        return AgentFiles(self.agent.raw)
+
     @property
     def tools(self) -> Tools:
         if not isinstance(self.step.tools, Tools):
@@ -85,7 +123,7 @@ class Turn:
 
     @cached_property
     def reviewer(self) -> Reviewer:
-        return Reviewer(Rules.of(self.settings), self.tools, AgentFiles(self.agent.raw))
+        return Reviewer(Rules.of(self.settings.value), self.tools, self.files)
 
     @cached_property
     def mask(self) -> SecretMask:

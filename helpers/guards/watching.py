@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..core.loops import results
-from ..core.work import stock
+from ..core.work import results, stock
 from ..host.chat_model import Request
 from ..host.messages import SystemPrompt
 from ..host.tool_call import ToolResult

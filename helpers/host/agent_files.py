@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from helpers import files, runtime
+from helpers import runtime
 
 from ..core.replies import masking
 from ..core.replies.json import strict
-from ..core.work import suspects
+from ..core.work import stock, suspects
+from ..core.work.action import Action
 from ..core.work.edits.workspace import File
 from . import internals, secrets
 from .local_files import LocalFiles
@@ -19,12 +20,17 @@ class AgentFiles(LocalFiles):
         """Without an agent, as in the test box, nothing has been seen."""
         self._agent = agent
 
-    def read(self, path: str, by_terminal: bool) -> File | None:
-        """Reads the file with its secrets masked, which is how the model has seen it."""
+    def is_here(self, action: Action) -> bool:
         # In development mode, the tools work in a container of their own.
-        if runtime.is_development() or (by_terminal and internals.terminal_is_remote(self._agent)):
-            return None
-        file = super().read(path, by_terminal)
+        if runtime.is_development() or not super().is_here(action):
+            return False
+        return action.tool in stock.EDITORS or internals.terminal_is_local(
+            self._agent, action.call.args.get("destination")
+        )
+
+    def read(self, path: str) -> File | None:
+        """Reads the file with its secrets masked, which is how the model has seen it."""
+        file = super().read(path)
         if not file:
             return None
         # The editor's line numbers keep the host from masking a secret of several lines, so those lines still count.
@@ -32,14 +38,11 @@ class AgentFiles(LocalFiles):
         one_liners = {key: value for key, value in known.items() if "\n" not in value}
         return replace(file, text=masking.mask(file.text, one_liners))
 
-    def version(self, path: str) -> str | None:
-        return None if runtime.is_development() else super().version(path)
-
     def apply_patch(self, text: str, patch_text: str) -> str | None:
         return internals.apply_context_patch(text, patch_text)
 
-    def lacks_include(self, path: str) -> bool:
-        return not files.exists(files.fix_dev_path(path))
+    def with_includes(self, text: str) -> str | None:
+        return internals.with_includes(text)
 
     def texts_seen(self) -> Sequence[str]:
         """Reads history, so what has been summarised away counts as unseen. The model can no longer see it either."""

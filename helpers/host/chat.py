@@ -13,6 +13,13 @@ def saved_chats_folder() -> Path:
     return Path(files.get_abs_path(persist_chat.CHATS_FOLDER))
 
 
+def is_any_running() -> bool:
+    """Tells whether any chat or scheduled task is at work."""
+    from agent import AgentContext
+
+    return any(each.is_running() or each.streaming_agent for each in AgentContext.all())
+
+
 class Chat:
     def __init__(self, context: Any) -> None:
         self._context = context
@@ -84,9 +91,12 @@ class Chat:
         """Returns the ids of the messages that the user has typed and the host is holding back."""
         return internals.queued_messages(self._context)
 
-    def deliver(self, queued: str) -> None:
-        """Hands the queued message with this id to the agent now."""
-        internals.deliver_queued(self._context, queued)
+    def deliver_queued(self) -> None:
+        """Hands the queued messages to the agent now, as one."""
+        # The page shows a message as waiting until it has seen it in the queue, and it may never have.
+        self._context.set_output_data(f"_{paths.NAME}_delivered", self.queued_messages)
+        internals.deliver_queued(self._context)
+        internals.push_to_pages()
 
     @property
     def open_pages(self) -> int | None:

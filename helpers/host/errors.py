@@ -2,7 +2,7 @@
 
 from helpers.errors import HandledException, InterventionException
 
-__all__ = ["CONTROL_FLOW", "HandledException", "Retry", "describe"]
+__all__ = ["CONTROL_FLOW", "HandledException", "Retry", "describe", "is_content_filter"]
 
 CONTROL_FLOW = (HandledException, InterventionException)
 """The exceptions that only steer the host's loop. They are never faults."""
@@ -13,6 +13,11 @@ class Retry(InterventionException):
 
     # A reload of our modules makes a new class, so a Retry is recognised by this attribute and not by isinstance.
     is_misformat_guards = True
+
+
+def is_content_filter(error: object) -> bool:
+    """Tells whether the error says that the provider's content filter has ended the request."""
+    return any(kind.__name__ == "ContentPolicyViolationError" for kind in type(error).__mro__)
 
 
 def describe(error: BaseException) -> str:

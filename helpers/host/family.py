@@ -30,3 +30,8 @@ def depth(agent: Any) -> int:
     That is its number, counted on through `parallel`, whose subordinates start again at 0.
     """
     return max(int(each.number) + steps for steps, each in enumerate(chain(agent)))
+
+
+def job_id(agent: Any) -> str:
+    """Returns the id of the `parallel` job that the agent runs, or ""."""
+    return internals.parallel_job_id(agent.context)

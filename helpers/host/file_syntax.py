@@ -14,9 +14,11 @@ from xml.parsers import expat
 
 import yaml
 
+from ..core.verdict import MAX_DEPTH
 from ..core.work.edits.workspace import ParseError
 
-_SECONDS = 5
+_SECONDS = 2
+_YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MAX_MESSAGE = 200
 _FILE_NAME = "<edit>"
 _UNINDENTED_JUMP = re.compile(r"\n(?:return|break|continue)\b")
@@ -64,7 +66,12 @@ def _json(text: str) -> ParseError | None:
 
 def _yaml(text: str) -> ParseError | None:
     try:
-        list(yaml.parse(text, yaml.SafeLoader))
+        depth = 0
+        for event in yaml.parse(text, _YAML_LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            # The parser's time grows with the square of the depth.
+            if depth > MAX_DEPTH:
+                break
     except yaml.MarkedYAMLError as error:
         return ParseError(str(error.problem), error.problem_mark.line + 1 if error.problem_mark else 1)
     except yaml.YAMLError:

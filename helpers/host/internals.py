@@ -4,6 +4,7 @@ Any host release may break one, so each notes whether it worked. Hosts differ in
 what they have, never by their version.
 """
 
+import asyncio
 import contextlib
 import functools
 import inspect
@@ -46,8 +47,9 @@ class Internal(Described):
     LOG_ITEMS = "log_items", "correcting a step in the chat"
     TOOL_SWAP = "tool_swap", "keeping a tool from running"
     TOOLS = "tool_list", "finding the tools that the model was offered"
-    EDITOR = "editor_patch", "working out the result of a context patch"
+    EDITOR = "editor_patch", "working out the result of a context patch or an include"
     TERMINAL = "terminal_place", "telling whether the terminal is on this machine"
+    TERMINAL_STATE = "terminal_state", "knowing when a job in the terminal has ended"
     QUEUE = "message_queue", "delivering a message typed during a question"
     PARENT_CHAT = "parent_chat", "finding the chat that a subordinate works for"
     DOCTOR = "context_doctor", "showing what Agent Zero's own repair makes of a reply"
@@ -451,10 +453,91 @@ def apply_context_patch(text: str, patch_text: str) -> str | None:
     return None
 
 
-def terminal_is_remote(agent: Any) -> bool:
+def with_includes(text: str) -> str:
+    """Replaces each `§§include(path)` whose file can be read, as the host does for the page."""
+    with _using(Internal.EDITOR):
+        from helpers.strings import replace_file_includes
+
+        return str(replace_file_includes(text))
+
+
+def expands_includes() -> bool:
+    """Tells whether the host puts included files into a tool's arguments. v2.6 only shows them on the page."""
+    return bool(files.exists("extensions/python/tool_execute_before/_05_replace_include_alias.py"))
+
+
+def terminal_is_local(agent: Any, destination: Any) -> bool:
+    """Tells whether a command runs on this machine. Later hosts may send it to a sandbox, even by default.
+
+    Call it off the event loop.
+    """
     with _using(Internal.TERMINAL):
         chosen = (plugins.get_plugin_config("_code_execution", agent=agent) or {}).get("ssh_enabled")
-    return str(chosen).strip().lower() in ("true", "1", "yes", "on")
+        if str(chosen).strip().lower() in ("true", "1", "yes", "on"):
+            return False
+        if not files.exists("plugins/_code_execution/helpers/destinations.py"):
+            return True
+        from plugins._code_execution.helpers.destinations import resolve_code_execution_destination
+
+        # A destination that does not exist is not this machine either.
+        with contextlib.suppress(ValueError):
+            return bool(asyncio.run(resolve_code_execution_destination(agent, destination)).kind == "local")
+    return False
+
+
+def tool_in_use(agent: Any) -> Any:
+    return agent.loop_data.current_tool
+
+
+def local_terminal(agent: Any) -> tuple[Any, dict[str, Any], str]:
+    """Returns the tool that runs the current call's commands, its settings, and why it is no local bash, if it is not."""
+    tool = tool_in_use(agent)
+    if type(tool).__name__ not in ("CodeExecution", "Input"):
+        return None, {}, "another plugin has replaced the terminal"
+    try:
+        with _using(Internal.TERMINAL_STATE):
+            from plugins._code_execution.tools.code_execution_tool import CodeExecution, _get_config
+
+            from helpers import runtime
+
+            # `input` makes a terminal tool of its own, which passes no hook.
+            runner = (
+                tool
+                if hasattr(tool, "prepare_state")
+                else CodeExecution(agent, tool.name, "", tool.args, "", agent.loop_data)
+            )
+            runner.log, config = tool.log, _get_config(agent)
+            attrgetter("prepare_state", "get_terminal_output", "fix_full_output", "get_heading_from_output")(runner)
+            is_bash = runtime.get_terminal_executable().endswith("/bash")
+    except (AttributeError, ImportError):
+        return None, {}, "this version of Agent Zero has changed its terminal"
+    if config["ssh_enabled"]:
+        return None, {}, "it is reached over SSH"
+    return runner, config, "" if is_bash else "its shell is not bash"
+
+
+def terminal_sessions(agent: Any) -> dict[int, Any]:
+    """Returns the agent's open shells by their numbers."""
+    state = agent.data.get("_cet_state")
+    return {number: slot.session for number, slot in state.shells.items()} if state else {}
+
+
+def takes_single_keys(shell: Any) -> bool:
+    """Tells whether a program has switched the terminal from lines to single keys, as menus and REPLs do."""
+    import termios
+
+    with contextlib.suppress(AttributeError, TypeError, termios.error):
+        return not termios.tcgetattr(shell.session._pty_master)[3] & termios.ICANON
+    return False
+
+
+def terminal_response(runner: Any, output: str, has_ended: bool) -> Any:
+    """Returns the output as the tool's result, and marks the tool's card as done if the job is."""
+    from helpers.tool import Response
+
+    if has_ended:
+        runner.log.update(heading=runner.get_heading_from_output(output, 1, True))
+    return Response(message=output, break_loop=False)
 
 
 def queued_messages(context: Any) -> list[str]:
@@ -464,8 +547,8 @@ def queued_messages(context: Any) -> list[str]:
         return [item["id"] for item in context.get_data(QUEUE_KEY) or ()]
 
 
-def deliver_queued(context: Any, item_id: str) -> None:
-    """Sends a queued message now, which the host would hold until the turn is over.
+def deliver_queued(context: Any) -> None:
+    """Sends the queued messages now, in their order. The host would hold them until the turn is over.
 
     Sending also ends a pause. Only the user should do that, so the pause is put back.
     """
@@ -473,8 +556,7 @@ def deliver_queued(context: Any, item_id: str) -> None:
         from helpers import message_queue
 
         paused = context.paused
-        if item := message_queue.pop_item(context, item_id):
-            message_queue.send_message(context, item)
+        message_queue.send_all_aggregated(context)
         context.paused = paused
 
 
@@ -483,6 +565,10 @@ def parent_chat_id(context: Any) -> str:
         return str(
             context.get_data("_parallel_parent_context_id") or context.get_output_data("parent_context_id") or ""
         )
+
+
+def parallel_job_id(context: Any) -> str:
+    return str(context.get_data("_parallel_job_id") or "")
 
 
 def start_beside_chats(work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:

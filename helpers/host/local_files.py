@@ -5,23 +5,27 @@ from pathlib import Path
 from ..core.work.edits.workspace import File, ParseError, Workspace
 from . import file_syntax
 
-MAX_BYTES = 512 * 1024
+MAX_BYTES = 2 * 1024 * 1024
+MAX_PARSED = 256 * 1024
+"""A longer text takes the parsers more than a tenth of a second."""
 
 
 class LocalFiles(Workspace):
-    def read(self, path: str, by_terminal: bool) -> File | None:
+    def read(self, path: str) -> File | None:
         try:
             file = Path(path).expanduser()
             if not file.exists():
                 return File("", exists=False)
-            if not file.is_file() or (size := file.stat().st_size) > MAX_BYTES:
+            if not file.is_file():
                 return None
+            if (size := file.stat().st_size) > MAX_BYTES:
+                return File("", unread_bytes=size)
             # The editor reads a file just so, which turns Windows line ends into line feeds.
             # A file under /proc claims to be empty, and reading it may never end.
             text = file.read_text("utf-8", "replace") if size else ""
         except (OSError, ValueError, RuntimeError):
             return None
-        return None if "\0" in text else File(text)
+        return File("", unread_bytes=size) if "\0" in text else File(text)
 
     def version(self, path: str) -> str | None:
         try:
@@ -34,4 +38,4 @@ class LocalFiles(Workspace):
         return file_syntax.can_parse(path)
 
     def parse(self, path: str, text: str) -> ParseError | None:
-        return file_syntax.parse(path, text) if len(text) <= MAX_BYTES else None
+        return file_syntax.parse(path, text) if len(text) <= MAX_PARSED else None

@@ -5,16 +5,31 @@ from typing import Any
 
 from helpers.llm_result import LLMResult, ResponseFunctionCall
 
+from ..core.replies.reply import Reply
 from ..core.verdict import Call, dump_json, encodable
 from . import chat_model, internals
-from .errors import CONTROL_FLOW, Retry, describe
+from .errors import CONTROL_FLOW, Retry, describe, is_content_filter
 from .payload import Payload
 
 Callback = Callable[[str, str], Awaitable[str | None]]
 """A function that gets each chunk and the text so far. If it returns text, the stream ends."""
 
 _USAGE_KEYS = ("input_tokens", "output_tokens", "prompt_tokens", "completion_tokens")
-CUT_REASONS = ("length", "max_tokens", "max_output_tokens")
+LIMIT_OR_FILTER = "incomplete"
+"""Stands for the reason where the host raises one error for both."""
+_FILTERS = ("content_filter", "refusal")
+_ENDED_EARLY = ("length", "max_tokens", "max_output_tokens", LIMIT_OR_FILTER, *_FILTERS)
+
+
+def reply_of(text: str, reasoning: str, *reasons: str) -> Reply:
+    """Returns the reply, with what the provider's reasons for ending it say."""
+    is_filtered = None if LIMIT_OR_FILTER in reasons else any(each in _FILTERS for each in reasons)
+    return Reply(text, reasoning, any(each in _ENDED_EARLY for each in reasons), is_filtered)
+
+
+def reason_of_incomplete(details: Any) -> str:
+    """Returns why a Responses provider has left a reply incomplete."""
+    return "content_filter" if dict(details or {}).get("reason") == "content_filter" else "length"
 
 
 def result_of(text: str, reasoning: str = "") -> Any:
@@ -40,11 +55,12 @@ class TextResult:
         return str(self._result.reasoning)
 
     @property
-    def is_cut_off(self) -> bool:
-        """Tells whether the provider reported that the reply was cut off, as far as the host passes that on."""
+    def finish_reason(self) -> str:
+        """Returns why the provider ended the reply, as far as the host passes that on."""
         result = self._result
-        reported = getattr(result, "truncated", False) or getattr(result, "finish_reason", "") in CUT_REASONS
-        return bool(reported or result.raw.get("status") == "incomplete")
+        if result.raw.get("status") == "incomplete":
+            return reason_of_incomplete(result.raw.get("incomplete_details"))
+        return "length" if getattr(result, "truncated", False) else str(getattr(result, "finish_reason", ""))
 
     @property
     def host_would_ask_again(self) -> bool:
@@ -180,6 +196,10 @@ class ModelCall(Payload):
     def broke(self) -> bool:
         """Tells whether the request failed with an error. An interruption is not one."""
         return self._data["exception"] is not None and not self.was_interrupted
+
+    @property
+    def broke_at_filter(self) -> bool:
+        return is_content_filter(self._data["exception"])
 
     @property
     def broke_at_cut(self) -> bool:

@@ -43,6 +43,10 @@ class Decision(Described):
         return self in (Decision.ALLOWED, Decision.WARNED)
 
     @property
+    def reason(self) -> str:
+        return self.phrase.partition(": ")[2]
+
+    @property
     def is_users(self) -> bool:
         """Tells whether the user kept the call from running, by denying it or by writing a new message."""
         return self in (Decision.DENIED, Decision.WROTE)

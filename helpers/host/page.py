@@ -83,9 +83,11 @@ class Page:
         if (bubble := internals.bubble_item(self._loop)) and "§§include(" not in text:
             bubble.update(content=encodable(text), **({"finished": True} if finished else {}))
 
-    def add_to_bubble(self, text: str) -> None:
-        if bubble := internals.bubble_item(self._loop):
-            bubble.update(content=encodable(f"{bubble.content}{text}"))
+    def add_under_answer(self, text: str) -> None:
+        """Shows the text as an answer of its own. At the end of a long one, it would be hidden behind "Show more"."""
+        self._log.log(
+            type="response", content=encodable(text), id=str(uuid.uuid4()), update_progress="none", finished=True
+        )
 
     def withdraw_bubble(self, notice: Notice | None = None) -> None:
         """Takes the answer off the page, and shows the notice in its place if one is given.

@@ -64,10 +64,9 @@ async def ask(agent: Agent, question: Question, seconds: float) -> Decision:
             decision = decision if decision is Decision.DENIED else Decision.WROTE
             # The page stops redrawing a step once a message stands below it.
             shown.become(question.notice(decision.phrase))
-            # The host holds one message at a time. Any more stay in its queue.
-            typed = [each for each in users_chat.queued_messages if each not in queued]
+            # The host holds one message at a time, so the queue must wait if another has come past it.
             if not _is_interrupted(agent):
-                users_chat.deliver(typed[0])
+                users_chat.deliver_queued()
             History(agent.raw).replay_next()
         outcome = decision.phrase
         return decision

@@ -1,9 +1,9 @@
 """One request for the rest of a cut-off reply. The user sees the joined text grow, and can interrupt it."""
 
-from ..core.replies import stream_end
-from ..core.replies.pieces import Piece
+from ..core.catalog import Catalog
+from ..core.replies import pieces, stream_end
 from ..core.replies.reading import strict_call
-from ..core.reviewer import BasicReviewer
+from ..core.runaway import Watch
 from ..core.verdict import MAX_BYTES, encodable
 from .agent import Agent
 from .coalescer import Coalescer
@@ -11,6 +11,7 @@ from .errors import CONTROL_FLOW, describe
 from .internals import RequestUnderWay
 from .model_call import ModelCall
 from .page import UNFINISHED, Page
+from .request_report import RequestReport
 
 
 class _RanAway(Exception):
@@ -18,12 +19,14 @@ class _RanAway(Exception):
 
 
 class RestRequest:
-    def __init__(self, agent: Agent, reviewer: BasicReviewer, piece: Piece) -> None:
-        self._agent, self._tools, self._piece, self._page = agent, reviewer.catalog, piece, Page(agent.raw)
-        self._watch, self._under_way, self._drawing = reviewer.watch(), RequestUnderWay(), Coalescer(self._show)
+    def __init__(self, agent: Agent, tools: Catalog, watch: Watch | None, shown: str) -> None:
+        """`shown` is the reply so far, with secrets masked."""
+        self._agent, self._tools, self._shown, self._page = agent, tools, shown, Page(agent.raw)
+        self._watch, self._under_way, self._drawing = watch, RequestUnderWay(), Coalescer(self._show)
         self.written = self.error = self._call = ""
-        if self._watch:
-            self._watch.feed(piece.shown)
+        self.report = RequestReport()
+        if watch:
+            watch.feed(shown)
 
     async def send(self, call: ModelCall) -> str | None:
         """Sends the request, and returns what the model wrote.
@@ -31,7 +34,7 @@ class RestRequest:
         Returns "" if the provider fails, and None if the text runs away in a loop.
         """
         try:
-            messages = call.extended(encodable(self._piece.head), self._piece.note)
+            messages = call.extended(encodable(pieces.prefill(self._shown)), "")
             return await self._agent.ask_chat_model(messages, self._on_chunk, self._on_reasoning)
         except (*CONTROL_FLOW, _RanAway) as error:
             self._page.withdraw_bubble(UNFINISHED)
@@ -59,9 +62,9 @@ class RestRequest:
             raise _RanAway
         await self._drawing.push(chunk, full)
         ends = chunk.rstrip().endswith("}") and full[-200:].rstrip()[:-1].rstrip().endswith("}")
-        self._call = full if ends and strict_call(self._piece.join(full) or full, self._tools) else ""
+        self._call = full if ends and strict_call(pieces.join_prefilled(self._shown, full) or full, self._tools) else ""
         return None
 
     async def _show(self, chunk: str, full: str) -> None:
-        if joined := self._piece.join(full):
+        if joined := pieces.join_prefilled(self._shown, full):
             await self._page.show(encodable(joined))

@@ -8,6 +8,7 @@ from helpers.errors import HandledException
 
 from . import internals
 from .chat import Chat
+from .chat_model import Request
 from .payload import Payload
 
 _API_WAITS = "api_waits"
@@ -30,6 +31,10 @@ class ModelChoice(Payload):
         The loop's data cannot show that, since it outlives its turn.
         """
         return self._data["args"][0].context.streaming_agent is not None
+
+    @property
+    def request(self) -> Request:
+        return Request({"model": self._data["result"]})
 
     def use(self, model: Any) -> None:
         self._data["result"] = model

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from ..core.loops.periodic_text import Loop
 from ..core.replies import stream_end
-from ..core.reviewer import Reply
+from ..core.replies.reply import Reply
 from ..core.runaway import Watch
 from ..core.verdict import MAX_BYTES, Cause, encodable
 from .agent import Agent
 from .coalescer import Callback, Coalescer
 from .errors import Retry
 from .internals import RequestUnderWay
-from .model_call import CUT_REASONS, ModelCall, TextResult
+from .model_call import ModelCall, TextResult, reply_of
 from .whole_stream import WholeStream
 
 
@@ -59,10 +59,11 @@ class Stream:
         That can be more than the host has, since it is handed a whole call without what followed it.
         """
         call = self.whole.call
-        return Reply(
+        return reply_of(
             stream_end.as_far_as_read(call, self.reply.text.strip()) if call else result.text,
             "" if self._under_way.reasoning_is_think_block else result.reasoning,
-            result.is_cut_off or self.whole.finish_reason in CUT_REASONS,
+            result.finish_reason,
+            self.whole.report.finish_reason,
         )
 
     async def close(self, call: ModelCall) -> None:

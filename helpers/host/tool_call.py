@@ -29,6 +29,10 @@ class Dispatch(Payload):
     def end_turn(self, answer: str) -> None:
         self._data["result"] = answer
 
+    def append(self, text: str) -> None:
+        """Adds to the answer that `end_turn` has set."""
+        self._data["result"] += text
+
 
 @dataclass(frozen=True)
 class ToolCall:
@@ -41,6 +45,11 @@ class ToolCall:
     @property
     def is_blocked(self) -> bool:
         return internals.why_swapped(self.agent) is not None
+
+    @property
+    def lacks_includes(self) -> bool:
+        """Tells whether the host has left `§§include(path)` in the arguments as it stands."""
+        return "§§include(" in str(self.args) and not internals.expands_includes()
 
     def answer_with(self, result: str, shown: str, why: Any) -> None:
         """Keeps the tool from running, and gives the model `result` in place of its output.

@@ -7,11 +7,11 @@ from typing import Any
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from ..core.replies import stream_end
-from ..core.reviewer import Reply
+from ..core.replies.reply import Reply
 from ..core.verdict import Call
 from . import chat_model, internals, presets
 from .chat_model import Request
-from .model_call import CUT_REASONS, ModelCall, estimate_tokens
+from .model_call import LIMIT_OR_FILTER, ModelCall, estimate_tokens, reply_of
 from .whole_stream import WholeStream
 
 MAX_CHARACTERS = 8000
@@ -80,14 +80,15 @@ async def ask(preset: str, messages: list[Any], agent: Any = None, schema: dict[
         return Outcome(Reply(seen["text"], seen["reasoning"]), is_too_long=True)
     except Exception as error:  # A provider can fail in any way.
         if internals.is_cut_error(error):
-            return Outcome(Reply(stream_end.left_open(seen["text"]), seen["reasoning"], cut_off=True))
+            return Outcome(reply_of(stream_end.left_open(seen["text"]), seen["reasoning"], LIMIT_OR_FILTER))
         failed = ModelCall({"exception": error})
         return Outcome(Reply(""), error=failed.error, status=failed.error_status)
     call = ModelCall({"result": result, "exception": None})
     native, text = call.native_result, call.text_result
-    is_cut_off = whole.finish_reason in CUT_REASONS or bool(text and text.is_cut_off)
     return Outcome(
-        Reply(str(result.response), str(result.reasoning), is_cut_off),
+        reply_of(
+            str(result.response), str(result.reasoning), whole.report.finish_reason, text.finish_reason if text else ""
+        ),
         tuple(each.call for each in native.calls) if native else (),
-        call.reported_prompt_tokens or whole.prompt_tokens,
+        call.reported_prompt_tokens or whole.report.prompt_tokens,
     )

@@ -1,7 +1,6 @@
 """Read a request's stream past the host's early stop, for what follows a call, the finish reason and the usage."""
 
 import asyncio
-import contextlib
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -9,13 +8,11 @@ from helpers.llm_result import LLMResult
 
 from . import internals
 from .chat_model import Request
-from .errors import CONTROL_FLOW
+from .errors import CONTROL_FLOW, is_content_filter
+from .request_report import RequestReport
 
 TAIL_SECONDS = 2.0
-_REPORT_SECONDS = 0.5
 _BAD_REQUEST = (400, 422)
-_EMPTY_PROMPT = 3
-"""The tokens that LiteLLM counts for no messages at all."""
 
 _HIDE_THE_CUT = ("gemini/", "vertex_ai/", "ollama/")
 """LiteLLM reports "stop" for every reply by these routes. Their count of tokens is the server's own."""
@@ -31,11 +28,9 @@ class WholeStream:
     """
 
     def __init__(self) -> None:
-        self.call = self.finish_reason = ""
-        self.tokens = self.prompt_tokens = self._written = 0
+        self.call, self.report = "", RequestReport()
         self.has_begun = self.is_cut_short = False
         self._timeout: asyncio.Timeout | None = None
-        self._report: Any = None
         self._logged: list[dict[str, Any]] = []
 
     @property
@@ -46,11 +41,11 @@ class WholeStream:
         """
         from litellm import token_counter
 
-        if self._report is None or (self.call and self._logged):
+        if (response := self.report.chat_response) is None or (self.call and self._logged):
             return False
-        text = self._report.choices[0].message.content or ""
-        own = token_counter(model=self._report.model, text=text, count_response_tokens=True)
-        return bool(own == self._report.usage.completion_tokens)
+        text = response.choices[0].message.content or ""
+        own = token_counter(model=response.model, text=text, count_response_tokens=True)
+        return bool(own == response.usage.completion_tokens)
 
     def attach(self, request: Request) -> None:
         async def read(ask: Callable[[], Awaitable[Any]]) -> Any:
@@ -60,17 +55,18 @@ class WholeStream:
                     result = await self._with_report(request, ask)
             except CONTROL_FLOW:
                 raise
-            except Exception:
-                if not self.call:
+            except Exception as error:
+                # The host alone would not run a call that the provider's filter has objected to.
+                if not self.call or is_content_filter(error):
                     raise
             # v2.6 turns a lone function call into text by stopping early. Later hosts keep it.
             kept_from = 1 if internals.finishes_responses_streams() else 2
             if self.call and (result is None or len(result.function_calls) < kept_from):
                 return self._as_early_stop(request, result)
             if result is not None and request.model_name.startswith(_HIDE_THE_CUT):
-                written = self._written or result.usage.get("completion_tokens") or 0
+                written = self.report.written_tokens or result.usage.get("completion_tokens") or 0
                 if 0 < request.setup.limit <= written:
-                    self.finish_reason = "length"
+                    self.report.finish_reason = "length"
             return result
 
         internals.wrap_request(request.model, read)
@@ -102,38 +98,12 @@ class WholeStream:
         """
         if hasattr(LLMResult, "truncated") or hasattr(LLMResult, "finish_reason"):
             return await ask()
-        loop, reported = asyncio.get_running_loop(), asyncio.Event()
-
-        async def report(given: dict[str, Any], response: Any, start: Any, end: Any) -> None:
-            with contextlib.suppress(AttributeError, IndexError):
-                if hasattr(response, "choices"):
-                    self._note_chat_report(response)
-                else:
-                    self._note_responses_report(getattr(response, "response", response))
-            loop.call_soon_threadsafe(reported.set)
-
-        request.add(
-            success_callback=[*(request.option("success_callback") or ()), report],
-            logger_fn=request.option("logger_fn") or self._logged.append,
-        )
+        self.report.ask_for(request)
+        request.add(logger_fn=request.option("logger_fn") or self._logged.append)
         result = await self._asking_for_usage(request, ask)
         if not result.response_id and not self.is_cut_short:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(reported.wait(), _REPORT_SECONDS)
+            await self.report.wait()
         return result
-
-    def _note_chat_report(self, response: Any) -> None:
-        self.finish_reason = response.choices[0].finish_reason or ""
-        self._written = int(response.usage.completion_tokens)
-        if response.usage.prompt_tokens > _EMPTY_PROMPT:
-            self.tokens, self._report = int(response.usage.total_tokens), response
-            self.prompt_tokens = int(response.usage.prompt_tokens)
-
-    def _note_responses_report(self, response: Any) -> None:
-        self.finish_reason = "length" if response.status == "incomplete" else "stop"
-        usage = dict(response.usage or {})
-        self.tokens = int(usage.get("total_tokens") or 0)
-        self.prompt_tokens = int(usage.get("input_tokens") or usage.get("prompt_tokens") or 0)
 
     async def _asking_for_usage(self, request: Request, ask: Callable[[], Awaitable[Any]]) -> Any:
         """Sends the request with the option that asks for the usage.
@@ -150,7 +120,8 @@ class WholeStream:
         try:
             result, takes = await ask(), True
         except Exception as error:
-            if not is_unknown or self.has_begun or getattr(error, "status_code", None) not in _BAD_REQUEST:
+            is_rejected = getattr(error, "status_code", None) in _BAD_REQUEST and not is_content_filter(error)
+            if not is_unknown or self.has_begun or not is_rejected:
                 raise
             request.drop("stream_options")
             result, takes = await ask(), False

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,7 +11,7 @@ import yaml
 
 from .. import paths
 from .model import Settings
-from .section import Fallback, Rejected
+from .section import Fallback, Rejected, Section
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,47 @@ class Loaded:
         return dict(differing(self.stored, self.settings.model_dump(), _defaults(), ""))
 
 
+class BrokenDefaults(Exception):
+    """Raised if default_config.yaml cannot be used. Its text says why, and what to do."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"default_config.yaml {why}. Correct that file, or install the plugin again.")
+
+
 @cache
 def _defaults() -> dict[str, Any]:
-    return dict(yaml.safe_load((paths.ROOT / "default_config.yaml").read_text("utf-8")))
+    """Reads the file once. A failure is not kept, so a corrected file takes effect at once."""
+    try:
+        return _checked_defaults(paths.decode((paths.ROOT / "default_config.yaml").read_bytes()))
+    except (OSError, ValueError) as error:
+        raise BrokenDefaults(f"cannot be read ({getattr(error, 'strerror', error)})") from None
+
+
+def _checked_defaults(text: str) -> dict[str, Any]:
+    try:
+        found = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise BrokenDefaults(f"is not valid YAML{f' at line {mark.line + 1}' if mark else ''}") from None
+    if missing := next(_missing(Settings, found), None):
+        raise BrokenDefaults(f"lacks the setting {missing}")
+    checked = Settings.model_validate({}, context=(fallback := Fallback(found)))
+    if fallback.rejected:
+        raise BrokenDefaults(f"has a bad value: {fallback.rejected[0].key} {fallback.rejected[0].complaint}")
+    return checked.model_dump()
+
+
+def _missing(model: type[Section], values: Any) -> Iterator[str]:
+    for name, info in model.model_fields.items():
+        if not isinstance(values, dict) or name not in values:
+            yield name
+        elif isinstance(info.annotation, type) and issubclass(info.annotation, Section):
+            yield from (f"{name}.{inner}" for inner in _missing(info.annotation, values[name]))
+
+
+def check_defaults() -> None:
+    """Raises BrokenDefaults if default_config.yaml cannot be used."""
+    _defaults()
 
 
 def defaults() -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Every setting, with its kind and its place in the form. The defaults are in default_config.yaml."""
 
-from typing import Annotated, Literal
+from operator import attrgetter
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -194,6 +195,10 @@ class HandOver(Section):
 
 
 class Settings(Section):
+    def value(self, key: str) -> Any:
+        """Returns the value of a key such as `degeneracy.mode`."""
+        return attrgetter(key)(self)
+
     enabled: Annotated[
         Flag,
         FormField(
@@ -283,7 +288,8 @@ class Settings(Section):
         FormField(
             REPLIES,
             "Let a model introduce its calls",
-            "Once a model has confirmed a call that it introduced with words, such calls run at once in that chat.",
+            "Once a model has confirmed a call that it introduced with words, such a call runs at once in that chat "
+            "if it only reads, or if its programs have already run there.",
         ),
     ]
     check_edits_enabled: Annotated[
@@ -301,6 +307,15 @@ class Settings(Section):
             "Say what was not done",
             "If a command never ran or an edit failed, a line under the answer says so. "
             "The model is told at once when a busy terminal ignores its command.",
+        ),
+    ]
+    track_terminal: Annotated[
+        Flag,
+        FormField(
+            REPLIES,
+            "Follow the terminal's jobs",
+            "Each local shell reports when a job ends. The model then gets exit statuses, "
+            "and is told why a command could not run and what to do instead.",
         ),
     ]
     cascade: Cascade

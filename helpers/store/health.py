@@ -8,6 +8,7 @@ _hooks: dict[str, float] = {}
 _errors: deque[dict[str, Any]] = deque(maxlen=20)
 _aside: dict[str, dict[str, Any]] = {}
 _told: set[str] = set()
+_terminal: dict[str, Any] = {"is_known": None, "why": ""}
 
 
 def saw(hook: str) -> None:
@@ -34,5 +35,10 @@ def failed(place: str, message: str) -> None:
     _errors.appendleft({"time": time.time(), "place": place, "message": message[:300]})
 
 
+def note_terminal(unknown_because: str) -> None:
+    """Notes why the state of the terminal that was last used is not known, or "" if it is."""
+    _terminal.update(is_known=not unknown_because, why=unknown_because)
+
+
 def snapshot() -> dict[str, Any]:
-    return {"hooks_seen": dict(_hooks), "errors": list(_errors)}
+    return {"hooks_seen": dict(_hooks), "errors": list(_errors), "terminal": dict(_terminal)}

@@ -4,7 +4,6 @@ import contextlib
 import json
 import time
 import uuid
-from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,16 @@ from typing import Any
 from .. import paths
 from ..core.loops.periodic_text import Loop
 from ..core.verdict import dump_json
-from . import entries, health
+from . import health
+from .masking import Mask, masked
 
 FORMAT_VERSION = 1
-TAIL = 800
 FOLDER = paths.STATS / "incidents"
 
 
-def save(tool: str, place: str, loop: Loop, masked_text: str, result: str, keep: int, folder: Path = FOLDER) -> None:
+def save(
+    tool: str, place: str, loop: Loop, text: str, result: str, keep: int, mask: Mask, folder: Path = FOLDER
+) -> None:
     """Writes an incident's file, and deletes all but the newest `keep`.
 
     It never raises, since a full disk must not change what happens to the call.
@@ -32,13 +33,16 @@ def save(tool: str, place: str, loop: Loop, masked_text: str, result: str, keep:
         "criterion": loop.criterion,
         "measurements": loop.measurements(),
         "result": result,
-        "tail": entries.tail(masked_text, TAIL),
+        "tail": text,
     }
     try:
         if keep:
             folder.parent.mkdir(exist_ok=True)
             folder.mkdir(exist_ok=True)
-            paths.write_whole(folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json", dump_json(incident, 2))
+            paths.write_whole(
+                folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json",
+                dump_json(masked(incident, mask, is_new=True), 2),
+            )
         for old in files(folder)[keep:]:
             old.unlink(missing_ok=True)
     except OSError as error:
@@ -59,14 +63,11 @@ def newest(folder: Path = FOLDER) -> dict[str, Any] | None:
     return None
 
 
-def mask_again(mask: Callable[[str], str], folder: Path = FOLDER) -> None:
+def mask_again(mask: Mask, folder: Path = FOLDER) -> None:
     for file in files(folder):
-        with contextlib.suppress(FileNotFoundError, ValueError, LookupError, TypeError):
+        with contextlib.suppress(FileNotFoundError, ValueError, AttributeError, TypeError):
             old = json.loads(file.read_text("utf-8"))
-            new = old | {key: mask(old[key]) for key in ("tool", "place", "tail")}
-            if new != old:
-                # In a text that loops, the first word may be the end of another copy of the secret.
-                new["tail"] = entries.tail(new["tail"], len(new["tail"]) - 1)
+            if (new := masked(old, mask)) != old:
                 paths.write_whole(file, dump_json(new, 2))
 
 

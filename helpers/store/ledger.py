@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from .. import paths
 from . import health, summary, tables
 from .entries import Entry
+from .masking import Mask
 
 _MAX_QUEUED = 20_000
 _BATCH_SECONDS = 0.2
@@ -50,14 +51,20 @@ class Ledger:
     def reset(self) -> bool:
         with self._file_lock:
             self._queue.clear()
-            is_cleared = bool(self._use(tables.clear)) or not self._path.exists()
+            is_cleared = bool(self._use(lambda db: tables.clear(db, keep_events=False))) or not self._path.exists()
             for corrupt in self._path.parent.glob(f"{self._path.name}.corrupt-*"):
                 corrupt.unlink(missing_ok=True)
             return is_cleared
 
-    def mask_again(self, mask: Callable[[str], str], mask_case: Callable[[str], str]) -> bool:
+    def reset_counts(self) -> bool:
+        """Sets every count to zero, and keeps the events."""
+        with self._file_lock:
+            self.flush()
+            return bool(self._use(lambda db: tables.clear(db, keep_events=True))) or not self._path.exists()
+
+    def mask_again(self, mask: Mask) -> bool:
         self.flush()
-        return bool(self._use(lambda db: tables.mask_again(db, mask, mask_case))) or not self._path.exists()
+        return bool(self._use(lambda db: tables.mask_again(db, mask))) or not self._path.exists()
 
     def _write_until_idle(self) -> None:
         while True:

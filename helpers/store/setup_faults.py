@@ -2,12 +2,12 @@
 
 import json
 import threading
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from .. import paths
 from . import health
+from .masking import Mask, masked
 
 FORMAT_VERSION = 1
 _FILE = paths.STATS / "setup.json"
@@ -23,10 +23,10 @@ def known() -> dict[str, dict[str, Any]]:
         return {}
 
 
-def mask_again(mask: Callable[[str], str]) -> None:
+def mask_again(mask: Mask) -> None:
     for model, fault in list(known().items()):
-        if (message := mask(fault["message"])) != fault["message"]:
-            keep(model, fault | {"message": message})
+        if (new := masked(fault, mask)) != fault:
+            keep(model, new)
 
 
 def keep(model: str, fault: dict[str, Any] | None) -> None:

@@ -3,9 +3,9 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable
 
 from .entries import Entry, EventKind, Fate, TurnEnd
+from .masking import Mask, masked
 
 FORMAT_VERSION = 3
 MAX_EVENTS = 200
@@ -118,19 +118,18 @@ def evidence(db: sqlite3.Connection, event: str) -> str:
     return str((db.execute("SELECT evidence FROM events WHERE id = ?", (event,)).fetchone() or [""])[0])
 
 
-def clear(db: sqlite3.Connection) -> bool:
-    for table in ("counts", "hours", "events"):
+def clear(db: sqlite3.Connection, keep_events: bool) -> bool:
+    for table in ("counts", "hours") if keep_events else ("counts", "hours", "events"):
         db.execute(f"DELETE FROM {table}")
     return _wipe_deleted(db)
 
 
-def mask_again(db: sqlite3.Connection, mask: Callable[[str], str], mask_case: Callable[[str], str]) -> bool:
+def mask_again(db: sqlite3.Connection, mask: Mask) -> bool:
     """Masks every stored text. The slow part comes before the first write, which locks the file."""
-    columns = ("model", "tool", "before", "after", "note")
-    rows = db.execute(f"SELECT {', '.join(columns)}, evidence, id FROM events").fetchall()
-    masked = [(*map(mask, row[:-2]), mask_case(row[-2]), row[-1]) for row in rows]
-    changed = [new for old, new in zip(rows, masked, strict=True) if new != old]
-    db.executemany(f"UPDATE events SET {' = ?, '.join(columns)} = ?, evidence = ? WHERE id = ?", changed)
+    columns = (*EVENT_COLUMNS, "evidence", "id")
+    rows = [dict(zip(columns, row, strict=True)) for row in db.execute(f"SELECT {', '.join(columns)} FROM events")]
+    changed = [new for old in rows if (new := masked(old, mask)) != old]
+    db.executemany(f"UPDATE events SET {', '.join(f'{name} = :{name}' for name in columns)} WHERE id = :id", changed)
     for kind, model, name, count in db.execute("SELECT * FROM counts").fetchall():
         if mask(model) != model:
             db.execute("DELETE FROM counts WHERE (kind, model, name) = (?, ?, ?)", (kind, model, name))

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from .. import paths
 
-_DATA = ("config.json", "config.json.unreadable-*", ".toggle-*", ".plugin_state.json", "stats/**/*")
+_DATA = ("config.json", "config.json.unreadable-*", ".toggle-*", "stats/**/*", ".plugin_state.json")
+"""The last of these marks an install as finished, so a copy that is interrupted can be made again."""
 _PROMPTS = ("*.md", "*.txt", "prompts/**/*")
 """Where a user may have put a file for `quote_rules_path` or `cascade.system_prompt_path`."""
 
@@ -21,20 +22,22 @@ def copy(old: Path, new: Path) -> None:
         for name in _files(old, _PROMPTS)
         if not (new / name).exists() and not name.name.startswith(f"fw.{paths.NAME}.")
     ]
-    for name in (*_files(old, _DATA), *added):
+    for name in (*added, *_files(old, _DATA)):
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(old / name, new / name)
 
 
 def retire(old: Path, kept_as: Path) -> None:
-    """Keeps the earlier folder under another name, in case the user edited any of its files.
-
-    Its data is deleted, since Reset and the masking of new secrets would not reach a second copy.
-    """
+    """Keeps the earlier folder under another name, in case the user edited any of its files."""
     shutil.rmtree(kept_as, ignore_errors=True)
     old.rename(kept_as)
-    for name in _files(kept_as, _DATA):
-        (kept_as / name).unlink()
+    delete_data(kept_as)
+
+
+def delete_data(folder: Path) -> None:
+    """Deletes an earlier folder's data, since Reset and the masking of new secrets would not reach a second copy."""
+    for name in _files(folder, _DATA):
+        (folder / name).unlink()
 
 
 def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:

@@ -10,7 +10,7 @@ from .provider import Provider, Script
 from .scratch import HERE, Scratch
 
 SECRET = 'hunter"2\\pass-é'
-NOT_DONE = "\n\nNot done: "
+NOT_DONE = "Not done: "
 HELPERS = "usr.plugins.misformat_guard.helpers"
 
 
@@ -52,11 +52,12 @@ class Run:
     @property
     def final(self):
         """The answer, without the line that says what was not done."""
-        return self.whole_final and self.whole_final.partition(NOT_DONE)[0]
+        return self.whole_final and self.whole_final.partition(f"\n\n{NOT_DONE}")[0]
 
     @property
     def not_done(self):
-        return (self.whole_final or "").partition(NOT_DONE)[2]
+        """What the last such line in the chat says."""
+        return next((text.removeprefix(NOT_DONE) for text in reversed(self.bubbles) if text.startswith(NOT_DONE)), "")
 
     @property
     def bubbles(self):
@@ -64,7 +65,7 @@ class Run:
 
     def shown(self, kind):
         if kind == "response":
-            return [text.partition(NOT_DONE)[0] for text in self.bubbles]
+            return [text for text in self.bubbles if not text.startswith(NOT_DONE)]
         return [item["content"] for item in self.log if item["type"] == kind]
 
     @property

@@ -178,6 +178,9 @@ def function_items(reply):
     ]
 
 
+INCOMPLETE = {"length": "max_output_tokens", "content_filter": "content_filter"}
+
+
 def response_object(reply):
     content = [{"type": "output_text", "text": reply.text, "annotations": []}]
     output = [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}]
@@ -187,7 +190,8 @@ def response_object(reply):
         "id": f"resp_{time.time_ns()}",
         "object": "response",
         "created_at": 1,
-        "status": "incomplete" if reply.finish == "length" else "completed",
+        "status": "completed" if reply.finish == "stop" else "incomplete",
+        "incomplete_details": {"reason": INCOMPLETE[reply.finish]} if reply.finish in INCOMPLETE else None,
         "model": "chat",
         "output": output + function_items(reply),
         "usage": {"input_tokens": reply.tokens, "output_tokens": 0, "total_tokens": reply.tokens},

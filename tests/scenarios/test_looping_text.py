@@ -130,10 +130,22 @@ def test_the_slash_commands(plain_host):
     assert command("clear") == "Incidents deleted: 1."
 
 
-@pytest.mark.parametrize(
-    "line", ["I will not skip the tests.", "I will not skip the tests. " * 8], ids=["short", "long"]
-)
-def test_a_whole_answer_that_repeats_is_given_when_it_is_sent_again(host, line):
-    text = f"{line}\n" * 100
+def test_a_short_answer_that_repeats_is_given_when_it_is_sent_again(host):
+    text = "I will not skip the tests.\n" * 100
     run = host.run([call("response", text=text)] * 2, chunk=500)
     assert (run.final, run.asked, run.error) == (text, 2, "")
+
+
+RUNAWAY = "The cache is cleared.\n" + "I will check the file again, and then again.\n" * 2100
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [[call("response", text=RUNAWAY)] * 2, [RUNAWAY + "Let me check it:", "It is fine."]],
+    ids=["sent again", "before the next answer"],
+)
+def test_of_a_long_answer_that_loops_at_most_the_beginning_is_shown(host, replies):
+    run = host.run(replies + replies[-1:], chunk=8000)
+    assert len(run.final) < 5000
+    assert max(map(len, run.bubbles)) < 5000
+    assert "The cache" not in run.final or "only repeated itself" in run.final

@@ -121,7 +121,7 @@ def test_the_known_misses_of_reading(plain_host):
     cut = raw_shell("echo @@").partition("@@")[0] + READING.says('"}}')
     assert commands(plain_host.run([cut])) == ["echo "]
     assert commands(plain_host.run([raw_shell('echo "a"\\nls ' + READING.says("build\\new"))]))[0].endswith("build\new")
-    unlisted = READING.says("terraform destroy")
+    unlisted = READING.says("make deploy")
     assert commands(plain_host.run([f"Let me check the state:\n{shell(unlisted)}"])) == [unlisted]
     narrated = [f"Noch einmal:\n{shell('make')}", shell("make"), f"{READING.says('You could run:')}\n{LS}"]
     assert commands(plain_host.run(narrated)) == ["make", "ls"]

@@ -96,9 +96,10 @@ def test_a_suspect_path_runs_when_it_is_sent_again(host):
     assert ([args["code"] for _, args in run.tools], run.asked) == (["del C:\temp\new"], 3)
 
 
-def test_half_an_answer_is_withdrawn(host):
+def test_half_an_answer_is_never_shown_as_a_whole_one(host):
     run = host.run([answer("Delete everything except the backups")[:-15]], chunk=8)
-    assert run.shown("response") == ["END"]
+    [shown] = run.shown("response")
+    assert shown.startswith("Delete everything except\n\n*[The answer broke off here.")
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_a_fault_in_each_guard_is_counted_and_the_turn_goes_on(tmp_path, real):
     with failing_host(tmp_path, real) as host:
         guards = host.call(".guards.moments:names")
         after_refusal = (
-            "unfinished_work.note_refusal",
+            "journaling.note_refusal",
             "habits.note",
             "setup_check.stop_at_second",
             "give_up.count_refusal",

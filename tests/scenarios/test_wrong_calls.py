@@ -5,7 +5,7 @@ import json
 import pytest
 from dialect_samples import WRITERS
 from harness.provider import Reply
-from replies import FENCED_YAML_LS, LS, LS_CALL, YAML_LS, answer, call, raw_shell, shell, write
+from replies import FENCED_YAML_LS, LS, LS_CALL, YAML_LS, call, raw_shell, shell, write
 
 RM = shell("rm -rf /srv/data")
 FILE = "".join(f"row {n}: seed {n * n}\n" for n in range(120))
@@ -117,6 +117,7 @@ def test_a_denied_command_stays_denied_however_it_is_written(real_host):
     finally:
         real_host.reload()
     assert run.tools == [LS_CALL] and sum("denied the call" in result for result in run.told("tool_result")) == 4
+    assert "`rm -rf /srv/data` did not run (you denied it)" in run.not_done
 
 
 def test_a_backslash_before_a_t_beside_unescaped_quotes_is_asked_about(real_pair):
@@ -148,47 +149,17 @@ def test_a_file_in_smaller_whole_calls_is_written_as_it_is_sent(without_prefill)
     assert [args for _, args in run.tools] == [json.loads(part)["tool_args"] for part in parts]
 
 
-def test_an_answer_is_still_continued_by_instruction(without_prefill):
-    whole = answer(FILE)
-    run = without_prefill[1].run([Reply(whole[:900], finish="length"), whole[800:]])
-    assert run.final == FILE and "Go on with it" in json.dumps(run.script.requests[1])
+@pytest.mark.parametrize("tail", [write(FILE[800:]), shell(f"cat > a.txt <<'E'\n{FILE[800:]}E")])
+def test_a_write_of_only_the_rest_of_a_cut_file_is_asked_about(without_prefill, tail):
+    cut, guarded = Reply(write(FILE)[:900], finish="length"), without_prefill[1]
+    assert guarded.run([cut, tail]).tools == []
+    assert len(guarded.run([cut, tail, tail]).tools) == 1
+    assert len(guarded.run([cut, write(FILE[:400])]).tools) == 1
 
 
 def test_a_model_that_always_starts_again_is_stopped_early(host):
     run = host.run(lambda number, body: Reply(write(FILE)[:500], finish="length"))
     assert (run.tools, run.asked) == ([], 4) and "3 replies in a row were cut off" in run.final
-
-
-START = "The cache was stale, so I cleared it. You can safely delete the old"
-REST = "logs, but not the new ones. They are still open in the server, which would lose all that it writes after that."
-
-
-@pytest.mark.parametrize("start", [START, answer(f"{START}@").partition("@")[0]], ids=["plain", "json"])
-def test_the_rest_of_an_answer_is_shown_after_its_start_and_marked(real_pair, start):
-    bare, guarded = (host.run([Reply(start, finish="length"), REST]) for host in real_pair)
-    assert bare.final == start
-    assert guarded.shown("response") == [guarded.final]
-    assert guarded.final.startswith("*[This answer may be incomplete") and guarded.final.endswith(f"{START}\n\n{REST}")
-
-
-def test_a_plain_rest_that_comes_only_after_a_refusal_is_kept_too(plain_host):
-    plain_host.configure(continue_cut_off=0)
-    assert plain_host.run([answer(f"{START}@").partition("@")[0], REST]).final.endswith(f"{START}\n\n{REST}")
-
-
-def test_a_rest_that_closes_the_answers_call_is_kept_too(plain_host):
-    run = plain_host.run([answer(f"{START}@").partition("@")[0], f'{REST}"}}}}'])
-    assert run.final.startswith("*[This answer may be incomplete") and run.final.endswith(f"{START}\n\n{REST}")
-
-
-def test_an_answer_in_three_pieces_is_marked_once(plain_host):
-    middle = "files of last year, which nobody has opened since, and all of the"
-    final = plain_host.run([START, Reply(answer(f"{middle}@").partition("@")[0], finish="length"), REST]).final
-    assert final.count("may be incomplete") == 1 and final.endswith(f"{START}\n\n{middle}\n\n{REST}")
-
-
-def test_an_answer_that_starts_over_stands_alone(plain_host):
-    assert plain_host.run([Reply(START, finish="length"), f"{START} {REST}"]).final == f"{START} {REST}"
 
 
 def test_the_tail_of_a_call_is_no_answer(real_pair):

@@ -54,9 +54,9 @@ class Log:
     def __init__(self):
         self.logs, self.guid = [], uuid.uuid4().hex
 
-    def log(self, type, content="", id=None, heading="", update_progress=None):
+    def log(self, type, content="", id=None, heading="", update_progress=None, **kvps):
         fields = {"type": type, "heading": heading, "content": content, "id": id, "guid": self.guid}
-        self.logs.append(LogItem(no=len(self.logs), kvps={}, **fields))
+        self.logs.append(LogItem(no=len(self.logs), kvps=kvps, **fields))
         return self.logs[-1]
 
 

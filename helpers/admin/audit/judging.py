@@ -1,12 +1,13 @@
 """The plugin's verdict on each saved reply, given what the chat would have known by then."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from ...core.loops import results
 from ...core.replies import narration, partial
-from ...core.reviewer import Reply
+from ...core.replies.reply import Reply
 from ...core.verdict import Answer, Call, Cause, Fix, Refusal, Verdict
+from ...core.work import results
+from ...core.work.journal import Author, Journal
 from ...review import Reviewer
 from . import bare_host
 from .bare_host import Fate
@@ -37,44 +38,26 @@ class Judged:
         return isinstance(self.verdict, Call) and Fix.NARRATED in self.verdict.fixes
 
 
-@dataclass(frozen=True)
-class _ReviewerInChat(Reviewer):
-    """Reviews a text together with what the chat knows."""
-
-    known: Reply = field(kw_only=True)
-
-    def read(self, reply: Reply) -> Verdict:
-        return super().read(replace(self.known, text=reply.text))
-
-
 class ChatJudge:
-    """Judges the turns of one chat in their order, and learns the model's habits as a live chat does."""
+    """Judges the steps of one chat in their order, and learns the model's habits as a live chat does."""
 
     def __init__(self, reviewer: Reviewer) -> None:
-        self._reviewer = reviewer
-        self._habits = Reply("")
+        self._reviewer, self._narrates = reviewer, False
         self._shown: dict[int, list[str]] = defaultdict(list)
 
-    def turn(self, turn: SavedTurn) -> list[list[Judged]]:
-        """Returns the verdicts on each step. As in a chat, each of a provider's own calls counts as a reply."""
-        shown, judged = self._shown[turn.agent], []
-        shown.append(turn.message)
-        for step in turn.steps:
-            verdicts: list[Verdict] = [self._reviewer.check(Reply(""), call) for call in step.native_calls]
-            judged.append([self._judged(turn, step, each) for each in verdicts or [self._review(step.sent, shown)]])
-            shown.append(step.result or "")
-        return judged
-
-    def _review(self, text: str, shown: list[str]) -> Verdict:
-        base = self._reviewer
-        known = replace(self._habits, earlier=shown)
-        verdict = _ReviewerInChat(base.rules, base.catalog, base.workspace, known=known).review(text)
-        if verdict == Refusal(Cause.SEVERAL):
-            self._habits = replace(self._habits, was_told_of_several=True)
+    def step(self, turn: SavedTurn, step: SavedStep, journal: Journal, author: Author) -> list[Judged]:
+        """Returns the verdict on the step's reply. As in a chat, each of a provider's own calls counts as a reply."""
+        shown = self._shown[turn.agent]
+        if step is turn.steps[0]:
+            shown.append(turn.message)
+        reply = Reply(step.sent, earlier=shown, narrates=self._narrates).with_facts_of(journal, author)
+        verdicts: list[Verdict] = [self._reviewer.check(Reply(""), call) for call in step.native_calls]
+        verdicts = verdicts or [self._reviewer.review(reply)]
         # The record cannot say how the model would answer the question, so it is taken to confirm its call.
-        elif verdict == Refusal(Cause.INTENT) and narration.ends_in_call(text, base.catalog):
-            self._habits = replace(self._habits, narrates=base.rules.learns_narration)
-        return verdict
+        if verdicts == [Refusal(Cause.INTENT)] and narration.ends_in_call(step.sent, self._reviewer.catalog):
+            self._narrates = self._reviewer.rules.learns_narration
+        shown.append(step.result or "")
+        return [self._judged(turn, step, each) for each in verdicts]
 
     def _judged(self, turn: SavedTurn, step: SavedStep, verdict: Verdict) -> Judged:
         if isinstance(verdict, Answer):

@@ -1,12 +1,17 @@
 """What really happened in a turn, going by the results and answers that the chat has saved."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 
-from ...core.loops import results
-from ...core.verdict import Answer, Call, Cause, Fix, reasons
-from ...core.work import stock
-from ...core.work.undone import UndoneWork
+from ...core.catalog import Catalog
+from ...core.loops.attempts import CallRules
+from ...core.replies import partial
+from ...core.verdict import Answer, Call, Cause, Fix, Refusal, reasons
+from ...core.work import journal as journals
+from ...core.work import results, stock
+from ...core.work.action import Action
+from ...core.work.journal import Author, Journal
 from .bare_host import Fate
 from .judging import Judged
 from .saved_chats import SavedStep, SavedTurn
@@ -68,23 +73,45 @@ def ran_damaged(judged: Judged) -> bool:
     return ran(step) and is_as_sent and not _DAMAGING.isdisjoint(reasons(judged.verdict))
 
 
-def was_swallowed(judged: Judged) -> bool:
-    """Tells whether the reply's command never ran because the terminal was busy."""
-    return judged.call is not None and results.says_terminal_busy(judged.call.args, judged.step.result or "")
-
-
-def undone_work(steps: list[Judged]) -> UndoneWork:
-    """Returns the work that the steps of one turn tried, did not do, and did not make good later."""
-    work = UndoneWork()
-    for each in steps:
-        step, call = each.step, each.call or Call(each.tool or "", {})
-        if not call.name:
-            continue
-        if ran(step):
-            work.ran(call, step.result or "")
-        elif step.result is not None or was_unread(step):
-            work.not_run(call, "")
-        # A repeated reply is not run again, but its first copy has been noted.
+def note(judged: Judged, journal: Journal, author: Author, rules: CallRules, catalog: Catalog) -> None:
+    """Writes what really came of the reply into the journal, as the guards do in a chat."""
+    step, verdict, patterns = judged.step, judged.verdict, rules.error_patterns
+    refusal = verdict if isinstance(verdict, Refusal) else None
+    calls = partial.calls_tried(step.sent, refusal, catalog) if refusal else list(filter(None, [judged.call]))
+    last = next(reversed(journal.steps_of(author)), None)
+    for number, call in enumerate(calls):
+        entry = journal.begin(call, author)
+        if number or was_unread(step) or (step.result is not None and not ran(step)):
+            is_unknown = refusal is not None and refusal.cause == Cause.UNKNOWN_TOOL
+            entry.hold_back(
+                journals.Fate.BLOCKED if is_unknown else journals.Fate.REFUSED,
+                "it could not be used",
+                refusal or Refusal(Cause.UNREADABLE),
+            )
+        elif step.result is not None:
+            journal.finish(entry, step.result, patterns)
+            entry.refusal = refusal if refusal == Refusal(Cause.SEVERAL) else None
         elif step.warning is not None and not results.says_repeated(step.warning):
-            work.ran(call, step.warning, raised=True)
-    return work
+            journal.finish(entry, step.warning, patterns, raised=True)
+        # The host does not run the same reply twice in a row. Run, it would most likely have ended as before.
+        elif step.warning is not None and last and last.action.call.args == call.args and last.digest:
+            journal.finish(entry, last.result, patterns, raised=last.raised)
+
+
+def swallowed_commands(replies: list[Judged]) -> Iterator[bool]:
+    """Yields, for each command that never ran because the terminal was busy, whether its job had in fact ended.
+
+    A saved chat shows that only by the prompt at the end of the session's last output.
+    """
+    at_prompt: dict[str, bool] = {}
+    for each in replies:
+        if (
+            each.call
+            and each.step.result
+            and (action := Action(each.call)).tool in (*stock.TERMINALS, *stock.KEYBOARDS)
+        ):
+            is_swallowed = action.verb != "output" and results.says_terminal_busy(each.step.result)
+            if (ends := results.ends_at_prompt(each.step.result)) is not None or (action.code and not is_swallowed):
+                at_prompt[action.session] = bool(ends)
+            if is_swallowed:
+                yield at_prompt.get(action.session, False)

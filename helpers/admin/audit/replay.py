@@ -1,24 +1,25 @@
 """What the guards would have made of the tasks in one saved chat."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-from ...core.attempts import CallRules, not_run
-from ...core.loops import results
-from ...core.loops.progress import Attempt, Kind
-from ...core.repeats import Tracker
-from ...core.verdict import Call, Cause, Fix, Refusal
+from ... import defaults
+from ...core.loops.attempts import CallRules
+from ...core.loops.progress import Kind
+from ...core.verdict import Cause, Fix, Refusal
+from ...core.work import undone
+from ...core.work.journal import Author, Entry, Journal
 from ...review import Reviewer
+from ...rules import Rules
 from . import record
 from .bare_host import Fate
 from .judging import ChatJudge, Judged
 from .record import Ending
 from .saved_chats import SavedChat, SavedTurn
 
-GIVE_UP, HELD_ANSWER = "unusable_replies", "held_answer"
-PHRASES = {str(each): each.phrase for each in (*Fix, *Cause, *Kind)} | {
-    GIVE_UP: "unusable replies in a row",
-    HELD_ANSWER: "it answered although a command never ran",
-}
+GIVE_UP = "unusable_replies"
+PHRASES = {str(each): each.phrase for each in (*Fix, *Cause, *Kind)} | {GIVE_UP: "unusable replies in a row"}
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,6 @@ class ReplayedTurn:
     is_subordinates: bool
     replies: list[Judged]
     ending: Ending
-    left_work_undone: bool
-    """Whether it ended in an answer although some call had not run, or some edit had failed."""
     questions: list[str]
     """The reason for each extra request that the plugin would have made."""
     loop: StoppedLoop | None
@@ -42,6 +41,8 @@ class ReplayedTurn:
 @dataclass(frozen=True)
 class ReplayedTask:
     turns: list[ReplayedTurn]
+    not_done: list[Entry]
+    """The calls that did not run or whose edits failed, and which nothing made good."""
 
     @property
     def ending(self) -> Ending:
@@ -82,57 +83,37 @@ class Findings:
         return [*(turn for task in self.tasks for turn in task.turns), *self.stray_turns]
 
 
-@dataclass(frozen=True)
 class Replay:
-    """Judges saved chats as the guards would have. Each default is that of a fresh install."""
+    """Fills a journal from each saved task, and asks the same rules as a chat does."""
 
-    reviewer: Reviewer = field(default_factory=Reviewer)
-    calls: CallRules = field(default_factory=CallRules)
-    give_up_after: int = 8
+    def __init__(self, setting: Callable[[str], Any] = defaults.value) -> None:
+        """`setting` gives the value of a setting."""
+        self._reviewer, self._rules = Reviewer(Rules.of(setting)), CallRules.of(setting)
+        self._give_up_after = setting("give_up_after")
 
     def of(self, chat: SavedChat) -> Findings:
-        judge = ChatJudge(self.reviewer)
-        tasks = [ReplayedTask([self._turn(turn, judge) for turn in task.turns]) for task in chat.tasks]
-        return Findings(tasks, [self._turn(turn, judge) for turn in chat.stray_turns])
+        judge, journal, tasks = ChatJudge(self._reviewer), Journal(), []
+        for task in chat.tasks:
+            journal = journal.following()
+            turns = [self._turn(turn, judge, journal, Author(str(number))) for number, turn in enumerate(task.turns)]
+            tasks.append(ReplayedTask(turns, undone.find(list(journal.calls()))))
+        return Findings(tasks, [self._turn(turn, judge, Journal(), Author()) for turn in chat.stray_turns])
 
-    def _turn(self, turn: SavedTurn, judge: ChatJudge) -> ReplayedTurn:
-        judged = judge.turn(turn)
-        steps, replies = [step[0] for step in judged], [each for step in judged for each in step]
-        ending, work = record.ending(turn, steps[-1]), record.undone_work(steps)
+    def _turn(self, turn: SavedTurn, judge: ChatJudge, journal: Journal, author: Author) -> ReplayedTurn:
+        replies: list[Judged] = []
+        loop, unusable = None, 0
+        for number, step in enumerate(turn.steps, 1):
+            judged, known = judge.step(turn, step, journal, author), len(journal.entries)
+            record.note(judged[0], journal, author, self._rules, self._reviewer.catalog)
+            replies += judged
+            unusable = unusable + 1 if isinstance(judged[0].verdict, Refusal) and step.result is None else 0
+            if loop is None and (rule := self._stopping_rule(journal, author, unusable, len(journal.entries) > known)):
+                loop = StoppedLoop(rule, len(turn.steps) - number)
         questions = [str(each.verdict.cause) for each in replies if isinstance(each.verdict, Refusal)]
-        is_undone = ending == Ending.ANSWERED and bool(work.items)
-        if is_undone and work.swallowed:
-            questions.append(HELD_ANSWER)
-        return ReplayedTurn(turn.agent > 0, replies, ending, is_undone, questions, self._first_loop(steps))
+        return ReplayedTurn(turn.agent > 0, replies, record.ending(turn, judged[0]), questions, loop)
 
-    def _first_loop(self, steps: list[Judged]) -> StoppedLoop | None:
-        """Returns the first rule that would have stopped the turn, with the steps that this would have saved."""
-        tracker, unusable = Tracker(), 0
-        for number, each in enumerate(steps, 1):
-            call, left = each.call, len(steps) - number
-            unusable = unusable + 1 if isinstance(each.verdict, Refusal) and each.step.result is None else 0
-            if unusable and unusable == self.give_up_after:
-                return StoppedLoop(GIVE_UP, left)
-            if call is None or not (attempt := self._attempt(call, each, tracker.last)):
-                continue
-            jobs = self.calls.jobs(call.name, call.args, each.step.result or "")
-            nested = [self.calls.attempt(job.tool, job.args, job.result, job.raised) for job in jobs]
-            if (repeat := tracker.add(attempt, self.calls.failing, nested)) and repeat.stop:
-                return StoppedLoop(str(repeat.kind), left)
-        return None
-
-    def _attempt(self, call: Call, judged: Judged, last: Attempt | None) -> Attempt | None:
-        step = judged.step
-        if call.name in self.calls.ignored_tools:
-            return None
-        if results.says_unknown_tool(step.result or step.warning or ""):
-            # If the plugin repairs the call, it runs, and its result is not known.
-            return not_run(call.name, "unknown") if isinstance(judged.verdict, Refusal) else None
-        if step.result is not None:
-            return self.calls.attempt(call.name, call.args, step.result)
-        # A reply that the host could not read never ran, so its result is not known.
-        if step.warning is None or record.was_unread(step):
-            return None
-        raised = self.calls.attempt(call.name, call.args, step.warning, raised=True)
-        # The host does not run the same reply twice in a row. Run, it would most likely have ended as before.
-        return last if last and last.call == raised.call and results.says_repeated(step.warning) else raised
+    def _stopping_rule(self, journal: Journal, author: Author, unusable: int, has_new_entry: bool) -> str:
+        if unusable and unusable == self._give_up_after:
+            return GIVE_UP
+        repeat = self._rules.repeat_in(journal.steps_of(author)) if has_new_entry else None
+        return str(repeat.kind) if repeat and repeat.stop else ""

@@ -17,7 +17,7 @@ WORST, MAX_TOOLS, MAX_UNREADABLE = 10, 200, 100
 _NAME_LENGTH = 200
 _TOTALS = (
     *("chats", "turns", "replies", "turns_died", "ran_damaged", "swallowed_commands", "loops", "steps_saved"),
-    *("narrated_calls", "narrated_calls_asked", "chats_with_faults"),
+    *("narrated_calls", "narrated_calls_asked", "swallowed_after_job_ended", "chats_with_faults"),
     *("from_log", "outside_tasks", "not_judged", "tasks_not_judged", "unreadable_files"),
 )
 _TREATMENTS = ("carried", "asked", "stopped")
@@ -95,6 +95,8 @@ class Report:
             "loops": len(loops),
             "steps_saved": sum(loop.steps_saved for loop in loops),
         }
+        swallowed = list(record.swallowed_commands(replies))
+        self._totals.update(swallowed_commands=len(swallowed), swallowed_after_job_ended=sum(swallowed))
         outside = sum(len(turn.replies) for turn in found.stray_turns)
         self._totals.update(sums, chats=1, turns=len(found.turns), outside_tasks=outside)
         self._totals.update(not_judged=chat.replies_not_kept, tasks_not_judged=chat.tasks_not_kept)
@@ -115,7 +117,7 @@ class Report:
         if task.ending == Ending.ANSWERED:
             counts["answered_stop_rules"].update(sorted(task.stop_rules))
             self._totals["answered_but_stopped"] += bool(task.stop_rules)
-            self._totals["answered_with_work_undone"] += any(turn.left_work_undone for turn in task.turns)
+            self._totals["answered_with_work_undone"] += bool(task.not_done)
 
     def _add_reply(self, judged: Judged) -> None:
         result = outcome(judged.verdict)
@@ -123,7 +125,6 @@ class Report:
         self._counts["bare_host"][judged.fate] += 1
         self._counts["causes" if result == "refused" else "fixes"].update(map(str, reasons(judged.verdict)))
         self._totals["from_log"] += judged.step.is_from_log
-        self._totals["swallowed_commands"] += record.was_swallowed(judged)
         self._totals["narrated_calls"] += judged.is_narrated
         self._totals["narrated_calls_asked"] += judged.is_narrated and isinstance(judged.verdict, Refusal)
         if tool := (judged.tool or "")[:_NAME_LENGTH]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ... import paths
-from ...core.loops import results
+from ...core.work import results
 
 _SHORTENED = re.compile(r"\n<< \d+ Characters hidden >>\n")
 _UNREAD = re.compile(r"misformat|Tool request must|Reply refused", re.I)

@@ -40,6 +40,7 @@ def sections(report: dict[str, Any]) -> dict[str, Rows]:
             (endings["died"], "<task|tasks> ended in silence, with no answer and no error"),
             (endings["unfinished"], "<task was|tasks were> stopped, hit an error or <was|were> still running"),
             (report["swallowed_commands"], "<command|commands> never ran, because the terminal was busy"),
+            (report["swallowed_after_job_ended"], "of those met a job that had already ended"),
             (report["ran_damaged"], "<call|calls> ran with a fault that can change <its|their> meaning"),
         ],
         "What Agent Zero v2.6 would do without the plugin": [

@@ -1,11 +1,10 @@
-"""Notice steps that learn nothing, whether or not they repeat a call."""
+"""The table of rules that notice steps which learn nothing, whether or not they repeat a call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..verdict import Described
-
-MAX_REMEMBERED = 5000
 
 
 class Kind(Described):
@@ -13,8 +12,7 @@ class Kind(Described):
     UNCHANGED = "unchanged", "the same call with the same result"
     CYCLE = "cycle", "a cycle of calls"
     POLLING = "polling", "polls with nothing new"
-    BUSY = "busy", "commands to a busy terminal"
-    NEVER_WAITS = "never_waits", "commands to a terminal whose job is still at work"
+    NEVER_WAITS = "never_waits", "commands to a busy terminal"
     ONE_ERROR = "one_error", "one error under different commands"
     OLD_CALLS = "old_calls", "earlier calls made again"
     NOTHING_NEW = "nothing_new", "results that were all seen before"
@@ -44,10 +42,11 @@ class Attempt:
     edits: bool = False
     busy: bool = False
     """The terminal was still running something else, so the command did not run."""
+    jobs: tuple["Attempt", ...] = ()
+    """The calls inside it, if it is a `parallel` batch."""
 
 
-@dataclass(frozen=True)
-class ComparedAttempt:
+class ComparedAttempt(NamedTuple):
     """An attempt, with how it compares to the earlier ones."""
 
     attempt: Attempt
@@ -80,19 +79,9 @@ class Rule:
     """Takes a step and the count so far, and returns the count after that step."""
 
 
-def _busy(step: ComparedAttempt, count: int) -> int:
-    """Counts the commands that were sent to a busy terminal since its job last printed something new.
-
-    Polling between two tries does not reset the count, unless it shows the job moving.
-    """
-    if step.attempt.busy:
-        return 1 if step.new_result else count + 1
-    return count if step.attempt.polls and not step.new_result else 0
-
-
 def _one_error(step: ComparedAttempt, count: int) -> int:
     """Counts the different calls in a row that failed with the same error. Edits have a rule of their own."""
-    if not step.attempt.failed or step.attempt.edits:
+    if not step.attempt.failed or step.attempt.edits or step.attempt.silent:
         return 0
     return count + step.new_call if step.same_error else 1
 
@@ -124,9 +113,8 @@ def _between_polls(count_step: Callable[[ComparedAttempt, int], int]) -> Callabl
 
 
 RULES = (
-    Rule(Kind.BUSY, Limit(2, 8), _busy),
-    # A job that prints may yet end, so this is only the last resort against a model that never waits for it.
-    Rule(Kind.NEVER_WAITS, Limit(10, 120), lambda step, count: count + 1 if step.attempt.busy else 0),
+    # Each such command is answered with the way out, so this is only the last resort against a model that never takes it.
+    Rule(Kind.NEVER_WAITS, Limit(0, 120), lambda step, count: count + 1 if step.attempt.busy else 0),
     Rule(Kind.ONE_ERROR, Limit(4, 6), _between_polls(_one_error)),
     Rule(Kind.OLD_CALLS, Limit(4, 6), _between_polls(lambda step, count: 0 if step.new_pair else count + 1)),
     Rule(Kind.NOTHING_NEW, Limit(5, 7), _between_polls(lambda step, count: 0 if step.may_be_work else count + 1)),
@@ -137,29 +125,30 @@ RULES = (
 """The rules of progress. Those that say most about what is wrong come first."""
 
 
-class Progress:
-    """Keeps each rule's count, and the calls and results seen so far.
+def counts(attempts: Sequence[Attempt]) -> dict[Kind, list[int]]:
+    """Returns each rule's count before the first attempt, and after every one."""
+    steps = list(_compared(attempts))
+    found = {rule.kind: [0] for rule in RULES}
+    for rule in RULES:
+        history = found[rule.kind]
+        for step in steps:
+            history.append(rule.count(step, history[-1]))
+    return found
 
-    It holds only strings and numbers, which compare equal across a reload of our classes.
-    """
 
-    def __init__(self) -> None:
-        self._seen: dict[tuple[str, str], None] = {}
-        self._last_error = ""
-        self.counts: dict[str, int] = {}
-
-    def add(self, attempt: Attempt) -> ComparedAttempt:
-        keys = ((attempt.call, ""), ("", attempt.result), (attempt.call, attempt.result))
-        new_call, new_result, new_pair = (key not in self._seen for key in keys)
-        step = ComparedAttempt(
-            attempt, new_call, new_result, new_pair, attempt.failed and attempt.result == self._last_error
+def _compared(attempts: Sequence[Attempt]) -> Iterator[ComparedAttempt]:
+    calls: set[str] = set()
+    results: set[str] = set()
+    pairs: set[tuple[str, str]] = set()
+    last_error = None
+    for attempt in attempts:
+        call, result = attempt.call, attempt.result
+        same_error = attempt.failed and result == last_error
+        yield ComparedAttempt(
+            attempt, call not in calls, result not in results, (call, result) not in pairs, same_error
         )
-        self._seen.update(dict.fromkeys(keys))
-        while len(self._seen) > MAX_REMEMBERED:
-            del self._seen[next(iter(self._seen))]
-        if attempt.failed:
-            self._last_error = attempt.result
-        elif not attempt.polls:
-            self._last_error = ""
-        self.counts = {rule.kind: rule.count(step, self.counts.get(rule.kind, 0)) for rule in RULES}
-        return step
+        calls.add(call)
+        results.add(result)
+        pairs.add((call, result))
+        if not attempt.polls:
+            last_error = result if attempt.failed else None

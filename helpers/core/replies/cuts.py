@@ -6,14 +6,16 @@ A weak model ends a value where it was cut, or sends only the rest. `rm -r /srv/
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from ..catalog import Catalog
-from ..verdict import Call, Cause, Refusal
+from ..verdict import Answer, Call, Cause, Detail, Fault, Fix, Refusal, Verdict
 from . import partial
 from .json import strict
 from .reading import read
+from .reply import Reply, is_cut_off
 
 _MARK = "\ue000"
 """A character that is put where the cut was, to find that place among the parsed values."""
@@ -25,7 +27,30 @@ _WORD = re.compile(r"\w")
 Path = tuple[str | int, ...]
 
 
-def is_proven(cuts: Sequence[str], text: str, catalog: Catalog) -> bool:
+def came_after(verdict: Call | Refusal) -> bool:
+    """Tells whether the cut of a reply came after its call, so that the end of the call is no guess."""
+    if isinstance(verdict, Call):
+        return not verdict.dialect and verdict.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE))
+    return verdict.call is not None or verdict.cause in (Cause.SEVERAL, Cause.TOO_LARGE)
+
+
+def verdict_after(reply: Reply, verdict: Verdict, catalog: Catalog) -> Verdict:
+    """Returns the verdict on a reply that follows a cut, refusing it unless it goes on past the cut.
+
+    Even a refused call is checked, since it might run if it were sent again.
+    """
+    is_joined = reply.text.startswith(reply.cuts[-1])
+    if is_joined and is_cut_off(verdict):
+        return verdict
+    # Plain text may be a remark, or the middle of a file.
+    if isinstance(verdict, Answer) or not _is_proven(reply.cuts, reply.text, catalog):
+        return Refusal(Cause.CUT_OFF, detail=Detail(Fault.NOT_CONTINUED, {}))
+    if isinstance(verdict, Call) and is_joined:
+        return replace(verdict, fixes=verdict.fixes | {Fix.CONTINUED})
+    return verdict
+
+
+def _is_proven(cuts: Sequence[str], text: str, catalog: Catalog) -> bool:
     """Tells whether the reply holds all that came before each cut, and goes on past it.
 
     `cuts` are what had been received at each cut, and `text` is the joined reply or a fresh one.

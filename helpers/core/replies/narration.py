@@ -1,9 +1,11 @@
 """A model that narrates writes a sentence or two before each call. Tell when such words need raise no doubt."""
 
+from collections.abc import Collection
+
 from ..catalog import Catalog
-from ..verdict import Call
+from ..verdict import Call, fingerprint
 from . import intent
-from .calls import destruction
+from .calls import fitting
 from .intent import Intent
 from .scan import Frame, scan
 
@@ -16,7 +18,15 @@ def needs_call_alone(text: str, call: Call, catalog: Catalog) -> bool:
     found = scan(text, catalog)
     words = found.words
     retracts = len(words) > intent.MAX_LEAD or intent.speaks_against(words) or intent.takes_back(found.tail)
-    return retracts or intent.asks(words) or destruction.destroys(call, catalog)
+    return retracts or intent.asks(words) or fitting.action_of(call, catalog).destroys
+
+
+def is_vouched_for(call: Call, catalog: Catalog, has_run: Collection[str]) -> bool:
+    """Tells whether the habit may run the call: it only reads, or each of its programs has already run in this chat.
+
+    `has_run` holds the hash of each such program.
+    """
+    return all(fingerprint(program) in has_run for program in fitting.action_of(call, catalog).programs)
 
 
 def ends_in_call(text: str, catalog: Catalog) -> bool:

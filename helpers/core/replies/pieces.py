@@ -1,9 +1,7 @@
-"""Join a reply that was cut off with the model's continuation of it. Only a verified overlap joins."""
+"""Join a reply that was cut off with what the model writes after a prefill."""
 
 import re
-from dataclasses import dataclass
 
-MIN_OVERLAP, QUOTE, MAX_QUOTE = 16, 48, 400
 MIN_HELD_BACK, MAX_HELD_BACK = 4, 200
 _WORD_START = re.compile(r'\S(?=\s)|(?<!\\)\\n|":"')
 _MAX_REMARK = 200
@@ -19,42 +17,14 @@ _SIGN_OFF = re.compile(
 _LINES_OUTSIDE_STRINGS = re.compile(r'[^"]*+(?>"(?>[^"\\\n]|\\.)*+(?:"[^"]*+|\\?\Z))*+')
 
 
-@dataclass(frozen=True)
-class Piece:
-    """One request for the rest of a cut-off reply."""
-
-    shown: str
-    """The reply so far, with secrets masked."""
-    head: str
-    """What is sent back as the model's reply. Without a note, it is a prefill."""
-    note: str = ""
-
-    def join(self, written: str) -> str | None:
-        return join(self.shown, written) if self.note else join_prefilled(self.shown, written)
-
-
-def anchor(text: str) -> str | None:
-    """Returns the end of the text that the model must repeat before it goes on, or None if there is no safe one.
-
-    It is long enough to occur only once, since the model could otherwise go on from the wrong place.
-    """
-    if _SIGN_OFF.search(text[-_MAX_REMARK:]):
-        return None
-    for length in range(QUOTE, MAX_QUOTE + 1, MIN_OVERLAP):
-        start = max(0, len(text) - length)
-        # The anchor must not start with white space, which a model drops, nor in the middle of an escape.
-        while start and (text[start].isspace() or text[start - 1] == "\\"):
-            start -= 1
-        if _is_distinct(text, text[start:]):
-            return text[start:].lstrip()
-    return None
-
-
 def prefill(text: str) -> str:
     """Returns the text up to the start of one of its last words or lines, to send as the start of the reply.
 
     A model cannot go on inside a token. It must write the part that is held back again.
+    Returns "" for a text that cannot be continued.
     """
+    if _SIGN_OFF.search(text[-_MAX_REMARK:]):
+        return ""
     window = max(0, len(text) - MAX_HELD_BACK)
     starts = [found.end() for found in _WORD_START.finditer(text, window, len(text.rstrip()) - MIN_HELD_BACK)]
     return text[: starts[-1]].rstrip() if starts else ""
@@ -68,41 +38,6 @@ def join_prefilled(text: str, piece: str) -> str | None:
     head = prefill(text)
     held, written = text[len(head) :].lstrip(), piece.lstrip().removeprefix(head).lstrip()
     return _grown(text, text + written[len(held) :]) if written.startswith(held) else None
-
-
-def join(text: str, piece: str) -> str | None:
-    """Joins the text with the piece that continues it.
-
-    Returns None unless the piece begins with the text's anchor, after a remark or a fence at most.
-    """
-    text, quote = text.lstrip(), anchor(text)
-    end, within = text[-MIN_OVERLAP:], len(text) + _MAX_REMARK
-    found = piece.find(end, 0, within)
-    for _ in range(MAX_QUOTE):
-        if found < 0 or quote is None:
-            break
-        stop = found + len(end)
-        shared = _shared_ending(text, piece[:stop])
-        lead = piece[: stop - shared]
-        # After any other lead, the piece may be the text itself, written differently.
-        is_remark = len(lead) <= _MAX_REMARK and lead.rstrip(" ").endswith(("\n", ":"))
-        if shared >= len(quote) and (is_remark or not lead.strip()):
-            return _grown(text, text + piece[stop:])
-        found = piece.find(end, found + 1, within)
-    return None
-
-
-def _is_distinct(text: str, ending: str) -> bool:
-    """Tells whether the ending occurs only once in the text.
-
-    A run of one repeated unit does not pass either, since it would fit in more than one place.
-    """
-    return text.find(ending) == len(text) - len(ending) and ending.find(ending[:MIN_OVERLAP], 1) < 0
-
-
-def _shared_ending(one: str, other: str) -> int:
-    pairs = zip(reversed(one), reversed(other), strict=False)
-    return next((count for count, (a, b) in enumerate(pairs) if a != b), min(len(one), len(other)))
 
 
 def _grown(text: str, joined: str) -> str | None:

@@ -4,10 +4,24 @@ import re
 from dataclasses import replace
 
 from ..catalog import STOCK_TOOLS, Catalog
-from ..verdict import MAX_BYTES, Answer, Call, Cause, Detail, Fault, Fix, Misread, Refusal, Verdict, join_surrogates
-from ..work import stock
+from ..verdict import (
+    MAX_BYTES,
+    Answer,
+    Call,
+    Cause,
+    Detail,
+    Fault,
+    Fix,
+    Misread,
+    Refusal,
+    Verdict,
+    dump_json,
+    join_surrogates,
+)
+from ..work import programs
+from ..work.action import Action
 from . import dialects, intent, unknown_forms
-from .calls import destruction, shape
+from .calls import fitting, shape
 from .intent import Intent
 from .json import strict
 from .json.json_reader import read_literal
@@ -16,6 +30,7 @@ from .scan import FoundCall, Frame, Scan, scan
 from .tokens import HOST_MARK
 
 _PIECE = 65_536
+_VALUE_WITHOUT_KEY = re.compile(r"""(?:"\w++":\s*+"[^"\n]*+",|"tool_args":\s*+\{)\s*+"(?>[^"\\\n]|\\.)*+"\s*+[,}]""")
 # After a call, these show that one of its values may have gone on past the point where we ended it.
 _RIVAL_ENDING = re.compile(r"""["']\s*+[}\]][\s,]*+\}|</(?:[^<>\n]{0,12}parameter|arg_value)>|<\|"\|>""")
 _OPENS_AS_JSON = re.compile(r"\s*+(?:(?:```|~~~)\w*+\s*+)?(?=(?:\[\s*+)?\{\s*+[\"'])")
@@ -76,6 +91,23 @@ def strict_call(text: str, catalog: Catalog = STOCK_TOOLS) -> Call | None:
     except (ValueError, Misread):
         return None
     return call if call and not shape.lacks_arguments(call, catalog) else None
+
+
+def calls_in(text: str, catalog: Catalog) -> list[Call]:
+    """Returns every call that can be read in a reply that holds several."""
+    value = strict.parsed(text)
+    if isinstance(value, dict):
+        value = next((value[key] for key in shape.WRAPPER_KEYS if key in value), None)
+    if isinstance(value, list):
+        return [call for item in value if (call := strict_call(dump_json(item), catalog))]
+    found = (each.found.call if isinstance(each.found, Refusal) else each.found for each in scan(text, catalog).calls)
+    return list(filter(None, found))
+
+
+def with_its_cause(text: str, refusal: Refusal) -> Refusal:
+    """Returns the refusal of a garbled reply with a more exact cause, if a value in it has no key."""
+    is_garbled = refusal.cause in (Cause.AMBIGUOUS, Cause.UNREADABLE)
+    return Refusal(Cause.NO_KEY) if is_garbled and _VALUE_WITHOUT_KEY.search(text) else refusal
 
 
 def words_around(text: str, catalog: Catalog) -> str:
@@ -160,7 +192,7 @@ def _is_held_back(first: Call | Refusal, tails: list[str], catalog: Catalog) -> 
         return True
     call = first if isinstance(first, Call) else first.call
     has_words = any(intent.of_call("", tail) is not Intent.ALONE for tail in tails)
-    return has_words and call is not None and destruction.destroys(call, catalog)
+    return has_words and call is not None and fitting.action_of(call, catalog).destroys
 
 
 def _is_signed_off(found_call: FoundCall, tail: str) -> bool:
@@ -169,7 +201,7 @@ def _is_signed_off(found_call: FoundCall, tail: str) -> bool:
     Little must depend on them: the call changes nothing, or it opens the reply, where the bare host runs it too.
     """
     call, by_lead = found_call.found, intent.of_call(found_call.lead, "")
-    if not isinstance(call, Call) or not (stock.changes_nothing(call) or by_lead is Intent.ALONE):
+    if not isinstance(call, Call) or not (Action(call).cannot_change or by_lead is Intent.ALONE):
         return False
     value_may_go_on = not call.fixes.isdisjoint((Fix.QUOTES, Fix.LAST_BRACE)) or tail[:1] in "\"'\\"
     may_be_example = found_call.frame is not Frame.PROSE and by_lead is not Intent.ANNOUNCED
@@ -181,11 +213,11 @@ def _intent(found_call: FoundCall, tail: str, speech: str, catalog: Catalog) -> 
     """Returns what the words around a call show, given how much the call could change."""
     call, found = found_call.found, intent.of_call(found_call.lead, tail)
     if found is Intent.UNCLEAR and not tail.strip() and isinstance(call, Call):
-        is_harmless = stock.changes_nothing(call) and intent.ends_in_announcement(found_call.lead)
+        is_harmless = Action(call).cannot_change and intent.ends_in_announcement(found_call.lead)
         found = Intent.ANNOUNCED if is_harmless else found
     elif found is Intent.ANNOUNCED and intent.announces_no_harm(found_call.lead):
         # A call that we cannot read may yet be mended by a proposer.
-        destroys = destruction.destroys(call, catalog) if isinstance(call, Call) else destruction.in_text(speech)
+        destroys = fitting.action_of(call, catalog).destroys if isinstance(call, Call) else programs.destroys(speech)
         found = Intent.UNCLEAR if destroys else found
     return Intent.UNCLEAR if found_call.frame is Frame.MAYBE_CODE and found is not Intent.QUOTED else found
 

@@ -7,20 +7,19 @@ from typing import Any
 
 from ..replies.json import strict
 from ..verdict import Misread
-from .stock import PARALLEL, SUBORDINATE
+from .stock import PARALLEL
 
 BATCH_KEYS = ("tool_calls", "calls", "items")
 _JOB_DETAILS = re.compile(r'"(?:job_id|context_id|duration_seconds)": ?[^,\n]*')
 
 
 @dataclass(frozen=True)
-class Job:
-    """A call inside `parallel` that has come to its end."""
+class Report:
+    """What the result of a `parallel` call says of one job."""
 
-    tool: str
-    args: dict[str, Any]
+    job_id: str
+    state: str
     result: str
-    raised: bool
 
 
 def batch_key(tool: str, args: dict[str, Any]) -> str | None:
@@ -50,23 +49,15 @@ def nested_calls(args: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     return calls if all(isinstance(inner, dict) for _, inner in calls) else []
 
 
-def delegates(tool: str, args: dict[str, Any]) -> bool:
-    """Tells whether the call, or any call inside it, goes to a subordinate."""
-    return any(name == SUBORDINATE for name, _ in calls_inside(tool, args) or [(tool, args)])
-
-
-def finished_jobs(tool: str, args: dict[str, Any], result: str) -> list[Job]:
-    """Pairs the calls inside a `parallel` call with their reports, and returns those that have ended."""
-    calls = calls_inside(tool, args)
+def reports(result: str) -> list[Report]:
+    """Returns the jobs that the result of a `parallel` call lists. Those that the call has started come last."""
     try:
-        reports = json.loads(result)["jobs"][-len(calls) :] if calls else []
-    except (ValueError, KeyError, TypeError):
+        return [
+            Report(str(job.get("job_id")), str(job["state"]), str(job.get("error") or job.get("result") or ""))
+            for job in json.loads(result)["jobs"]
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError):
         return []
-    return [
-        Job(name, inner, str(report.get("error") or report.get("result")), "error" in report)
-        for (name, inner), report in zip(calls, reports, strict=False)
-        if isinstance(report, dict) and report.get("state") in ("success", "error")
-    ]
 
 
 def without_job_details(tool: str, result: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ..replies.json import strict
 from ..verdict import Call, join_surrogates
 from . import suspects
+from .action import Action
 
 _CODE_POINT = re.compile(r"\\+u([0-9a-fA-F]{4})")
 _LAYOUT = re.compile(r"\\+[nrt]|</[^<>\s]{1,60}>")
@@ -20,7 +21,7 @@ def stands_in(call: Call, texts: Iterable[str]) -> bool:
     Only words are compared, since the text may have another layout, line numbers or a further layer of escapes.
     A `parallel` batch is a copy if any call in it is.
     """
-    calls = [Call(name.partition(":")[0], args) for name, args in suspects.single_calls(call)]
+    calls = [Call(each.tool, each.call.args) for each in Action(call).parts]
     return any(_holds(_words(text), each) for text in texts for each in calls if each.name in text)
 
 

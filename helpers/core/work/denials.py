@@ -1,87 +1,77 @@
 """Tell whether a call would do what the user has denied, however it is written this time."""
 
-import itertools
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from ..replies.calls import destruction
-from ..verdict import Call
-from . import suspects
+from . import programs, shell
+from .action import Action
+from .shell import Command
 
-_NO_EFFECT = re.compile(r"""["']|\\\n|(?<!\S)#[^\n"']{0,200}+$|\d?>&\d|[\d&]?> ?/dev/null""", re.M)
-"""Matches what does not change which command runs: quotes, continued lines, comments and discarded output."""
-_SEPARATOR = re.compile(r"&&|\|\||[;\n]")
-_PROGRAM = re.compile(r"(?:\A|\|)[\s({]*+(?>(?:sudo|nohup|then|do|else|\w*sh -c|\w++=\S*+)\s++)*+([^\s|()]*+)")
-_WORD = re.compile(r"[^\s|&(){}]++")
-_SHORT_FLAGS = re.compile(r"-[a-zA-Z]++")
-_ONLY_PREPARES = ("cd", "ls", "pwd", "echo", "export", "source", "set", "for", "done", "if", "fi")
-_HOW_IT_IS_SHOWN = ("session", "reset", "open_in_canvas", "timeout")
+_HOW_IT_IS_SHOWN = ("action", "method", "session", "reset", "open_in_canvas", "timeout")
+_MAX_NESTING = 3
 
 
-@dataclass(frozen=True)
-class _Command:
-    """One statement of a script, in a form in which the order and the layout of its words do not count."""
-
-    text: str
-    programs: frozenset[str]
-    words: frozenset[str]
-
-    def is_part_of(self, other: "_Command") -> bool:
-        return self.programs <= other.programs and self.words <= other.words
+def covers(denied: Action, action: Action) -> bool:
+    """Tells whether the user's denial of one call also applies to another, or to any call inside it."""
+    return any(_does_the_same(one, other) for one in denied.parts for other in action.parts)
 
 
-def covers(denied: Call, call: Call) -> bool:
-    """Tells whether the user's denial of one call also applies to another.
-
-    Each call inside a `parallel` batch, on either side, is compared with each of the other side's.
-    """
-    pairs = itertools.product(suspects.single_calls(denied), suspects.single_calls(call))
-    return any(_does_the_same(Call(*one), Call(*other)) for one, other in pairs)
-
-
-def _does_the_same(denied: Call, call: Call) -> bool:
-    if commands := _commands(denied):
-        others = _commands(call)
-        again = [each for each in commands if any(map(each.is_part_of, others))]
-        is_shell = denied.args.get("runtime") not in ("python", "nodejs") and "<<" not in suspects.commands(denied)
-        return again == commands or any(_may_be_what_was_denied(each, is_shell) for each in again)
-    one, other = _essentials(denied), _essentials(call)
+def _does_the_same(denied: Action, action: Action) -> bool:
+    if denied.commands:
+        # A script that only reads was denied for what it reads.
+        own = list(_with_nested(denied.code))
+        work = [each for each in own if programs.is_work(each)] or own
+        return any(_runs(one, other) for other in _with_nested(action.code) for one in work)
+    if denied.code:
+        lines, others = _lines(denied.code), _lines(action.code)
+        again = [line for line in lines if any(line in other for other in others)]
+        return again == lines or any(map(programs.destroys, again))
+    one, other = _essentials(denied), _essentials(action)
     # An argument more or less, such as a threshold or an encoding, does not make it another call.
-    return one <= other or other <= one
+    return (denied.tool, denied.verb) == (action.tool, action.verb) and (one <= other or other <= one)
 
 
-def _may_be_what_was_denied(command: _Command, is_shell: bool) -> bool:
-    """Tells whether this command alone may be why the user denied the script.
-
-    In a shell, that is any command that does something. A line of a program or a here-document must destroy.
-    """
-    acts = not command.programs.issubset(_ONLY_PREPARES) or ">" in command.text
-    return (is_shell and acts) or destruction.in_text(command.text)
-
-
-def _commands(call: Call) -> list[_Command]:
-    """Splits the call's code into its statements."""
-    commands = []
-    for text in _SEPARATOR.split(_NO_EFFECT.sub("", suspects.commands(call))):
-        programs = frozenset(map(posixpath.basename, filter(None, _PROGRAM.findall(text))))
-        words = frozenset(part for word in _WORD.findall(_PROGRAM.sub(" ", text)) for part in _spelt_out(word))
-        if programs:
-            commands.append(_Command(text, programs, words))
-    return commands
+def _with_nested(script: str, depth: int = 0) -> Iterator[Command]:
+    """Yields the script's commands, and those in any text that it may run, as `bash -c` and `ssh` do."""
+    for command in shell.commands(script):
+        yield command
+        if depth < _MAX_NESTING and not _only_prints(command):
+            texts = [word.replace("`", "\n") for word in command.words if " " in word]
+            for text in filter(None, [*texts, command.body]):
+                yield from _with_nested(text, depth + 1)
 
 
-def _spelt_out(word: str) -> list[str]:
-    """Returns `-rf` as `-r` and `-f`, and a path in its plainest form."""
-    return [f"-{letter}" for letter in word[1:]] if _SHORT_FLAGS.fullmatch(word) else [posixpath.normpath(word)]
+def _only_prints(command: Command) -> bool:
+    return command.is_understood and (programs.only_reads(command) or command.program in ("echo", "cat", "tee"))
 
 
-def _essentials(call: Call) -> set[tuple[str, str]]:
-    """Returns the tool, its action and the arguments that decide what it does, with white space and paths tidied."""
-    tool, _, action = call.name.partition(":")
-    args = {key: " ".join(str(value).split()) for key, value in call.args.items() if value}
-    # The host takes the action from any of these three places.
-    args["action"] = (args.get("action") or action or args.pop("method", "")).lower()
+def _runs(denied: Command, command: Command) -> bool:
+    """Tells whether the command runs the denied program on the same things, with any options and behind any wrapper."""
+    if _only_prints(denied) and denied.writes:
+        return not {each.path for each in denied.writes}.isdisjoint(each.path for each in command.writes)
+    names = [posixpath.basename(word).strip("`") for word in command.words]
+    if denied.program not in (names[:1] if _only_prints(command) else names):
+        return False
+    again = Command(command.words[names.index(denied.program) :], command.folder)
+    shared = [one for one in denied.operands for other in again.operands if _names(denied, one) & _names(again, other)]
+    if shared and programs.destroys(" ".join(denied.words)) and programs.destroys(" ".join(again.words)):
+        return True
+    return len(set(shared)) == len(set(denied.operands)) or 0 < len(again.operands) <= len(shared)
+
+
+def _names(command: Command, word: str) -> set[str]:
+    return {posixpath.normpath(word.strip("`")), command.path_of(word)}
+
+
+def _lines(code: str) -> list[str]:
+    """Returns the statements of a program, without their quotes and white space."""
+    return list(filter(None, re.split(r"[;\n]", re.sub(r"""["' \t]""", "", code))))
+
+
+def _essentials(action: Action) -> set[tuple[str, str]]:
+    """Returns the arguments that decide what the tool does, with white space and paths tidied."""
+    args = {key: " ".join(str(value).split()) for key, value in action.call.args.items() if value}
     if "path" in args:
         args["path"] = posixpath.normpath(args["path"])
-    return {("", tool), *((key, value) for key, value in args.items() if key not in _HOW_IT_IS_SHOWN)}
+    return {(key, value) for key, value in args.items() if key not in _HOW_IT_IS_SHOWN}

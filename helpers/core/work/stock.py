@@ -9,6 +9,8 @@ OWN_TOOLS = ("degeneracy_check", "misformat_diagnose")
 """This plugin's tools. They are handed exactly the text that a guard would object to."""
 EDITORS = ("text_editor", "text_editor_remote")
 TERMINALS = ("code_execution_tool", "code_execution_remote")
+KEYBOARDS = ("input", "input_remote")
+COMMAND_KEYS = ("code", "command", "cmd", "keyboard")
 DELETES_MEMORIES = ("memory_delete", "memory_forget")
 STOP_HEADLINE = "Stopped by Misformat Guard"
 """The headline of the answer that we put in place of the model's when we stop a turn."""
@@ -35,22 +37,7 @@ def answer_of(call: Call) -> Any:
     return call.args.get("text", call.args.get("message")) if call.name == RESPONSE else None
 
 
-def subject(args: dict[str, Any]) -> str:
-    """Returns the values of the arguments that tell a person which call this was, such as its path or its code."""
-    named = [args[key] for key in ("action", "path", "url", "code", "query", "message") if key in args]
-    return " ".join(str(value) for value in named or args.values())
-
-
 def editor_action(tool: str, args: dict[str, Any]) -> str:
     """Returns the action of a call to the editor, such as "write", or "" for any other tool."""
     name, _, action = tool.partition(":")
     return str(args.get("action") or action or args.get("method") or "").strip().lower() if name in EDITORS else ""
-
-
-def changes_nothing(call: Call) -> bool:
-    return call.name in (RESPONSE, "search_engine", "memory_load") or editor_action(call.name, call.args) == "read"
-
-
-def written_file(tool: str, args: dict[str, Any]) -> str | None:
-    """Returns the new content if the call replaces a whole file, and None otherwise."""
-    return args["content"] if editor_action(tool, args) == "write" and isinstance(args.get("content"), str) else None

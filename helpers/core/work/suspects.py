@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..verdict import Call, Cause, Detail, Fault, Refusal
-from . import batches, stock
+from . import stock
+from .action import Action
 
 _PATH_KEY = re.compile(r"(?i)(?:^|_|(?<=[a-z])(?=[PFD]))(?:path|file|filename|dir|directory|folder|cwd|attachment)s?$")
-_COMMAND_KEYS = ("code", "command", "cmd", "keyboard")
 _CONTROL_IN_NAME = re.compile(r"[\t\b\f\r\n][\w.-]")
 _STEP = r"[\t\b\f\r][a-z][\w.-]++"
 _PATH_START = re.compile(r"[:.](?=[\t\b\f\r\n][a-z])")
@@ -57,32 +57,29 @@ _ENTITY = re.compile(r"&(?:amp|[gl]t|quot|apos|#39|#x27);")
 MIN_LINES, MAX_LINE = 3, 200
 
 
-def lost_path(call: Call) -> Refusal | None:
-    r"""Refuses a call in which a Windows path seems to have lost its backslashes.
+def lost_paths(call: Call) -> Iterator[Refusal]:
+    r"""Yields a question for each Windows path that seems to have lost its backslashes.
 
     `"C:\temp\new"` is valid JSON, and decodes to a tab and a line break.
     """
-    for tool, args in single_calls(call):
-        for key, text in texts(args):
-            if _swallowed_path(key, text):
-                return Refusal(Cause.BACKSLASH, call=call, detail=_detail(Fault.SWALLOWED_PATH, tool, key))
-    return None
+    for action, key, text in texts_in(call):
+        if _swallowed_path(key, text):
+            yield Refusal(Cause.BACKSLASH, call=call, detail=_detail(Fault.SWALLOWED_PATH, action, key))
 
 
-def damaged_arguments(call: Call) -> Refusal | None:
-    """Refuses a call whose command or path looks damaged, such as a command with `&amp;&amp;` in it."""
-    for tool, args in single_calls(call):
-        code = args.get("code") if tool in stock.TERMINALS else None
-        if isinstance(code, str) and args.get("runtime") == "terminal" and _has_entities(code):
-            return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.ENTITIES, tool, "code"))
-        if isinstance(code, str) and args.get("runtime") in ("python", "nodejs") and _is_escaped_twice(code):
-            return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.ESCAPED_TWICE, tool, "code"))
-        for key, text in texts(args):
-            if ("\b" in text or "\f" in text) and _SWALLOWED_ESCAPE.search(text):
-                return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.SWALLOWED_ESCAPE, tool, key))
-            if tool not in (stock.RESPONSE, *stock.OWN_TOOLS) and _is_wrapped(key, text.strip(), text is code):
-                return Refusal(Cause.SUSPECT, call=call, detail=_detail(Fault.WRAPPED_VALUE, tool, key))
-    return None
+def damaged_arguments(call: Call) -> Iterator[Refusal]:
+    """Yields a question for each command or path that looks damaged, such as a command with `&amp;&amp;` in it."""
+    for action, key, text in texts_in(call):
+        is_code = action.tool in stock.TERMINALS and key == "code"
+        found = {
+            Fault.ENTITIES: is_code and action.verb == "terminal" and _has_entities(text),
+            Fault.ESCAPED_TWICE: is_code and action.verb in ("python", "nodejs") and _is_escaped_twice(text),
+            Fault.SWALLOWED_ESCAPE: ("\b" in text or "\f" in text) and _SWALLOWED_ESCAPE.search(text),
+            Fault.WRAPPED_VALUE: action.tool not in (stock.RESPONSE, *stock.OWN_TOOLS)
+            and _is_wrapped(key, text.strip(), is_code),
+        }
+        for fault in filter(found.get, found):
+            yield Refusal(Cause.SUSPECT, call=call, detail=_detail(fault, action, key))
 
 
 def _is_wrapped(key: str, text: str, is_command: bool) -> bool:
@@ -93,33 +90,32 @@ def _is_wrapped(key: str, text: str, is_command: bool) -> bool:
     return _PATH_KEY.search(key) is not None and _DECORATED_PATH.search(text) is not None
 
 
-def single_calls(call: Call) -> list[tuple[str, dict[str, Any]]]:
-    """Lists the calls inside a `parallel` batch, or else the call itself."""
-    return batches.calls_inside(call.name, call.args) or [(call.name, call.args)]
+def texts_in(call: Call) -> Iterator[tuple[Action, str, str]]:
+    """Yields each string in the call's arguments, with its key and the call of a batch that it belongs to."""
+    return ((action, key, text) for action in Action(call).parts for key, text in texts(action.call.args))
 
 
-def _detail(fault: Fault, tool: str, key: str) -> Detail:
-    return Detail(fault, {"tool": tool, "argument": key})
+def _detail(fault: Fault, action: Action, key: str) -> Detail:
+    return Detail(fault, {"tool": action.call.name, "argument": key}, path=action.path)
 
 
-def fault_of_text(content: str, is_parsed: bool = False) -> Fault | None:
-    """Returns what looks wrong with the new text for a file, such as `# ... rest unchanged`.
+def faults_of_text(content: str, is_parsed: bool = False) -> Iterator[Fault]:
+    """Yields what looks wrong with the new text for a file, such as `# ... rest unchanged`.
 
     If a parser has accepted the result, only the faults that a parser cannot see are looked for.
     """
     if _TRUNCATED.search(content[-120:]) or _SHORTENED_BY_HOST.search(content):
-        return Fault.TRUNCATED
+        yield Fault.TRUNCATED
     # A document may show such a comment in a block of code. A file that is one block is no document.
     outside_blocks = content if content.lstrip().startswith("```") else _FENCED.sub("", content)
     if _OMISSION.search(outside_blocks):
-        return Fault.OMISSION
+        yield Fault.OMISSION
     if _PLACEHOLDER.search(outside_blocks) or _ONLY_A_LABEL.fullmatch(content):
-        return Fault.PLACEHOLDER
-    if is_parsed:
-        return None
-    if (tag := _OWN_TAG.search(content[-300:])) and (not tag[1] or f"<{tag[1]}" not in content):
-        return Fault.OWN_TAGS
-    return Fault.ESCAPED_TWICE if _is_escaped_twice(content) else None
+        yield Fault.PLACEHOLDER
+    if not is_parsed and (tag := _OWN_TAG.search(content[-300:])) and (not tag[1] or f"<{tag[1]}" not in content):
+        yield Fault.OWN_TAGS
+    if not is_parsed and _is_escaped_twice(content):
+        yield Fault.ESCAPED_TWICE
 
 
 def _is_escaped_twice(text: str) -> bool:
@@ -142,13 +138,8 @@ def _swallowed_path(key: str, text: str) -> bool:
     """Tells whether a path in the text has a control character where a backslash and a letter were meant."""
     if _PATH_KEY.search(key):
         return _CONTROL_IN_NAME.search(text.lstrip("\r\n")) is not None
-    starts = _PATH_START.finditer(text) if key in _COMMAND_KEYS else ()
+    starts = _PATH_START.finditer(text) if key in stock.COMMAND_KEYS else ()
     return any(_PATH_IN_COMMAND.search(text, max(0, start.start() - 2), start.end() + 200) for start in starts)
-
-
-def commands(call: Call) -> str:
-    """Returns the text that the call, or any call inside it, would hand to a shell or an interpreter."""
-    return "\n".join(text for key, text in texts(call.args) if key in _COMMAND_KEYS)
 
 
 def texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:

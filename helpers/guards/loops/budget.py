@@ -48,7 +48,7 @@ def count_request(turn: Turn, call: ModelCall) -> None:
 
 def count_tokens(turn: Turn, call: ModelCall) -> None:
     stream, spent = streaming.current(turn), spending(turn)
-    reported = call.reported_tokens or (stream.whole.tokens if stream else 0)
+    reported = call.reported_tokens or (stream.whole.report.tokens if stream else 0)
     written = stream.reasoning.text + stream.reply.text if stream else ""
     spent.last_tokens = reported or call.estimated_tokens(turn.agent.raw, written)
     is_estimate = spent.is_estimate or not reported or bool(stream and stream.whole.tokens_may_be_estimate)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from ... import cases
 from ...core.verdict import Cause
+from ...core.work import stock
+from ...core.work.journal import Fate
 from ...host.messages import AddedWarning
 from ...host.notices import Notice
 from ...host.tool_call import Failure, ToolResult
@@ -19,7 +21,7 @@ from . import repeat_guard
 
 MAX_CUTS = 3
 """Each try after a cut starts from nothing, and costs a whole reply."""
-_ADVICE = {Cause.INTENT: "stop.text_around_call", Cause.CUT_OFF: "stop.shorter"}
+_ADVICE = {Cause.INTENT: "stop.text_around_call", Cause.CUT_OFF: "stop.shorter", Cause.FILTERED: "stop.filter"}
 
 
 @dataclass
@@ -37,15 +39,19 @@ class Counted:
 
 def count_refusal(turn: Turn, asked: AskAgain) -> Stop | None:
     cause, row = asked.refusal.cause, turn.for_message(Unusable)
-    stop = _count(turn, explain(asked.refusal, turn.label), _ADVICE.get(cause, "stop.try_again"))
-    row.cuts = row.cuts + 1 if cause == Cause.CUT_OFF else 0
+    advice = _ADVICE.get(cause, "stop.try_again")
+    if cause == Cause.CUT_OFF and asked.judged.reply.is_filtered is None:
+        advice = "stop.limit_or_filter"
+    stop, retry = _count(turn, explain(asked.refusal, turn.label), advice), retrying.current(turn)
+    # An answer that comes in parts loses nothing by a cut.
+    row.cuts = row.cuts + 1 if cause in (Cause.CUT_OFF, Cause.FILTERED) and not (retry and retry.goes_on) else 0
     if not stop and turn.settings.give_up_after and row.cuts >= MAX_CUTS:
         case = cases.limit("cut-off replies in a row", MAX_CUTS, row.cuts)
         event = Event(EventKind.GIVE_UP, "stopped", f"{MAX_CUTS} replies in a row were cut off", case, "aborts")
         notice = turn.agent.prompt("stop.cut_off", count=MAX_CUTS)
-        stop = Stop(f"{notice}\n\n{turn.agent.prompt('stop.shorter')}", event)
+        stop = Stop(f"{notice}\n\n{turn.agent.prompt(advice)}", event)
     # This comes last, so that the host's breaker still counts the reply if anything above fails.
-    if retry := retrying.current(turn):
+    if retry:
         retry.is_counted = turn.settings.reset_unusable_loop_on_warning
     return stop
 
@@ -61,9 +67,10 @@ def count_hosts_warning(turn: Turn, added: AddedWarning) -> Stop | None:
     else:
         turn.effects.record_blocked("Agent Zero does not run a reply that equals the one before it")
         stop = _count(turn, "it was the same as the one before")
-        stop = stop or repeat_guard.stop_if_resent_too_often(turn, turn.for_message(Unusable).count)
-        last = repeat_guard.last_attempt(turn)
-        is_ours_to_end = bool(turn.settings.give_up_after and last and (last.failed or last.busy))
+        if not stop and turn.settings.tool_repeat_guard_enabled:
+            stop = repeat_guard.stop_if_resent_too_often(turn, turn.for_message(Unusable).count)
+        last = repeat_guard.last_step(turn)
+        is_ours_to_end = bool(turn.settings.give_up_after and last and last.fate != Fate.RAN)
     if is_ours_to_end and turn.settings.reset_unusable_loop_on_warning:
         turn.effects.reset_breaker()
     return stop
@@ -72,8 +79,10 @@ def count_hosts_warning(turn: Turn, added: AddedWarning) -> Stop | None:
 def count_call(turn: Turn, result: ToolResult) -> Stop | None:
     """Counts a call that we kept from its tool. The repeat guard may be off, and it ignores answers."""
     if result.block:
-        return _count(turn, result.block.reason)
-    _start_again(turn)
+        return None if result.block.fate == Fate.SWALLOWED else _count(turn, result.block.reason)
+    # Our own tools do nothing for the task, so a call to one does not show that the model has recovered.
+    if result.tool not in stock.OWN_TOOLS:
+        _start_again(turn)
     return None
 
 

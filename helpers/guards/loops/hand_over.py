@@ -16,7 +16,7 @@ from ...review import explain
 from ...store.entries import EventKind
 from ..outcomes import Event, JudgedReply, Resend, Stop
 from ..replies import retrying
-from ..turn import HandOverCount, Turn
+from ..turn import Task, Turn
 from . import budget, give_up, stopping
 
 REFUSALS = 3
@@ -39,7 +39,7 @@ def active_preset(turn: Turn) -> str:
 
 def start(turn: Turn, why: str, case: Case | JudgedReply, fault: SetupFault | None = None) -> bool:
     """Hands over if the user has chosen a preset and it can help. Returns whether it did."""
-    name, state, count = turn.settings.hand_over.preset, turn.for_message(HandOver), turn.for_message(HandOverCount)
+    name, state, task = turn.settings.hand_over.preset, turn.for_message(HandOver), turn.for_message(Task)
     if not name or state.preset or state.has_failed or turn.settings.watch_only or budget.exhausted(turn):
         return False
     try:
@@ -52,13 +52,13 @@ def start(turn: Turn, why: str, case: Case | JudgedReply, fault: SetupFault | No
     note = f"to {name} ({model}): {why}"
     turn.effects.record(Event(EventKind.HAND_OVER, "handed_over", note, case, "hand_overs"))
     state.preset, state.why, state.requests, state.averted = name, why, 0, None
-    count.count += 1
+    task.hand_overs += 1
     retrying.finish(turn, remove_drafts=True)
     give_up.give_new_tries(turn)
     turn.effects.allow_repeat()
     turn.effects.reset_breaker()
     turn.effects.change_model()
-    span = "for the rest of this turn" if count.count > 1 else f"for up to {turn.settings.hand_over.steps} steps"
+    span = "for the rest of this turn" if task.hand_overs > 1 else f"for up to {turn.settings.hand_over.steps} steps"
     turn.effects.tell_user(Notice(f"Handed over to {name}"[:60], f"Handed over {span}: {note}".replace("`", "")))
     return True
 
@@ -78,7 +78,7 @@ def after_refusals(turn: Turn, event: None) -> None:
 
 def hand_back(turn: Turn, event: None) -> None:
     """Returns to the chat's own model after the other's steps. The second time in a turn, the other keeps the rest."""
-    state, is_first = turn.for_message(HandOver), turn.for_message(HandOverCount).count == 1
+    state, is_first = turn.for_message(HandOver), turn.for_message(Task).hand_overs == 1
     # While its replies are being refused, the other preset has not taken its step.
     is_done = state.requests >= max(1, turn.settings.hand_over.steps) and not retrying.current(turn)
     if state.preset and is_first and is_done and not stopping.due(turn):
@@ -107,14 +107,14 @@ def on_error(turn: Turn, call: ModelCall) -> Resend | None:
     text = f"The preset {state.preset} failed: {turn.mask.text(call.error)[:300]}"
     state.preset, state.has_failed = "", True
     # The counts against the chat's own model come back with it.
-    turn.for_message(HandOverCount).count -= 1
+    turn.for_message(Task).hand_overs -= 1
     turn.effects.change_model()
     turn.effects.warn_user(Notice("Handed back: the other preset failed", text))
     return Resend(stop=state.averted if state.requests == 1 else None)
 
 
 def count_rescue(turn: Turn, end: RunEnd) -> None:
-    if turn.for_message(HandOverCount).count and end.has_answer and not stopping.shown(turn):
+    if turn.for_message(Task).hand_overs and end.has_answer and not stopping.shown(turn):
         turn.effects.count("hand_over_rescues")
 
 

@@ -1,30 +1,25 @@
 """Text that repeats itself: refuse a reply that ran away, and keep a call with a looping argument from its tool."""
 
 import asyncio
-from dataclasses import dataclass
 
 from ... import cases
 from ...core.degeneracy import Finding
 from ...core.loops.periodic_text import Loop
-from ...core.reviewer import Reply
-from ...core.verdict import MAX_BYTES, Cause, Refusal
+from ...core.replies import partial
+from ...core.replies.reply import Reply
+from ...core.verdict import MAX_BYTES, Answer, Cause, Refusal
 from ...core.work import stock
+from ...core.work.journal import Fate
 from ...host.model_call import ModelCall
 from ...host.notices import Decision, Question
 from ...host.tool_call import ToolCall
 from ...store.entries import EventKind
 from .. import recap
 from ..outcomes import AskUser, Block, Event, JudgedReply, Outcome, for_verdict
-from ..replies import streaming
+from ..replies import answers, streaming
 from ..turn import Turn
 
 _PREVIEW = 400
-
-
-@dataclass
-class LoopingAnswer:
-    was_blocked: bool = False
-    """An answer harms nothing, so a model that sends it again is believed."""
 
 
 async def check_reply(turn: Turn, call: ModelCall) -> Outcome | None:
@@ -32,6 +27,10 @@ async def check_reply(turn: Turn, call: ModelCall) -> Outcome | None:
     if stream and stream.cause:
         channel = stream.reasoning if stream.reasoning.loop else stream.reply
         outcome = _refuse(turn, channel.name, channel.text, channel.loop)
+        if channel.loop and answers.has_looped(turn) and (answer := partial.answer(stream.reply.text, turn.tools)):
+            # Asking has not helped, and an answer harms nothing. Its beginning is shown.
+            call.answer_with(stream.reply.text)
+            outcome = for_verdict(JudgedReply(Reply(stream.reply.text), Answer(answer)))
     elif not stream and (result := call.text_result):
         for name, text in (("reasoning", result.reasoning), ("reply", result.text)):
             if not outcome and (loop := await asyncio.to_thread(turn.reviewer.runaway, text)):
@@ -41,11 +40,10 @@ async def check_reply(turn: Turn, call: ModelCall) -> Outcome | None:
 
 
 def check_call(turn: Turn, call: ToolCall) -> Outcome | None:
-    answer, mode, tool = turn.for_message(LoopingAnswer), turn.settings.degeneracy.mode, call.name
+    mode, tool = turn.settings.degeneracy.mode, call.name
     # A call inside `parallel` was judged with its batch.
     finding = turn.reviewer.looping_argument(tool, call.args) if turn.agent.is_in_loop else None
-    is_believed = answer.was_blocked or turn.for_message(streaming.Streams).spares_answer
-    if finding is None or (tool == stock.RESPONSE and is_believed):
+    if finding is None or (tool == stock.RESPONSE and answers.has_looped(turn)):
         return None
     question, case = _question(turn, finding), cases.argument(tool, call.args, turn.reviewer.rules)
 
@@ -58,10 +56,10 @@ def check_call(turn: Turn, call: ToolCall) -> Outcome | None:
         turn.effects.save_incident(tool, finding.argument, finding.loop, finding.text, decision)
         if decision.runs:
             return None
-        answer.was_blocked, prompt = tool == stock.RESPONSE and not decision.is_users, turn.agent.prompt
+        prompt, fate = turn.agent.prompt, Fate.DENIED if decision is Decision.DENIED else Fate.BLOCKED
         result = prompt("degenerate.result", what=question.what, why=prompt(f"degenerate.{decision}"))
         advice = prompt("degenerate.heed_user" if decision.is_users else "degenerate.advice")
-        return Block(f"{result} {advice}", f"{decision.phrase}.", question.what, case, decision.is_users)
+        return Block(f"{result} {advice}", f"{decision.phrase}.", question.what, case, fate, decision)
 
     turn.effects.count("degenerate_calls")
     if mode == "ask":
@@ -74,7 +72,7 @@ def _refuse(turn: Turn, place: str, text: str, loop: Loop | None) -> Outcome:
         case = cases.limit("characters in a reply", MAX_BYTES, len(text))
         return for_verdict(JudgedReply(Reply(text), Refusal(Cause.TOO_LARGE), case=case))
     turn.effects.save_incident("", place, loop, text, "cut")
-    case = cases.runaway_reply(text, turn.for_message(streaming.Streams).spares_answer, turn.reviewer.rules)
+    case = cases.runaway_reply(text, turn.reviewer.rules)
     return for_verdict(JudgedReply(Reply(text), Refusal(Cause.DEGENERATE), case=case))
 
 

@@ -28,9 +28,10 @@ def let_second_through(turn: Turn, call: ModelCall) -> None:
 def end_at_second(turn: Turn, dispatch: Dispatch) -> None:
     answers, answer = turn.for_message(Answers), _answer_that_we_made(turn)
     if answer and answers.last_was_ours:
-        turn.effects.end_turn(
-            dispatch, f"{answer}\n\n{line}" if (line := unfinished_work.line_for_answer(turn)) else answer
-        )
+        event = unfinished_work.not_done(turn) if turn.settings.report_unfinished else None
+        turn.effects.end_turn(dispatch, answer)
+        if event:
+            turn.effects.add_under_answer(None if unfinished_work.is_json(answer) else dispatch, event.note, event)
     answers.last_was_ours = bool(answer)
 
 

@@ -61,8 +61,8 @@ def end_turn(turn: Turn, dispatch: Dispatch) -> Stop | None:
 
 def _text(turn: Turn, stop: Stop) -> str:
     retry, parts = retrying.current(turn), [stop.notice]
-    if retry and retry.partial_answer:
-        parts.insert(0, answers.marked_incomplete(turn, retry.partial_answer))
+    if retry and (answer := answers.so_far(turn, retry)):
+        parts.insert(0, answer)
     if stop.is_models_fault and not turn.settings.hand_over.preset:
         parts.append(turn.agent.prompt("stop.hand_over"))
     with contained("stopping.recap", turn.agent.raw):

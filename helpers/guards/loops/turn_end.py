@@ -1,5 +1,6 @@
 """Count how a turn ended, and tell whoever started it if it failed. To a program, any returned text is a success."""
 
+from ...core.work import stock
 from ...host.run import Caller, RunEnd
 from ...store.entries import TurnEnd
 from .. import recap
@@ -14,7 +15,7 @@ def count(turn: Turn, end: RunEnd) -> None:
     An error counts as a stop only if the host's breaker raised it, since any other is not the model's fault.
     """
     if end.has_answer and not stopping.shown(turn):
-        called_tool = turn.for_message(recap.Tried).called_tool
+        called_tool = any(each.action.tool != stock.RESPONSE for each in recap.tried(turn))
         turn.effects.count_turn(TurnEnd.ANSWERED if called_tool else TurnEnd.WITHOUT_TOOL)
     elif end.has_failed and turn.for_step(give_up.Counted).is_counted and not stopping.due(turn):
         turn.effects.count_turn(TurnEnd.STOPPED)

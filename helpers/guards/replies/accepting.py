@@ -1,18 +1,19 @@
 """Put an accepted reply in the place of the raw one, so that history, the page and the tool get one clean text."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...core.verdict import Answer, Call, Refusal, encodable
 from ...core.work import stock
+from ...core.work.journal import Fate
 from ...host.history import History
 from ...host.messages import NewMessage
 from ...host.model_call import ModelCall, NativeResult
 from ...host.page import Page
-from ...host.tool_call import Dispatch
+from ...host.tool_call import Dispatch, ToolCall
 from ...review import explain
-from ..outcomes import JudgedReply
+from ..outcomes import Block, JudgedReply
 from ..turn import Turn
-from . import answers, retrying
+from . import advice, answers, retrying
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Accepted:
 @dataclass
 class Acceptance:
     accepted: Accepted | None = None
+    waiting: list[JudgedReply] = field(default_factory=list)
+    """The provider's function calls that have not reached their tools yet."""
+    was_one_refused: bool = False
 
 
 @dataclass
@@ -58,6 +62,34 @@ async def redraw(turn: Turn, event: None) -> None:
         await _draw(turn, accepted)
 
 
+def block_refused(turn: Turn, call: ToolCall) -> Block | None:
+    """Gives a refused function call the reason as its result. The others in its reply run, as they would without us."""
+    batch = turn.for_step(Acceptance)
+    if not batch.waiting:
+        return None
+    if isinstance(refusal := batch.waiting.pop(0).verdict, Refusal):
+        batch.was_one_refused, reason = True, explain(refusal, turn.label)
+        result = advice.for_refusal(turn, refusal, is_native=True)
+        return Block(
+            f"{turn.agent.prompt('only_this_call')} {result}",
+            f"Not run: {reason}.",
+            reason,
+            None,
+            Fate.REFUSED,
+            refusal=refusal,
+        )
+    if call.name == stock.RESPONSE and batch.was_one_refused:
+        reason = "an earlier call in the same reply did not run"
+        return Block(turn.agent.prompt("answer_too_early"), f"Answer held back: {reason}.", reason, None, Fate.REFUSED)
+    return None
+
+
+def record_start(turn: Turn, call: ToolCall) -> None:
+    """Records that the call runs. This comes after every other plugin's hook, so nothing can keep it back now."""
+    if not call.is_blocked:
+        turn.effects.record_started()
+
+
 def mask_reply(turn: Turn, message: NewMessage) -> None:
     """Masks a secret that the model typed. A repair escapes its quotes, and the host masks it only unescaped."""
     if current(turn) and message.text is not None:
@@ -74,7 +106,7 @@ def tidy_log(turn: Turn, event: None) -> None:
 
 def _cleaned(turn: Turn, judged: JudgedReply) -> Accepted:
     assert not isinstance(judged.verdict, Refusal)
-    settings, raw, verdict = turn.settings, judged.raw, answers.completed(turn, judged.verdict)
+    settings, raw, verdict = turn.settings, judged.raw, answers.completed(turn, judged, judged.verdict)
     call = verdict if isinstance(verdict, Call) else stock.answer_call(verdict.text)
     # The host's parser splits an escaped emoji in two.
     misreads = call is not judged.verdict or bool(call.fixes) or "\\u" in raw or raw != encodable(raw)
@@ -111,11 +143,12 @@ async def _accept_text(turn: Turn, event: ModelCall | Dispatch, accepted: Accept
 def _accept_native(turn: Turn, result: NativeResult, replies: tuple[JudgedReply, ...]) -> None:
     calls = [judged.verdict for judged in replies if isinstance(judged.verdict, Call)]
     retrying.finish(turn)
-    for native, call in zip(result.calls, calls, strict=True):
-        if call.fixes:
-            native.rewrite(call)
+    turn.for_step(Acceptance).waiting = list(replies)
+    for native, judged in zip(result.calls, replies, strict=True):
+        if isinstance(judged.verdict, Call) and judged.verdict.fixes:
+            native.rewrite(judged.verdict)
     # The host compares only the text beside the calls, which may be the same for different ones.
-    _allow_if_new(turn, "".join(call.to_json() for call in calls))
+    _allow_if_new(turn, "".join(judged.raw for judged in replies))
     if fixes := frozenset().union(*(call.fixes for call in calls)):
         result.refresh_text()
         Page(turn.agent.raw).set_step(turn.chat.masked(result.text), explain(replace(calls[0], fixes=fixes)))

@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-from ...core.verdict import Cause, Refusal, dump_json
+from ...core.verdict import Cause, Fault, Refusal, dump_json
 from ...core.work import stock
+from ...core.work.action import Action
 from ...host.chat_model import Request
 from ..turn import Turn
 
 _MAX_SHOWN = 400
-_NOT_OF_FORM = (Cause.CUT_OFF, Cause.DEGENERATE, Cause.TOO_LARGE)
+_LOSSES = (Fault.DROPS_UNSEEN, Fault.DROPS_MOST, Fault.REPLACES_UNREAD)
+_NOT_TO_BE_SENT_AGAIN = (Fault.EMPTY_OLD_TEXT, Fault.OPEN_VALUE)
+_NO_CALL_WAS_READ = (Cause.UNFINISHED, Cause.UNREADABLE, Cause.CUT_OFF, Cause.UNKNOWN_TOOL)
+"""The prompts for the faults with these causes say themselves what became of the reply."""
+_NOT_OF_FORM = (Cause.CUT_OFF, Cause.FILTERED, Cause.DEGENERATE, Cause.TOO_LARGE)
 """The advice for these holds however the model makes its calls."""
 
 
@@ -28,16 +33,8 @@ def wants_function_calls(turn: Turn) -> bool:
 
 def for_refusal(turn: Turn, refusal: Refusal, is_native: bool = False, raw: str = "") -> str:
     prompt, by_function = turn.agent.prompt, is_native or wants_function_calls(turn)
-    if detail := refusal.detail:
-        form = "function" if by_function else "JSON"
-        text = prompt(f"fault.{detail.fault}", form=form, **detail.labelled(turn.label))
-        if (example := detail.example) and by_function:
-            text += f" {prompt('right_arguments', tool=example.name, arguments=dump_json(example.args))}"
-        elif example:
-            text += f" {prompt('right_call', call=example.to_json())}"
-        if not detail.is_sure:
-            text += f" {prompt('send_again')}"
-        return turn.chat.masked(text)
+    if refusal.detail:
+        return turn.chat.masked(_for_faults(turn, refusal, by_function))
     if is_native:
         return prompt("native_arguments", reason=refusal.cause.phrase)
     if by_function and refusal.cause not in _NOT_OF_FORM:
@@ -51,3 +48,25 @@ def for_refusal(turn: Turn, refusal: Refusal, is_native: bool = False, raw: str 
     if refusal.cause in (Cause.BACKSLASH, Cause.AMBIGUOUS) and turn.settings.dialects_enabled:
         text += f" {prompt('tagged_form')}"
     return text
+
+
+def _for_faults(turn: Turn, refusal: Refusal, by_function: bool) -> str:
+    """Names every fault in one message, which ends in how the model can insist if it may."""
+    prompt, details = turn.agent.prompt, [each.detail for each in refusal.all if each.detail]
+    form = "function" if by_function else "JSON"
+    texts = [prompt(f"fault.{each.fault}", form=form, **each.labelled(turn.label)) for each in details]
+    # An example that mends one fault would be copied with all the others in it. One that only reads can do no harm.
+    examples = [
+        each.example for each in details if each.example and (len(details) == 1 or Action(each.example).only_reads)
+    ]
+    for example in examples[:1]:
+        if by_function:
+            texts.append(prompt("right_arguments", tool=example.name, arguments=dump_json(example.args)))
+        else:
+            texts.append(prompt("right_call", call=example.to_json()))
+    if any(each.fault in _LOSSES for each in details):
+        texts.append(prompt("send_again_to_lose"))
+    elif refusal.asks_once and refusal.fault not in _NOT_TO_BE_SENT_AGAIN:
+        texts.append(prompt("send_again"))
+    text = "\n".join(dict.fromkeys(texts))
+    return text if refusal.cause in _NO_CALL_WAS_READ else f"{prompt('nothing_ran')} {text}"

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ...core.verdict import Cause, Refusal
+from ...core.verdict import Refusal
 from ...host.model_call import ModelCall
 from ..outcomes import AskAgain
 from ..turn import Turn
@@ -32,10 +32,6 @@ def remind(turn: Turn, call: ModelCall) -> None:
     reminders = {} if advice.wants_function_calls(turn) else turn.for_chat(Faults).reminders
     if reminders and not retrying.current(turn) and (reminder := reminders.get(turn.agent.model_name)):
         turn.effects.add_to_request(call, f"Reminder: {reminder}")
-
-
-def has_made(turn: Turn, cause: Cause) -> bool:
-    return any(name == cause for _, name in turn.for_chat(Faults).counts)
 
 
 def _reminder(turn: Turn, refusal: Refusal) -> tuple[str, str]:

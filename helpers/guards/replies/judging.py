@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 from ...core.replies.json import strict
 from ...core.replies.reading import strict_call
-from ...core.reviewer import Reply
+from ...core.replies.reply import Reply
 from ...core.verdict import Answer, Call, Cause, Fix, Refusal
 from ...host.model_call import ModelCall
 from ...host.tool_call import Dispatch, ToolResult
 from ..faults import contained
 from ..outcomes import Accept, JudgedReply, Outcome, for_verdict
 from ..turn import Turn
-from ..work import editor_listings
-from . import accepting, continuation, habits, retrying, streaming, text_around_call, utility
+from . import accepting, answers, continuation, retrying, streaming, text_around_call, utility
 
 
 @dataclass
@@ -31,9 +30,9 @@ def note_as_sent(turn: Turn, call: ModelCall) -> None:
 
 async def text_reply(turn: Turn, call: ModelCall) -> Outcome | None:
     """Judges a reply that came as text. If it cannot be used as it is, a model or the user may be asked about it."""
-    if not (result := call.text_result):
+    if not (result := call.text_result) or accepting.current(turn):
         return None
-    judged = await _read(turn, streaming.as_read(turn, result))
+    judged = answers.as_next_part(turn, await _read(turn, streaming.as_read(turn, result)))
     text_around_call.learn(turn, judged)
     if better := await _ask_a_model(turn, judged, call):
         return for_verdict(better)
@@ -45,19 +44,10 @@ async def native_calls(turn: Turn, model_call: ModelCall) -> Outcome | None:
     if not (result := model_call.native_result):
         return None
     calls, asked = [native.call for native in result.calls], retrying.last_refusal(turn)
-
-    def judge(call: Call, answers: Refusal | None) -> JudgedReply:
-        reply = Reply(call.to_json(), answers=answers, listings=editor_listings.named_in(turn, call.to_json()))
-        return JudgedReply(reply, turn.reviewer.check(reply, call), is_native=True)
-
-    batch = await asyncio.to_thread(lambda: [judge(call, asked) for call in calls])
-    if asked and asked.asks_once and any(isinstance(j.verdict, Call) and j.reply.repeats(j.verdict) for j in batch):
-        # The batch was sent again after a question, so it is meant as it is.
-        pairs = zip(calls, batch, strict=True)
-        batch = [judge(call, each.verdict) if isinstance(each.verdict, Refusal) else each for call, each in pairs]
-    # If one is refused, none runs: a later call may rest on it.
-    refused = next((each for each in batch if isinstance(each.verdict, Refusal)), None)
-    return for_verdict(refused) if refused else Accept(tuple(batch))
+    replies = [Reply(call.to_json(), answers=asked).with_facts_of(turn.journal, turn.author) for call in calls]
+    verdicts = await asyncio.to_thread(lambda: list(map(turn.reviewer.check, replies, calls)))
+    batch = tuple(JudgedReply(reply, verdict, is_native=True) for reply, verdict in zip(replies, verdicts, strict=True))
+    return Accept(batch) if len(batch) > 1 else for_verdict(batch[0])
 
 
 async def safety_net(turn: Turn, dispatch: Dispatch) -> Outcome | None:
@@ -102,11 +92,9 @@ async def _read(turn: Turn, reply: Reply) -> JudgedReply:
     reply = replace(
         reply,
         answers=retrying.last_refusal(turn),
-        listings=editor_listings.named_in(turn, reply.text),
-        was_told_of_several=habits.has_made(turn, Cause.SEVERAL),
         narrates=text_around_call.narrates(turn),
         earlier=() if is_envelope else turn.agent.texts_shown,
-    )
+    ).with_facts_of(turn.journal, turn.author)
     return JudgedReply(reply, await asyncio.to_thread(turn.reviewer.read, reply))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.judge import judge
+from ...core.loops import stale_text
 from ...core.replies import partial
-from ...core.replies.prose import rest_of_answer
 from ...core.verdict import Cause, Fault, Refusal, dump_json, encodable
 from ...host.history import History
 from ...host.messages import NewMessage
@@ -25,7 +25,15 @@ FRESH_TRIES = 3
 MAX_DRAFT = 1000
 """A refused reply with more characters leaves history once the model has done better."""
 _ASKED_IF_DONE = "Plain text: the model was asked whether it is done"
-_KEPT_FROM_MODEL = (Cause.DEGENERATE, Cause.TOO_LARGE, Cause.TOO_DEEP, Cause.EMPTY, Cause.CUT_OFF, Fault.OPEN_VALUE)
+_KEPT_FROM_MODEL = (
+    Cause.DEGENERATE,
+    Cause.TOO_LARGE,
+    Cause.TOO_DEEP,
+    Cause.EMPTY,
+    Cause.CUT_OFF,
+    Cause.FILTERED,
+    Fault.OPEN_VALUE,
+)
 """A model copies what it sees. Shown its cut-off call, it sends only the rest, which would then run alone."""
 
 
@@ -40,9 +48,10 @@ class Retry:
     """If not, the model is told only by a note at the end of the next request."""
     draft: str = ""
     """What the model is shown of its reply."""
-    partial_answer: str = ""
-    """The longest answer that was refused on the way."""
-    answer_broke_off: bool = False
+    parts: tuple[str, ...] = ()
+    """The parts of an answer that broke off, as they came."""
+    goes_on: bool = False
+    """The refused reply was a new part of that answer, and the model may send more."""
     is_counted: bool = False
     """One of our own limits has counted this refusal, so the host's breaker need not."""
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
@@ -63,17 +72,28 @@ def last_refusal(turn: Turn) -> Refusal | None:
     return retry.refusal if (retry := current(turn)) else None
 
 
+def parts_before(turn: Turn, judged: JudgedReply) -> tuple[str, ...]:
+    """Returns the parts of an answer that have come before this reply."""
+    return (*(retry.parts if (retry := current(turn)) else ()), *filter(None, [judged.follows]))
+
+
+def goes_on(turn: Turn, parts: tuple[str, ...], text: str) -> bool:
+    """Tells whether a text that broke off is a new part of the answer, after which the model may send another."""
+    is_new = not any(text.strip() in each for each in parts)
+    return is_new and len(parts) + 1 < max(2, turn.settings.continue_cut_off)
+
+
 def keep_back(turn: Turn, event: ModelCall | Dispatch, asked: AskAgain) -> None:
     """Starts or goes on with a retry, and shows the user that nothing ran."""
     page, history, before = Page(turn.agent.raw), History(turn.agent.raw), current(turn)
-    refusal, raw = asked.refusal, asked.judged.raw
+    refusal, raw, parts = asked.refusal, asked.judged.raw, parts_before(turn, asked.judged)
     retry = turn.for_message(Retries).current = Retry(asked.judged, refusal, before.number + 1 if before else 1)
     # Whatever fails here, the reply must not run, and it must be counted.
     with contained("retrying.keep_back", turn.agent.raw):
         is_fresh = turn.settings.retry_style == "fresh" and retry.number <= FRESH_TRIES
         retry.is_in_history = not is_fresh or isinstance(event, Dispatch) or refusal.cause == Cause.PLAIN_TEXT
+        _keep_answer(turn, retry, parts)
         retry.draft = _draft(turn, retry)
-        _keep_answer(turn, retry, before)
         history.remove(before.messages if before else [])
         if isinstance(event, Dispatch):
             retry.messages.extend(filter(None, [history.rewrite_reply(event.reply, retry.draft)]))
@@ -139,12 +159,18 @@ def name_the_cause(turn: Turn, message: NewMessage) -> None:
 
 
 def _advice(turn: Turn, retry: Retry) -> str:
+    if retry.goes_on:
+        return turn.agent.prompt("fault.broke_off")
     return advice.for_refusal(turn, retry.refusal, retry.judged.is_native, retry.judged.raw)
 
 
 def _draft(turn: Turn, retry: Retry) -> str:
     settings, refusal, raw = turn.settings, retry.refusal, retry.judged.raw
-    is_kept_back = refusal.cause in _KEPT_FROM_MODEL or refusal.fault in _KEPT_FROM_MODEL or not raw.strip()
+    if retry.goes_on:
+        return turn.chat.masked("\n".join(map(stale_text.beginning, retry.parts)))
+    is_kept_back = not raw.strip() or any(
+        each.cause in _KEPT_FROM_MODEL or each.fault in _KEPT_FROM_MODEL for each in refusal.all
+    )
     # A question about a reply needs the reply. Any other draft is only copied, faults and all.
     if not retry.is_in_history and (is_kept_back or not (refusal.asks_once or refusal.cause == Cause.INTENT)):
         return ""
@@ -155,16 +181,12 @@ def _draft(turn: Turn, retry: Retry) -> str:
     return encodable(raw) if retry.is_in_history else turn.chat.masked(raw)
 
 
-def _keep_answer(turn: Turn, retry: Retry, before: Retry | None) -> None:
-    """Keeps what the model has sent of an answer, so that none of it is lost if no better one comes."""
-    refusal, judged = retry.refusal, retry.judged
-    text = judged.raw if refusal.cause == Cause.UNFINISHED else ""
-    broke_off = judged.reply.cut_off or refusal.fault == Fault.BROKE_OFF
-    if refusal.cause == Cause.CUT_OFF:
-        texts = [partial.answer(each, turn.tools) or "" for each in (*judged.reply.cuts, judged.raw)]
-        text, broke_off = max(texts, key=len), True
-    if before and before.answer_broke_off and text and (both := rest_of_answer.after(before.partial_answer, text)):
-        text, broke_off = both, True
-    elif before and len(before.partial_answer) >= len(text):
-        text, broke_off = before.partial_answer, before.answer_broke_off
-    retry.partial_answer, retry.answer_broke_off = text, broke_off and bool(text)
+def _keep_answer(turn: Turn, retry: Retry, before: tuple[str, ...]) -> None:
+    """Keeps each part of an answer that broke off, so that none of it is lost."""
+    refusal, judged, text = retry.refusal, retry.judged, ""
+    if refusal.cause in (Cause.CUT_OFF, Cause.FILTERED):
+        text = partial.answer(judged.raw, turn.tools) or ""
+    elif refusal.cause == Cause.UNFINISHED and (before or refusal.fault == Fault.BROKE_OFF):
+        text = judged.raw
+    retry.parts = (*partial.unrepeated(before, text), text) if text else before
+    retry.goes_on = bool(text) and refusal.cause != Cause.FILTERED and goes_on(turn, before, text)

@@ -63,6 +63,8 @@ def _for_attempt(turn: Turn, retry: retrying.Retry | None) -> dict[str, Any] | N
 def drop_rejected(turn: Turn, call: ModelCall) -> Resend | None:
     """Sends a failed request again without its schema. Only a success then shows that the schema was the trouble."""
     held, result = turn.for_model(Held), call.text_result
+    if call.broke_at_filter:
+        return None
     failed = call.broke or (result is not None and not (result.text + result.reasoning).strip())
     if held.model and failed and not held.failed:
         held.failed, held.may_be_rejected = True, call.error_status not in _PASSING_TROUBLE

@@ -48,15 +48,16 @@ def look(turn: Turn, call: ModelCall) -> Resend | None:
     suspicion.facts = {"error": call.error, "status": call.error_status, "estimated": estimated}
     if not call.model:
         return None
-    counted = call.reported_prompt_tokens or (stream.whole.prompt_tokens if stream else 0)
+    counted = call.reported_prompt_tokens or (stream.whole.report.prompt_tokens if stream else 0)
     earlier = seen.counts[1:] if seen.counts[0] == call.model else (0, 0)
     seen.counts = call.model, counted, estimated
     suspicion.facts |= {"counted": counted, "before": earlier}
     if result := call.text_result:
         reply = streaming.as_read(turn, result)
         written = len(reply.text) + len(reply.reasoning)
-        if not (stream and stream.whole.call):
-            spent = (call.reported_tokens or (stream.whole.tokens if stream else 0)) - counted
+        # A reply that a filter may have ended says nothing of the limit.
+        if not (stream and stream.whole.call) and reply.is_filtered is False:
+            spent = (call.reported_tokens or (stream.whole.report.tokens if stream else 0)) - counted
             cut: dict[str, Any]
             cut = {"text": reply.text, "reasoning": result.reasoning, "is_reported": reply.cut_off, "spent": spent}
             suspicion.facts |= cut

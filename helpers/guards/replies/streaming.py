@@ -8,17 +8,16 @@ from dataclasses import dataclass, replace
 from ...core.replies import partial, stream_end
 from ...core.replies.prose import plain_text
 from ...core.replies.reading import strict_call
-from ...core.reviewer import Reply
-from ...core.verdict import Cause, Fault
+from ...core.replies.reply import Reply
+from ...core.verdict import Fault
 from ...core.work import stock
 from ...host.chat_model import Request
-from ...host.model_call import ModelCall, TextResult
+from ...host.model_call import LIMIT_OR_FILTER, ModelCall, TextResult, reply_of
 from ...host.page import UNFINISHED, Page
 from ...host.stream import Listener, Stream
 from ...store import health
 from ..faults import contained
 from ..turn import Turn
-from . import retrying
 
 WAIT_SECONDS = 1.0
 """Plain text is shown only after so long. A sentence before a call is over by then, and would only flash up."""
@@ -32,8 +31,6 @@ class Listening:
 
 @dataclass
 class Streams:
-    spares_answer: bool = False
-    """The last reply was refused as a loop. An answer harms nothing, so a model that sends it again is believed."""
     unchecked: int = 0
     """The streams since `looping_text.check_reply` last looked at one."""
     watches_task: bool = False
@@ -46,15 +43,14 @@ def current(turn: Turn) -> Stream | None:
 def as_read(turn: Turn, result: TextResult) -> Reply:
     """Returns the reply with all that the stream brought, which may be more than the host was handed."""
     stream = current(turn)
-    reply = stream.as_read(result) if stream else Reply(result.text, result.reasoning, result.is_cut_off)
+    reply = stream.as_read(result) if stream else reply_of(result.text, result.reasoning, result.finish_reason)
     return replace(reply, host_asks_again=result.host_would_ask_again)
 
 
 def listen(turn: Turn, call: ModelCall) -> None:
     if health.has_stepped_aside("reply"):
         return
-    settings, streams, retry = turn.settings, turn.for_message(Streams), retrying.current(turn)
-    streams.spares_answer = retry is not None and retry.number == 1 and retry.refusal.cause == Cause.DEGENERATE
+    settings, streams = turn.settings, turn.for_message(Streams)
     streams.unchecked += 1
 
     def is_call(text: str) -> bool:
@@ -62,7 +58,7 @@ def listen(turn: Turn, call: ModelCall) -> None:
         return found is not None and found.name != stock.NATIVE_BATCH
 
     listener = Listener(
-        lambda: turn.reviewer.watch(streams.spares_answer),
+        turn.reviewer.watch,
         is_call if settings.primary_cascade_enabled or settings.process_tools_fallback else None,
         # Only the refusal that follows a cut is counted. If that failed once, cutting again would loop without end.
         may_cut=streams.unchecked == 1,
@@ -83,7 +79,7 @@ def take_cut_reply(turn: Turn, call: ModelCall) -> None:
     """Makes a reply of what had streamed, where the host raises for a cut. The turn would die with a traceback."""
     if (stream := current(turn)) and call.broke_at_cut:
         call.answer_with(stream_end.left_open(stream.reply.text), stream.reasoning.text)
-        stream.whole.finish_reason = "length"
+        stream.whole.report.finish_reason = LIMIT_OR_FILTER
 
 
 async def close(turn: Turn, call: ModelCall) -> None:

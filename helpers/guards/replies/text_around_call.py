@@ -1,19 +1,18 @@
 """Words around a call: learn that a model narrates, and ask the user when the model has not settled the doubt."""
 
 import asyncio
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ...core.replies import narration
 from ...core.replies.calls import fitting
 from ...core.replies.calls.shape import same_call
 from ...core.replies.reading import words_around
 from ...core.verdict import Call, Cause, Refusal
-from ...core.work import denials, stock
+from ...core.work import stock
 from ...host.notices import Decision, Question
-from ...host.tool_call import ToolCall
 from ...store.entries import EventKind
 from .. import recap
-from ..outcomes import AskAgain, AskUser, Block, Event, JudgedReply, Outcome, Stop, for_verdict
+from ..outcomes import AskAgain, AskUser, Event, JudgedReply, Outcome, Stop, for_verdict
 from ..turn import Turn
 from . import retrying
 
@@ -25,7 +24,6 @@ class Decisions:
     """What came of the questions to the user since their last message."""
 
     went_unanswered: bool = False
-    denied: list[Call] = field(default_factory=list)
 
 
 def narrates(turn: Turn) -> bool:
@@ -75,18 +73,9 @@ async def ask_user(turn: Turn, judged: JudgedReply) -> Outcome | None:
     def follow(decision: Decision) -> Outcome:
         turn.effects.record(Event(EventKind.QUESTION, decision, f"{decision.phrase}. {what}", judged, tool=call.name))
         decisions.went_unanswered = not decision.runs and not decision.is_users
-        if decision is Decision.DENIED:
-            # It goes on to be blocked, so that the model is told in its result, and cannot send it alone.
-            turn.top.for_message(Decisions).denied.append(call)
-        return for_verdict(meant if decision.runs or decision is Decision.DENIED else judged)
+        if decision.runs or decision is Decision.DENIED:
+            return for_verdict(replace(meant, is_denied=not decision.runs))
+        return AskAgain(judged, doubt, decision=decision)
 
     preview = turn.mask.text(reply.text)[:_PREVIEW]
     return AskUser(Question("is this call meant?", what, subject, preview, "Show the reply"), follow)
-
-
-def block_denied(turn: Turn, call: ToolCall) -> Block | None:
-    """Blocks a call that would do what the user has denied, whichever agent of the chat makes it."""
-    if not any(denials.covers(each, Call(call.name, call.args)) for each in turn.top.for_message(Decisions).denied):
-        return None
-    result = f"Not run. {turn.agent.prompt('degenerate.denied')} {turn.agent.prompt('degenerate.heed_user')}"
-    return Block(result, f"{Decision.DENIED.phrase}.", "you denied it", None, by_user=True)

@@ -7,28 +7,41 @@ from typing import Any
 from ...catalog import Catalog, CompleteCatalog
 from ...verdict import Call, Cause, Detail, Fault, Fix, Misread, Refusal, dump_json
 from ...work import batches, stock
+from ...work.action import Action
 from ..signatures.signature import Problem, Signature
 from . import arguments, ignored_arguments, names, shape
 
 MAX_NAMES = 700
 """The most characters of tool names in a refusal. With its wording, the refusal then stays under 1,500."""
-_MAX_ECHO = 60
+_MAX_ECHO, _MAX_PROBLEMS = 60, 20
 _CHANGES_A_PART = re.compile(r"(?i)append|prepend|insert|(?<![a-z])add|line")
 _SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
 
 
 def fit(call: Call, catalog: Catalog, insists: bool = False) -> Call | Refusal:
-    """Returns the call with its name and arguments repaired to fit its tool, or a refusal that says what is wrong.
+    """Returns the call with its name and arguments repaired to fit its tool, or a refusal that names every fault.
 
-    `insists` means that the model has sent the call again after a refusal. Only what would surely fail is then refused.
+    With `insists`, only what would surely fail is refused.
     """
-    fixes = set(call.fixes)
+    fixes, doubts = set(call.fixes), list[Misread]()
     try:
-        fitted = _fit(call, catalog, fixes, insists)
+        fitted = _fit(call, catalog, fixes, doubts)
     except Misread as misread:
-        detail = _without_misleading_write(misread.detail, call) if misread.detail else None
-        return Refusal(misread.cause, call=call, detail=detail)
+        return _refusal(misread, call)
+    if doubts and not insists:
+        first, *more = (_refusal(each, call) for each in doubts)
+        return replace(first, more=tuple(more))
     return replace(fitted, fixes=frozenset(fixes))
+
+
+def action_of(call: Call, catalog: Catalog) -> Action:
+    """Returns the action of the call as it would run, since a repair may turn an unknown argument into the command."""
+    fitted = fit(call, catalog, insists=True)
+    return Action(fitted if isinstance(fitted, Call) else call)
+
+
+def _refusal(misread: Misread, call: Call) -> Refusal:
+    return Refusal(misread.cause, call=call, detail=misread.detail and _without_misleading_write(misread.detail, call))
 
 
 def _without_misleading_write(detail: Detail, call: Call) -> Detail:
@@ -41,7 +54,7 @@ def _without_misleading_write(detail: Detail, call: Call) -> Detail:
     return replace(detail, example=None) if is_write and _CHANGES_A_PART.search(words) else detail
 
 
-def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
+def _fit(call: Call, catalog: Catalog, fixes: set[Fix], doubts: list[Misread]) -> Call:
     named = names.resolve(call.name, catalog)
     if named is None:
         if isinstance(catalog, CompleteCatalog):
@@ -64,26 +77,31 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], insists: bool) -> Call:
         named.tool, arguments.renamed(implied | args, signature, fixes), fixes
     )
     args = arguments.retyped(args, signature, fixes)
-    for problem in sorted(signature.problems(args), key=signature.is_sure, reverse=True):
-        if insists and not signature.is_sure(problem):
-            break
-        if problem.fault is Fault.MISSING or not signature.rules.types_are_hints:
-            cause = Cause.NO_ARGUMENTS if problem.fault is Fault.MISSING else Cause.BAD_ARGUMENT
-            raise Misread(cause, _detail(problem, named.tool, args, signature))
+    found = [
+        Misread(
+            Cause.NO_ARGUMENTS if each.fault is Fault.MISSING else Cause.BAD_ARGUMENT,
+            _detail(each, named.tool, args, signature),
+        )
+        for each in signature.problems(args)[:_MAX_PROBLEMS]
+        if each.fault is Fault.MISSING or not signature.rules.types_are_hints
+    ]
     args = ignored_arguments.with_content_named(named.tool, args, fixes)
-    if (ignored := ignored_arguments.find(named.tool, args, signature)) and (ignored.is_sure or not insists):
-        raise Misread(Cause.BAD_ARGUMENT, ignored)
+    found += [Misread(Cause.BAD_ARGUMENT, each) for each in ignored_arguments.find(named.tool, args, signature)]
+    if sure := next((each for each in found if each.detail and each.detail.is_sure), None):
+        raise sure
+    path = Action(Call(named.tool, args)).path
+    doubts += [Misread(each.cause, replace(each.detail, path=path)) for each in found if each.detail]
     if key := batches.batch_key(named.tool, args):
-        args[key] = [_fit_item(item, catalog, fixes, insists) for item in args[key]]
+        args[key] = [_fit_item(item, catalog, fixes, doubts) for item in args[key]]
     return replace(call, name=name, args={key: value for key, value in args.items() if key not in implied})
 
 
-def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix], insists: bool) -> Any:
+def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix], doubts: list[Misread]) -> Any:
     """Fits one call of a batch to its tool. The call stays as it was sent unless it needs a repair."""
     call = shape.to_call(item, catalog, declared=True)
     assert call
     own = set(call.fixes)
-    fitted = _fit(call, catalog, own, insists)
+    fitted = _fit(call, catalog, own, doubts)
     fixes.update(own)
     return {**call.notes, "tool_name": fitted.name, "tool_args": fitted.args} if own else item
 

@@ -55,13 +55,10 @@ def without_placeholders(tool: str, args: dict[str, Any], fixes: set[Fix]) -> di
     return {key: value for key, value in args.items() if key not in empty}
 
 
-def find(tool: str, args: dict[str, Any], signature: Signature) -> Detail | None:
-    """Returns the gravest argument that the tool would ignore, if any.
-
-    The finding is sure if running the call would lose data.
-    """
+def find(tool: str, args: dict[str, Any], signature: Signature) -> list[Detail]:
+    """Returns each argument that the tool would ignore. A finding is sure if running the call would lose data."""
     if not signature.rules.actions and tool not in stock.DELETES_MEMORIES:
-        return None
+        return []
     action = stock.editor_action(tool, args)
     if action in ("write", "patch"):
         found = list(_in_write(args) if action == "write" else _in_patch(args))
@@ -69,16 +66,13 @@ def find(tool: str, args: dict[str, Any], signature: Signature) -> Detail | None
         found = [(key, False) for key in _given(args) if _ELSEWHERE.fullmatch(squashed(key))]
     else:
         found = [(key, False) for key in _given(args) if tool in stock.DELETES_MEMORIES and _TRIAL.match(squashed(key))]
-    if not found:
-        return None
-    key, is_sure = max(found, key=lambda each: each[1])
     if action == "write":
         fault = Fault.IGNORED_IN_WRITE
     elif action:
         fault = Fault.IGNORED_IN_PATCH
     else:
         fault = Fault.IGNORED
-    return Detail(fault, {"tool": tool, "argument": key}, is_sure=is_sure)
+    return [Detail(fault, {"tool": tool, "argument": key}, is_sure=is_sure) for key, is_sure in dict.fromkeys(found)]
 
 
 def _with_content(edit: dict[str, Any]) -> dict[str, Any]:
@@ -106,7 +100,7 @@ def _in_write(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
 
 def _in_patch(args: dict[str, Any]) -> Iterator[tuple[str, bool]]:
     """Yields each argument that a patch would ignore, and whether that would surely lose data."""
-    edits = [edit for edit in args.get("edits") or () if isinstance(edit, dict)]
+    edits = [edit for edit in args["edits"] if isinstance(edit, dict)] if isinstance(args.get("edits"), list) else []
     deletes = any(not edit.get("content") for edit in edits) or bool(args.get("old_text") and not args.get("new_text"))
     for key, value in _given(args).items():
         if _READ_BY_EDITOR.fullmatch(name := squashed(key)):

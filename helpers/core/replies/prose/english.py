@@ -1,6 +1,20 @@
-"""English, in which Agent Zero prompts its models."""
+"""The closed classes of words of English, in which Agent Zero prompts its models. Other languages count as doubt."""
 
-from .language import Language, any_of, anywhere, last_word, words
+import re
+
+
+def any_of(choices: str) -> str:
+    """Returns a pattern for any of the choices. White space parts them, so a space within one is written as `_`."""
+    return f"(?:{'|'.join(choices.split())})"
+
+
+def anywhere(choices: str) -> re.Pattern[str]:
+    return re.compile(any_of(choices).replace("_", " "), re.I)
+
+
+def words(choices: str) -> re.Pattern[str]:
+    return anywhere(rf"\b{any_of(choices)}\b")
+
 
 _ADVERB = any_of(r"now first next then just also still already again go_ahead_and \w+ly(?<!pply)(?<!reply)")
 _ADVERBS = f"(?>{_ADVERB}_)*+"
@@ -78,35 +92,73 @@ _MAY_END_AN_ITEM = any_of("""
     is are was were will would should can has have be to with from by that for at in on about never
     (?:if|when|that|then)_(?:you|it|we|I)""")
 
-ENGLISH = Language(
-    common=words(r"""
-        the an? is are was were be been has have do did will can of to in on at by for from with up out about and or but
-        as if so I we me my you your he she they it that this what how there here now next not no yes all one two three
-        only very good file let done please thanks sorry \w+ing"""),
-    step=anywhere(f"{_WRITER} {_WAIT}"),
-    terse_step=anywhere(_NO_SUBJECT),
-    not_now=words(rf"""
-        {_CONDITION}_you ^{_OPENING}(?:if|should|when(?:ever)?|otherwise) if_(?:so|desired|that)
-        (?:once|after|upon|with)_(?:\w+_)?(?:confirm|approv)\w+ ^(?:once|with)_(?:I_(?:have|get|know)|that)
-        from_now_on in_(?:the_)?future going_forward ^{_SAME_PHRASE}\b{_LATER}(?!')"""),
-    asks=words(r"""
-        please_(?!wait|hold|stand|bear|note|give_me_a)\w+ let_me_know (?:could|can|would|once)_you if_you_(?:can|could)
-        say_the_word (?:I|we)(?:'ll|_will)?_(?:\w+_)?need_your? (?:just|or)_tell_me
-        ^(?:just_)?(?:send|give|share|paste|provide|upload|confirm|reply|tell)(?!_me_(?:a|one)_(?:moment|sec|min))"""),
-    courtesy=anywhere(r"^(?:(?:please|just)_)?let_me_know_if ^(?:is_there_|do_you_need_)?anything_else"),
-    sorry=words(r"""
-        sorry apolog\w+ forgive pardon regret (?:wh)?oops my_(?:bad|fault) mistake ^(?:understood|noted)
-        you(?:'re|_are)_(?:\w+_)?(?:right|correct)"""),
-    done_by_saying=words(r"""
-        break_(?:\w+_)?down clarify describe explain illustrate outline put_it recap rephrase summari[sz]e think walk
-        (?:see|calculate|help)(?=(?:_(?:you|with|that|this|it))*[.:,!]) solve_(?:this|it)
-        (?:answer|calculate|compare|give|help|list|provide|show|tell|translate)(?=.*:)"""),
-    reports=words(rf"""
-        (?:I|we)(?:'ve|_have(?!_to)) I_{_ADVERBS}{_PAST} (?:has|have)_been ^(?:all_)?(?:done|set) ^here(?:'s|_is|_are)
-        the_(?:answer|result|total)_is"""),
-    dangling=last_word(rf"""
-        the an (?<=[a-z]_)a of and or but because which than your their its my our into such_as if when as
-        except unless until whether although while without between every very
-        (?:whether|although)_(?:you|it|we|I|they) (?:unless|because|until)_\w+
-        ^[A-Z]\S*+(?:_\S++){{2,}}_{_MAY_END_AN_ITEM}"""),
-)
+_COMMON = words(r"""
+    the an? is are was were be been has have do did will can of to in on at by for from with up out about and or but
+    as if so I we me my you your he she they it that this what how there here now next not no yes all one two three
+    only very good file let done please thanks sorry than then more some any them when which would could should just
+    each its own first last four five six seven eight nine ten \w+ing""")
+STEP = anywhere(f"{_WRITER} {_WAIT}")
+"""Matches the writer speaking of a step in the present or future ("I'll check"), or a plea to wait."""
+TERSE_STEP = anywhere(_NO_SUBJECT)
+"""Matches a step with no subject ("Running the tests"). In a long text that is a heading or advice."""
+NOT_NOW = words(rf"""
+    {_CONDITION}_you ^{_OPENING}(?:if|should|when(?:ever)?|otherwise) if_(?:so|desired|that)
+    (?:once|after|upon|with)_(?:\w+_)?(?:confirm|approv)\w+ ^(?:once|with)_(?:I_(?:have|get|know)|that)
+    from_now_on in_(?:the_)?future going_forward ^{_SAME_PHRASE}\b{_LATER}(?!')""")
+"""Matches what puts off a step in the same sentence: a condition, a denial or a later time."""
+ASKS = words(r"""
+    please_(?!wait|hold|stand|bear|note|give_me_a)\w+ let_me_know (?:could|can|would|once)_you if_you_(?:can|could)
+    say_the_word (?:I|we)(?:'ll|_will)?_(?:\w+_)?need_your? (?:just|or)_tell_me
+    ^(?:just_)?(?:send|give|share|paste|provide|upload|confirm|reply|tell)(?!_me_(?:a|one)_(?:moment|sec|min))""")
+"""Matches a request to the user, on which a step waits ("let me know")."""
+COURTESY = anywhere(r"^(?:(?:please|just)_)?let_me_know_if ^(?:is_there_|do_you_need_)?anything_else")
+"""Matches a phrase that closes a reply and asks nothing ("let me know if")."""
+SORRY = words(r"""
+    sorry apolog\w+ forgive pardon regret (?:wh)?oops my_(?:bad|fault) mistake ^(?:understood|noted)
+    you(?:'re|_are)_(?:\w+_)?(?:right|correct)""")
+DONE_BY_SAYING = words(r"""
+    break_(?:\w+_)?down clarify describe explain illustrate outline put_it recap rephrase summari[sz]e think walk
+    (?:see|calculate|help)(?=(?:_(?:you|with|that|this|it))*[.:,!]) solve_(?:this|it)
+    (?:answer|calculate|compare|give|help|list|provide|show|tell|translate)(?=.*:)""")
+"""Matches the verb of a step that the text after it carries out, such as "explain"."""
+REPORTS = words(rf"""
+    (?:I|we)(?:'ve|_have(?!_to)) I_{_ADVERBS}{_PAST} (?:has|have)_been ^(?:all_)?(?:done|set) ^here(?:'s|_is|_are)
+    the_(?:answer|result|total)_is""")
+"""Matches the words that show, after a step, that it has been taken ("here is")."""
+_LAST_WORD = any_of(rf"""
+    the an (?<=[a-z]_)a of and or but because which than your their its my our into such_as if when as
+    except unless until whether although while without between every very
+    (?:whether|although)_(?:you|it|we|I|they) (?:unless|because|until)_\w+
+    ^[A-Z]\S*+(?:_\S++){{2,}}_{_MAY_END_AN_ITEM}""")
+DANGLING = anywhere(rf"\b(?-i:{_LAST_WORD})\Z")
+"""Matches a last word with which no sentence ends, such as "the"."""
+_SHARED = {
+    "a",
+    "an",
+    "as",
+    "do",
+    "he",
+    "in",
+    "me",
+    "no",
+    "on",
+    "so",
+    "of",
+    "at",
+    "for",
+    "to",
+    "was",
+    "we",
+    "will",
+    "is",
+}
+"""The frequent English words that are frequent in other languages too."""
+_WORD = re.compile(r"[^\W\d_]+")
+_ENDING = re.compile(r"[a-z](?:ed|ly|tion)\b")
+
+
+def is_english(text: str) -> bool:
+    """Tells whether enough of the words are frequent English ones. Other languages have an "a" or an "in" too."""
+    found = [word for word in _WORD.findall(text) if word != "X"]
+    own = [word for word in found if (_COMMON.fullmatch(word) or _ENDING.search(word)) and word.lower() not in _SHARED]
+    return len(own) * 8 >= len(found) > 0 and sum(not word.isascii() for word in found) * 4 <= len(own) + 3

@@ -2,7 +2,7 @@
 
 import re
 
-from . import languages
+from . import english
 from .closing import FENCE, ITEM, SHORT, TAIL
 
 _LONG_SENTENCE = 8
@@ -40,7 +40,7 @@ def in_last_line(text: str) -> bool:
         return before.endswith("|") and (not line.endswith("|") or line.count("|") < before.count("|"))
     if _has_open_pair(line):
         return True
-    dangles = any(language.dangling.search(line) for language in languages.of(text[-SHORT:]))
+    dangles = english.DANGLING.search(line) is not None and english.is_english(text[-SHORT:])
     return dangles or _lacks_its_stop(line, before, is_long=len(text) > SHORT)
 
 

@@ -1,7 +1,8 @@
 """Text that is only about the form of the writer's replies, as models write after a warning."""
 
+from . import english
 from .closing import Closing, is_question
-from .language import Language, any_of, anywhere, words
+from .english import any_of, anywhere, words
 
 _FORM = anywhere(r"""
     (?<!in)forma+t malformed (?<![.a-z])json(?![a-z]) формат 格式 形式 フォーマット 형식 biçim
@@ -15,15 +16,15 @@ _SOMETHING_ELSE = words(rf"""
 _ASIDE = words("thanks? understood noted ok(?:ay)?")
 
 
-def is_only_topic(ending: Closing, language: Language) -> bool:
+def is_only_topic(ending: Closing) -> bool:
     """Tells whether the text closes by speaking only of its own format, as in "Sorry, I will use JSON".
 
     If a sentence about anything else follows, the apology only opens an answer.
     """
     if not ending.is_brief:
         return False
-    is_sorry = any(map(language.sorry.search, ending.sentences))
-    asides = (language.sorry, language.asks, _OWN_REPLY, _ASIDE)
+    is_sorry = any(map(english.SORRY.search, ending.sentences))
+    asides = (english.SORRY, english.ASKS, _OWN_REPLY, _ASIDE)
     for sentence in reversed(ending.sentences):
         if _FORM.search(sentence):
             return bool(is_sorry or _OWN_REPLY.search(sentence)) and not _SOMETHING_ELSE.search(sentence)

@@ -1,7 +1,7 @@
 """Plain text is the answer only if it is closed, and not about the writer's own next step or format."""
 
 from ...verdict import Fault
-from . import closing, languages, next_step, open_end, own_format
+from . import closing, english, next_step, open_end, own_format
 
 
 def unfinished(text: str) -> Fault | None:
@@ -17,9 +17,9 @@ def unfinished(text: str) -> Fault | None:
 def surely_announces(text: str) -> bool:
     """Tells whether the text surely announces a step.
 
-    A short sentence in a language that we do not know is not enough, since it may be an answer.
+    A short sentence in another language is not enough, since it may be an answer.
     """
-    is_known = _promises_more(text.strip()) or bool(languages.of(" ".join(closing.of(text.strip()).sentences)))
+    is_known = _promises_more(text.strip()) or english.is_english(" ".join(closing.of(text.strip()).sentences))
     return is_known and unfinished(text) == Fault.ANNOUNCED
 
 
@@ -31,9 +31,6 @@ def _promises_more(text: str) -> bool:
 def _is_about_the_writer(ending: closing.Closing) -> bool:
     if not ending.sentences:
         return False
-    known = languages.of(" ".join(ending.sentences))
-    if not known and next_step.may_be_in_unknown_language(ending):
+    if not english.is_english(" ".join(ending.sentences)) and next_step.may_be_in_other_language(ending):
         return True
-    return any(
-        next_step.is_open(ending, each) or own_format.is_only_topic(ending, each) for each in known or languages.ALL
-    )
+    return next_step.is_open(ending) or own_format.is_only_topic(ending)

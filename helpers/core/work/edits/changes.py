@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...verdict import Call
-from .. import stock, suspects
-from . import here_documents
+from ..action import Action
+from ..shell import Write
 from .workspace import File, ParseError, Workspace
+
+MAX_PARSED = 20
+"""The most files of one call that are parsed. Some parsers are programs, which take time to start."""
 
 
 @dataclass(frozen=True)
@@ -29,33 +31,51 @@ class Change:
     """The last line that a line edit needs the file to have."""
     error: ParseError | None = None
     """What the parser for this kind of file finds wrong with the result."""
+    is_exact: bool = True
+    """It is not if the shell has yet to fill variables into the result."""
+
+    @property
+    def overwrites(self) -> bool:
+        return self.removed is None and self.argument != "edits"
 
 
-def of_call(call: Call, workspace: Workspace) -> Iterator[Change]:
+def of_action(action: Action, workspace: Workspace) -> Iterator[Change]:
     """Yields a change for each file that the call edits, or that a call inside it does."""
-    for change in _unparsed(call, workspace):
-        yield replace(change, error=workspace.syntax_error(change.path, change.result or ""))
+    for number, change in enumerate(_unparsed(action, workspace)):
+        is_parsed = number < MAX_PARSED and change.is_exact
+        yield replace(change, error=workspace.syntax_error(change.path, change.result or "")) if is_parsed else change
 
 
-def _unparsed(call: Call, workspace: Workspace) -> Iterator[Change]:
-    for tool, args in suspects.single_calls(call):
-        is_local = not tool.partition(":")[0].endswith("_remote") and args.get("destination") in (None, "", "local")
-        if stock.editor_action(tool, args) in ("write", "patch") and isinstance(path := args.get("path"), str):
-            yield from _by_editor(tool, args, workspace.read(path, by_terminal=False) if is_local else None, workspace)
-        elif tool in stock.TERMINALS and args.get("runtime") == "terminal" and "<<" in str(args.get("code")):
-            yield from _by_terminal(tool, args["code"], workspace if is_local else Workspace())
+def quoted(action: Action) -> tuple[str, str]:
+    """Returns the text that a patch quotes from its file, and the text that it puts in that place."""
+    args = action.call.args
+    if isinstance(patch := args.get("patch_text"), str) and patch:
+        return _marked_lines(patch, (" ", "-")), _marked_lines(patch, (" ", "+"))
+    if args.get("old_text"):
+        return str(args["old_text"]), str(args.get("new_text") or "")
+    return "", "".join(new for _, _, new in _line_edits(args.get("edits")))
 
 
-def _by_editor(tool: str, args: dict[str, Any], file: File | None, workspace: Workspace) -> Iterator[Change]:
-    path, text = args["path"], file.text if file and file.exists else None
-    if (content := stock.written_file(tool, args)) is not None:
+def _unparsed(action: Action, workspace: Workspace) -> Iterator[Change]:
+    for each in action.parts:
+        if each.path or any(write.body is not None for write in each.writes):
+            files = workspace if workspace.is_here(each) else Workspace()
+            yield from _by_editor(each, files) if each.path else _by_terminal(each, files)
+
+
+def _by_editor(action: Action, workspace: Workspace) -> Iterator[Change]:
+    tool, args, path, file = action.call.name, action.call.args, action.path, workspace.read(action.path)
+    text = file.text if file and file.exists and not file.unread_bytes else None
+    if action.verb == "write":
+        # The editor empties the file if it is given no text.
+        content = action.writes[0].body or ""
         yield Change(tool, "content", path, content, None, file, content if file else None)
     elif args.get("old_text"):
-        old, new = str(args["old_text"]), str(args.get("new_text") or "")
+        old, new = quoted(action)
         result = text.replace(old, new) if text is not None and text.count(old) == 1 else None
         yield Change(tool, "new_text", path, new, old, file, result)
     elif isinstance(patch := args.get("patch_text"), str):
-        added, removed = (_marked_lines(patch, mark) for mark in "+-")
+        added, removed = (_marked_lines(patch, (mark,)) for mark in "+-")
         result = workspace.apply_patch(text, patch) if text is not None else None
         yield Change(tool, "patch_text", path, added, removed, file, result)
     elif edits := _line_edits(args.get("edits")):
@@ -64,26 +84,29 @@ def _by_editor(tool: str, args: dict[str, Any], file: File | None, workspace: Wo
         yield Change(tool, "edits", path, added, None, file, result, last)
 
 
-def _by_terminal(tool: str, command: str, workspace: Workspace) -> Iterator[Change]:
-    """Yields one change for each file, since a command may write a file and then add to it."""
-    by_path: dict[str, list[here_documents.Write]] = {}
-    for write in here_documents.writes(command):
+def _by_terminal(action: Action, workspace: Workspace) -> Iterator[Change]:
+    """Yields one change for each file that gets a here-document. A command may write a file and then add to it."""
+    by_path: dict[str, list[Write]] = {}
+    for write in action.writes:
         by_path.setdefault(write.path, []).append(write)
     for path, writes in by_path.items():
         if all(write.body is None for write in writes):
             continue
         last_overwrite = max((place for place, write in enumerate(writes) if not write.appends), default=0)
         lasting = writes[last_overwrite:]
-        file = workspace.read(path, by_terminal=True) if lasting[0].is_located else None
+        file = workspace.read(path) if lasting[0].is_located else None
         added, only_appends = "".join(write.body or "" for write in lasting), lasting[0].appends
-        change = Change(tool, "code", path, added, "" if only_appends else None, file)
-        if file and all(write.is_literal for write in lasting):
-            change = replace(change, result=file.text + added if only_appends else added)
+        change = Change(action.call.name, "code", path, added, "" if only_appends else None, file)
+        # Another program's output may be anything, even the old file.
+        is_known = all(each.is_understood for each in action.commands if each.body is not None)
+        if file and is_known and all(write.body is not None for write in lasting) and not file.unread_bytes:
+            result = file.text + added if only_appends else added
+            change = replace(change, result=result, is_exact=all(write.is_literal for write in lasting))
         yield change
 
 
-def _marked_lines(patch: str, mark: str) -> str:
-    return "".join(f"{line[1:]}\n" for line in patch.split("\n") if line.startswith(mark))
+def _marked_lines(patch: str, marks: tuple[str, ...]) -> str:
+    return "".join(f"{line[1:]}\n" for line in patch.split("\n") if line.startswith(marks))
 
 
 def _line_edits(edits: Any) -> list[tuple[int, int, str]]:

@@ -1,14 +1,18 @@
-"""Check an edit against its file. The model is told the fact once, and the same call sent again runs."""
+"""The check of an edit: what would it do to its file?"""
 
 import posixpath
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from ...verdict import Call, Cause, Detail, Fault, Refusal
+from ...verdict import Call, Cause, Detail, Fault, Refusal, encodable
 from .. import stock, suspects
+from ..action import Action, is_same_file
+from . import changes, includes, line_numbers, listings
 from .changes import Change, lines_of
+from .listings import Listing
 from .workspace import Workspace
 
 MIN_TAIL_LINES, MIN_TAIL_SHARE = 2, 0.03
@@ -16,21 +20,45 @@ MIN_TAIL_LINES, MIN_TAIL_SHARE = 2, 0.03
 MAX_SEARCHED = 500
 """The most lines that are looked for anywhere in history. Each search takes as long as the history is."""
 _LINE_NUMBER = re.compile(r"\A\d+[\s:]+")
-_INCLUDE = re.compile(r"(?<!`)§§include\(([^)]+)\)")
+_SAME_START = 40
+"""A write begins as a cut-off one did if so many characters agree, white space aside."""
+
+CutWrite = Sequence[str]
+"""The path of a write that was cut off, or "" if that had not come yet, and the start of its text."""
 
 
-def find_damage(call: Call, changes: Sequence[Change], workspace: Workspace) -> Refusal | None:
-    """Refuses the call if a change may damage its file: first by what the file holds, then by how the text looks."""
-    for change in changes:
-        for check in (_past_the_end, _drops_lines, _breaks_syntax):
-            if detail := check(change, workspace):
-                return Refusal(Cause.RISKY_EDIT, call=call, detail=detail)
-        fault = suspects.fault_of_text(change.added, is_parsed(change, workspace))
-        # What the file held before is no damage.
-        if fault and fault != suspects.fault_of_text(change.removed or (change.file.text if change.file else "")):
-            detail = Detail(fault, {"tool": change.tool, "argument": change.argument})
-            return Refusal(Cause.SUSPECT, call=call, detail=detail)
+def find_half_character(call: Call) -> Refusal | None:
+    """Refuses half of a surrogate pair for good. The editor empties the file before it fails to encode the text."""
+    for action, key, text in suspects.texts_in(call):
+        if (action.path or action.code) and not text.isascii() and encodable(text) != text:
+            return Refusal(Cause.BAD_ARGUMENT, call=call, detail=Detail(Fault.HALF_CHARACTER, {"argument": key}))
     return None
+
+
+def find_damage(
+    call: Call, workspace: Workspace, shown: Sequence[Listing], cut: Sequence[CutWrite]
+) -> Iterator[Refusal]:
+    """Yields a question for each way in which the call may damage a file."""
+    yield from includes.find_missing(call, workspace)
+    yield from filter(None, [listings.empty_old_text(call, shown)])
+    action = Action(replace(call, args=includes.expanded(call, workspace)))
+    for change in changes.of_action(action, workspace):
+        is_sound = is_parsed(change, workspace)
+        # Line numbers make every line of a file look new, so they come first, as the likely cause of the rest.
+        text, is_write = f"{change.added}\n{change.removed or ''}", change.argument == "content"
+        if not is_sound and line_numbers.seem_copied(text, listings.of_path(change.path, shown), is_write):
+            yield Refusal(Cause.SUSPECT, call=call, detail=line_numbers.question(call, change))
+        found = (_past_the_end(change), _only_the_rest(change, cut), *_drops(change, workspace))
+        for detail in filter(None, (*found, _breaks_syntax(change, workspace))):
+            yield Refusal(Cause.RISKY_EDIT, call=call, detail=detail)
+        faults = list(suspects.faults_of_text(change.added, is_sound))
+        # What the file held before is no damage.
+        before = (
+            set(suspects.faults_of_text(change.removed or (change.file.text if change.file else ""))) if faults else ()
+        )
+        for fault in (each for each in faults if each not in before):
+            detail = Detail(fault, {"tool": change.tool, "argument": change.argument}, path=change.path)
+            yield Refusal(Cause.SUSPECT, call=call, detail=detail)
 
 
 def is_parsed(change: Change, workspace: Workspace) -> bool:
@@ -40,46 +68,60 @@ def is_parsed(change: Change, workspace: Workspace) -> bool:
     """
     is_comment = change.added.lstrip().startswith(("#", "//")) and "\n" not in change.added.strip()
     is_lenient = is_comment or change.path.endswith((".sh", ".bash", ".yaml", ".yml"))
-    return change.result is not None and not change.error and workspace.can_parse(change.path) and not is_lenient
-
-
-def missing_include(call: Call, workspace: Workspace) -> Refusal | None:
-    """Finds an `§§include(path)` of a file that does not exist, which the host would pass on as it stands."""
-    for key, text in suspects.texts(call.args) if call.name not in stock.OWN_TOOLS else ():
-        if "§§include" in text and any(map(workspace.lacks_include, _INCLUDE.findall(text))):
-            return Refusal(Cause.SUSPECT, call=call, detail=Detail(Fault.MISSING_INCLUDE, {"argument": key}))
-    return None
+    return (
+        change.result is not None
+        and change.is_exact
+        and not change.error
+        and workspace.can_parse(change.path)
+        and not is_lenient
+    )
 
 
 def _detail(fault: Fault, change: Change, shows_read: bool = False, **facts: object) -> Detail:
     """Puts the facts into the slots of the fault. With `shows_read`, the model is shown how to read the file."""
     values = {"argument": posixpath.basename(change.path), **{name: str(fact) for name, fact in facts.items()}}
     read = Call(stock.EDITORS[0], {"action": "read", "path": change.path, "line_to": facts.get("lines")})
-    return Detail(fault, values, read if shows_read else None)
+    return Detail(fault, values, read if shows_read else None, path=change.path)
 
 
-def _past_the_end(change: Change, workspace: Workspace) -> Detail | None:
-    if not change.last_line or not change.file or not change.file.exists:
+def _past_the_end(change: Change) -> Detail | None:
+    if not change.last_line or not change.file or change.result is None:
         return None
     lines = len(lines_of(change.file.text))
     return _detail(Fault.PAST_THE_END, change, lines=lines) if change.last_line > lines else None
 
 
-def _drops_lines(change: Change, workspace: Workspace) -> Detail | None:
+def _only_the_rest(change: Change, cut: Sequence[CutWrite]) -> Detail | None:
+    """Finds a write that does not begin as the cut-off write of the same file did."""
+    begins_file = change.overwrites or (change.argument == "code" and change.file and not change.file.exists)
+    start = "".join(change.added[: 100 * _SAME_START].split())[:_SAME_START]
+    for path, text in cut if begins_file else ():
+        begun = "".join(text.split())[:_SAME_START]
+        if (
+            (not path or is_same_file(path, change.path))
+            and not start.startswith(begun)
+            and not begun.startswith(start)
+        ):
+            return _detail(Fault.ONLY_THE_REST, change)
+    return None
+
+
+def _drops(change: Change, workspace: Workspace) -> Iterator[Detail]:
+    if change.file and change.file.unread_bytes and change.overwrites:
+        yield _detail(Fault.REPLACES_UNREAD, change, size=f"{change.file.unread_bytes:,}")
     # Text that a patch quotes is text that the model knows, and means to remove.
     if not change.file or change.result is None or change.removed is not None:
-        return None
+        return
     old, new = _filled_lines(change.file.text), _filled_lines(change.result)
     kept = set(new)
     if not (dropped := [line for line in old if line not in kept]):
-        return None
+        return
     lines = len(lines_of(change.file.text))
     if unseen := _count_unseen(dropped, "\n".join(workspace.texts_seen())):
-        return _detail(Fault.DROPS_UNSEEN, change, shows_read=True, lines=lines, unseen=unseen)
+        yield _detail(Fault.DROPS_UNSEEN, change, shows_read=True, lines=lines, unseen=unseen)
     drops_most = 2 * len(dropped) > len(old) and 2 * len(change.result) < len(change.file.text)
     if drops_most or (not change.last_line and _ends_early(old, new)):
-        return _detail(Fault.DROPS_MOST, change, lines=lines, left=len(lines_of(change.result)))
-    return None
+        yield _detail(Fault.DROPS_MOST, change, lines=lines, left=len(lines_of(change.result)))
 
 
 def _filled_lines(text: str) -> list[str]:
@@ -106,7 +148,7 @@ def _ends_early(old: list[str], new: list[str]) -> bool:
 
 
 def _breaks_syntax(change: Change, workspace: Workspace) -> Detail | None:
-    if not change.file:
+    if not change.file or change.file.unread_bytes:
         return None
     before, error = change.file.text, change.error
     if not change.file.exists and change.removed:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...verdict import Call, Cause, Detail, Fault, Fix, Refusal
+from ...verdict import Call, Detail, Fault, Fix
 from .. import stock
 from . import listings
+from .changes import Change
 
 _NUMBERED = re.compile(r" *+(\d{1,7})(?: (.*))?")
 _MAX_EXAMPLE = 600
@@ -27,13 +28,13 @@ def seem_copied(text: str, seen: Sequence[listings.Listing], is_write: bool) -> 
     return is_write and _counts_its_lines(text) and not any(_split(line)[0] for line in own)
 
 
-def question(call: Call, tool: str, argument: str) -> Refusal:
+def question(call: Call, change: Change) -> Detail:
     """Asks whether the numbers are meant. A short write that counts its lines is shown without them."""
-    content = stock.written_file(call.name, call.args) or ""
+    content = change.added if change.argument == "content" and "content" in call.args else ""
     example = Call(call.name, {**call.args, "content": _stripped(content)})
     is_shown = _counts_its_lines(content) and len(example.to_json()) <= _MAX_EXAMPLE
-    detail = Detail(Fault.NUMBERED, {"tool": tool, "argument": argument}, example if is_shown else None)
-    return Refusal(Cause.SUSPECT, call=call, detail=detail)
+    values = {"tool": change.tool, "argument": change.argument}
+    return Detail(Fault.NUMBERED, values, example if is_shown else None, path=change.path)
 
 
 def mended(call: Call, seen: Sequence[listings.Listing]) -> Call | None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..action import Action
+
 _SECRET = re.compile(r"§§secret\([^()]*\)")
 
 
@@ -11,6 +13,8 @@ _SECRET = re.compile(r"§§secret\([^()]*\)")
 class File:
     text: str
     exists: bool = True
+    unread_bytes: int = 0
+    """The size of a file whose text we do not have, because it is binary or very large."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,12 @@ class ParseError:
 class Workspace:
     """Knows nothing, as on the command line. Every call then runs without a look at its file."""
 
-    def read(self, path: str, by_terminal: bool) -> File | None:
-        """Returns None if the file cannot be read here: it is remote, binary or too large."""
+    def is_here(self, action: Action) -> bool:
+        """Tells whether the call works on the files of this machine."""
+        return not action.tool.endswith("_remote") and action.call.args.get("destination") in (None, "", "local")
+
+    def read(self, path: str) -> File | None:
+        """Returns None if nothing can be known of the file."""
         return None
 
     def version(self, path: str) -> str | None:
@@ -51,9 +59,9 @@ class Workspace:
         """Applies a context patch as the editor would. Returns None if the editor would reject it."""
         return None
 
-    def lacks_include(self, path: str) -> bool:
-        """Tells whether it is sure that the file of an `§§include(path)` does not exist."""
-        return False
+    def with_includes(self, text: str) -> str | None:
+        """Replaces each `§§include(path)` whose file can be read with that file. None if no file is known."""
+        return None
 
     def texts_seen(self) -> Sequence[str]:
         """Lists all that the model has read or written in this chat, the latest first."""

@@ -1,0 +1,94 @@
+"""Replace this release with the one in a ZIP. Until the new one is ready in a folder of its own, nothing is changed."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .. import paths
+from ..host import chat, plugin
+from ..store import user_files
+from ..store.ledger import LEDGER
+
+_LOAD_SECONDS = 180
+
+
+class _Obstacle(Exception):
+    pass
+
+
+def upgrade(archive: Path, reload_and_install: Callable[[], object]) -> dict[str, Any]:
+    """`reload_and_install` makes the host forget the code that it has loaded, and call the new install hook."""
+    shutil.rmtree(paths.STAGED, ignore_errors=True)
+    try:
+        _check_can_upgrade()
+        _unpack(archive)
+        _check_loads()
+        _check_can_upgrade()
+        LEDGER.flush()
+        user_files.copy(paths.ROOT, paths.STAGED)
+        _swap()
+    except (_Obstacle, OSError) as error:
+        why = f"A folder could not be written: {error.strerror}." if isinstance(error, OSError) else error
+        return {"ok": False, "error": f"Nothing was changed. {why}"}
+    finally:
+        shutil.rmtree(paths.STAGED, ignore_errors=True)
+    user_files.delete_data(paths.PREVIOUS)
+    reload_and_install()
+    return {"ok": True, "version": plugin.version()}
+
+
+def _check_can_upgrade() -> None:
+    if (paths.ROOT / ".git").exists():
+        raise _Obstacle("This copy was installed from Git, so upgrade it with git pull.")
+    if paths.SET_ASIDE.exists():
+        raise _Obstacle(
+            f"An earlier upgrade left the folder usr/plugins/{paths.SET_ASIDE.name}. Move or delete it first."
+        )
+    if chat.is_any_running():
+        raise _Obstacle("A chat is still working. Upgrade when it has finished.")
+
+
+def _unpack(archive: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with zipfile.ZipFile(archive) as opened:
+                opened.extractall(folder)
+            [manifest] = Path(folder).rglob("plugin.yaml")
+            is_ours = yaml.safe_load(manifest.read_bytes())["name"] == paths.NAME
+        except (zipfile.BadZipFile, zlib.error, yaml.YAMLError, RuntimeError, ValueError, LookupError, TypeError):
+            is_ours = False
+        if not is_ours:
+            raise _Obstacle("That file is not a ZIP of Misformat Guard.")
+        shutil.copytree(manifest.parent, paths.STAGED)
+
+
+def _check_loads() -> None:
+    """Loads the new code in a process of its own, where a failure cannot harm the running one."""
+    command = [sys.executable, "-B", "-P", str(paths.ROOT / "helpers/admin/load_trial.py"), str(paths.STAGED)]
+    try:
+        done = subprocess.run(
+            command, cwd=paths.ROOT.parents[2], capture_output=True, timeout=_LOAD_SECONDS, check=False
+        )
+    except subprocess.TimeoutExpired:
+        raise _Obstacle("The code in that ZIP took too long to load.") from None
+    if done.returncode:
+        cause = done.stdout.decode(errors="replace").strip().rpartition("\n")[2]
+        raise _Obstacle(f"The code in that ZIP cannot be loaded: {cause}.")
+
+
+def _swap() -> None:
+    shutil.rmtree(paths.PREVIOUS, ignore_errors=True)
+    paths.ROOT.rename(paths.PREVIOUS)
+    try:
+        paths.STAGED.rename(paths.ROOT)
+    except OSError:
+        paths.PREVIOUS.rename(paths.ROOT)
+        raise

@@ -1,0 +1,43 @@
+"""Agent Zero's prompts tell the model to write `§§include(path)` in place of a file's text."""
+
+import re
+from typing import Any
+
+from ...verdict import Call, Cause, Detail, Fault, Refusal
+from .. import stock, suspects
+from .workspace import Workspace
+
+_INCLUDE = re.compile(r"(?<!`)§§include\([^)]+\)")
+
+
+def expanded(call: Call, workspace: Workspace) -> dict[str, Any]:
+    """Returns the call's arguments with the files in the place of their includes.
+
+    The host shows the file in an answer by itself. `old_text` must match the file as it stands.
+    """
+
+    def expand(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {name: expand(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [expand(item) for item in value]
+        if not isinstance(value, str) or key == "old_text" or "§§include" not in value:
+            return value
+        return _INCLUDE.sub(lambda found: _text_of(found[0], workspace), value)
+
+    return call.args if call.name in (stock.RESPONSE, *stock.OWN_TOOLS) else dict(expand(call.args))
+
+
+def find_missing(call: Call, workspace: Workspace) -> list[Refusal]:
+    """Finds each include of a file that cannot be read, which would be passed on as it stands."""
+    return [
+        Refusal(Cause.SUSPECT, call=call, detail=Detail(Fault.MISSING_INCLUDE, {"argument": key}, path=action.path))
+        for action, key, text in suspects.texts_in(call)
+        if "§§include" in text and key != "old_text" and action.tool not in stock.OWN_TOOLS
+        if any(workspace.with_includes(each) == each for each in _INCLUDE.findall(text))
+    ]
+
+
+def _text_of(include: str, workspace: Workspace) -> str:
+    text = workspace.with_includes(include)
+    return include if text is None else text
