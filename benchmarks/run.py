@@ -9,6 +9,7 @@ import judging
 import live
 import prose
 import runs
+import terminal
 import turns
 
 PARTS = {
@@ -22,6 +23,7 @@ PARTS = {
     "speed": judging.speed,
     "growth": judging.growth,
     "audit": audit.memory,
+    "terminal": terminal.everyday_jobs,
     "turns": turns.whole_turns,
     "stress": turns.stress,
     "live": live.compare,

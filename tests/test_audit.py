@@ -361,7 +361,7 @@ MANUAL = (paths.ROOT / "docs/audit.md").read_text()
 
 
 def test_the_example_in_the_manual(tmp_path, capsys):
-    tasks = [model(FENCED), warning(), model(LS), result()], [model(LS), result(BUSY)], [model(LS), result()]
+    tasks = [model(FENCED), warning(), model(LS), result()], [model(shell("make")), result(BUSY)], [model(LS), result()]
     save(tmp_path, chat(*(each for steps in tasks for each in (user(), *steps, model(DONE)))))
     [command] = re.findall(r"^misformat-guard ([^#\n]+)", MANUAL, re.M)
     assert main([word.replace("/a0/usr/chats", str(tmp_path)) for word in command.split()]) == 0

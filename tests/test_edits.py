@@ -262,3 +262,8 @@ def test_a_parser_takes_the_place_of_a_guess_and_an_old_remark_is_no_damage(tmp_
     assert fault_of(write(file, f"{old}b = 2\n"), seen=old) is None
     assert fault_of(write(tmp_path / "c.json", '{"pin": §§secret(PIN)}')) is None
     assert fault_of(write(tmp_path / "d.py", "import §§secret(USER)")) is None
+
+
+@pytest.mark.parametrize("text", ["[" * 20_000, "- " * 20_000 + "[", "{a: " * 20_000])
+def test_yaml_that_is_nested_too_deeply_is_not_parsed(text):
+    assert Files().syntax_error("a.yaml", text) is None

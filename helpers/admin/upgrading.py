@@ -40,8 +40,13 @@ def upgrade(archive: Path, reload_and_install: Callable[[], object]) -> dict[str
         return {"ok": False, "error": f"Nothing was changed. {why}"}
     finally:
         shutil.rmtree(paths.STAGED, ignore_errors=True)
+    try:
+        reload_and_install()
+    except Exception as error:  # The other release's code may raise anything.
+        _swap_back()
+        reload_and_install()
+        return {"ok": False, "error": f"Nothing was changed. Its install failed with {type(error).__name__}."}
     user_files.delete_data(paths.PREVIOUS)
-    reload_and_install()
     return {"ok": True, "version": plugin.version()}
 
 
@@ -92,3 +97,9 @@ def _swap() -> None:
     except OSError:
         paths.PREVIOUS.rename(paths.ROOT)
         raise
+
+
+def _swap_back() -> None:
+    paths.ROOT.rename(paths.STAGED)
+    paths.PREVIOUS.rename(paths.ROOT)
+    shutil.rmtree(paths.STAGED, ignore_errors=True)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from replies import LOOPING_FILE, answer, call, raw_shell, write
 
 
-def test_a_chip_marks_a_repair_and_half_an_answer_leaves_the_page(tab):
+def test_a_chip_marks_a_repair_and_half_an_answer_is_marked(tab):
     half = Reply(answer("The menu has nine dishes, and you can delete all of")[:-3] + " " * 30, pace=0.25)
     repaired = raw_shell('grep -c "soup" menu.txt').replace("Next step", "Counting the soups")
     tab.route("config", {"continue_cut_off": 0})
@@ -18,7 +18,7 @@ def test_a_chip_marks_a_repair_and_half_an_answer_leaves_the_page(tab):
     tab.wait()
     for _ in ("live", "after a reload"):
         expect(bubbles.last).to_contain_text("three soups")
-        expect(bubbles.filter(has_text="nine dishes")).to_have_count(0)
+        expect(bubbles.filter(has_text="nine dishes")).to_contain_text(["The answer broke off here"])
         expect(tab.page.locator(".mg-chip")).to_have_text("repaired: unescaped quotes")
         expect(tab.page.locator(".step-title", has_text="Reply not run: it was cut off")).to_have_count(1)
         tab.screenshots("chat")
@@ -99,3 +99,16 @@ def test_an_interrupted_continuation_says_that_nothing_ran(tab, how):
         tab.screenshots(f"interrupted-{how}")
         tab.page.reload()
     assert script.tools == []
+
+
+def test_what_was_not_done_is_in_view_under_a_long_answer(tab):
+    long = "\n\n".join(f"Dish {n} is a soup with {n * 7} peas." for n in range(70))
+    miss = call("text_editor", action="patch", path="/w/menu.txt", old_text="a", new_text="b")
+    tab.run([miss, answer(long)], result="error patching /w/menu.txt: old_text not found")
+    for _ in ("live", "after a reload"):
+        line = tab.page.locator(".message-agent-response", has_text="Not done: the patch")
+        expect(line.get_by_text("Not done: the patch")).to_be_in_viewport()
+        expect(line).not_to_contain_text("Dish")
+        expect(tab.page.locator(".process-group-header .step-badge:not(.END)")).to_have_count(0)
+        tab.screenshots("not-done")
+        tab.page.reload()

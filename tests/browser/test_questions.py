@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import os
 import re
 
 import pytest
 from harness.host import until
+from harness.provider import Reply
 from harness.tab import Tab
 from harness.webui import WebUi
 from playwright.sync_api import expect
@@ -269,3 +271,15 @@ def test_four_denied_writes_are_not_called_one_failing_call(tab):
     expect(tab.page.locator(".message-agent-response").last).to_contain_text("END")
     expect(step(tab, "Not run: you denied it")).to_have_count(4)
     assert script.tools == [] and "same call" not in json.dumps(script.requests[-1]["messages"][1:])
+
+
+def test_messages_that_are_typed_during_a_question_keep_their_order_and_leave_the_queue(tab):
+    for _ in range(int(os.environ.get("TRIES", 3))):
+        script = tab.begin([Reply(WRITE, delay=1.5)])
+        tab.type("First note")
+        expect(tab.page.locator(".mg-question")).to_have_count(1)
+        tab.type("Second note")
+        until(lambda script=script: "Second note" in told(script))
+        tab.wait()
+        assert told(script).index("First note") < told(script).index("Second note")
+        tab.page.wait_for_function("() => !Alpine.store('messageQueue').pendingItems.length", timeout=10_000)

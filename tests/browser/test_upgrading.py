@@ -20,6 +20,8 @@ UPLOAD = """async (bytes) => {
   return (await fetchApi("/plugins/_plugin_installer/plugin_install", { method: "POST", body })).json();
 }"""
 
+FAILING_INSTALL = (REPO / "hooks.py").read_text().replace("lifecycle.install()", "raise KeyError")
+
 
 def install(tab, archive):
     assert tab.page.evaluate(UPLOAD, base64.b64encode(Path(archive).read_bytes()).decode())["success"]
@@ -62,13 +64,15 @@ def test_two_upgrades_keep_the_settings_and_counts_and_a_bad_zip_changes_nothing
         for archive, said in (
             (REPO / "LICENSE", "not a ZIP of Misformat Guard"),
             (releases.zip_of_checkout(tmp_path, {"plugin.yaml": "name: another"}), "not a ZIP of Misformat Guard"),
-            (releases.zip_of_checkout(tmp_path, {"hooks.py": "def install(:"}), "failed with SyntaxError"),
-            (old, "older than 1.2.0"),
+            (releases.zip_of_checkout(tmp_path, {"hooks.py": "def install(:"}), "hooks.py fails with SyntaxError"),
+            (releases.zip_of_checkout(tmp_path, {"helpers/review.py": "import absent"}), "cannot be loaded"),
+            (releases.zip_of_checkout(tmp_path, {"hooks.py": FAILING_INSTALL}), "failed with KeyError"),
         ):
             with tab.page.expect_response("**/misformat_guard/install", timeout=120_000) as answered:
                 upgrade(tab, archive)
-            assert said in answered.value.json()["error"] and state(tab) == (version, 1, 1)
-        expect(tab.page.get_by_text("older than 1.2.0").first).to_be_attached()
+            assert said in answered.value.json()["error"]
+            assert state(tab) == (version, 1, 1)
+        expect(tab.page.get_by_text("failed with KeyError").first).to_be_attached()
 
         with tab.page.expect_event("load", timeout=60_000):
             upgrade(tab, releases.zip_of_checkout(tmp_path, {"plugin.yaml": manifest.replace(version, "9.0.0")}))

@@ -1,7 +1,7 @@
 import json
 
 from harness.host import SECRET
-from replies import LOOPING_FILE, LS, REFUSED, call, raw_shell, shell
+from replies import LOOPING_FILE, LS, REFUSED, call, raw_shell, shell, write
 
 
 def diagnose(action, **args):
@@ -92,3 +92,16 @@ def test_health_says_which_reaches_past_the_hooks_took_hold(own_host):
         host.reload()
         host.run([REFUSED])
         assert reaches(host)["breaker_count"] is False
+
+
+def test_the_model_can_reset_the_counts_and_nothing_else(plain_host):
+    plain_host.configure(degeneracy={"mode": "refuse"})
+    plain_host.run([LS + "}", write(LOOPING_FILE)])
+    before, incidents = plain_host.call(".admin.statistics:stats"), set(plain_host.plugin.glob("stats/incidents/*"))
+    plain_host.run([diagnose("reset_stats")])
+    after = plain_host.call(".admin.statistics:stats")
+    assert after["counters"]["repairs_total"] == 0 < before["counters"]["repairs_total"]
+    assert after["events"] == before["events"]
+    assert set(plain_host.plugin.glob("stats/incidents/*")) == incidents != set()
+    assert sum(after["outcomes"].values()) == sum(hour["count"] for hour in after["hours"]) == 1
+    assert sum(model["replies"] for model in after["models"]) == 1

@@ -131,3 +131,21 @@ def test_hiding_our_tools_does_not_bring_back_the_prompt_for_json_calls(native, 
     native[1].configure(**settings)
     bare, guarded = (host.run([]).script.requests[0] for host in native)
     assert guarded == bare and "in JSON" not in json.dumps(bare)
+
+
+def test_a_call_that_the_content_filter_objects_to_runs_on_neither(chat):
+    bare, guarded = (host.run([Reply(LS, finish="content_filter")]) for host in chat)
+    assert bare.tools == guarded.tools == []
+    assert "ContentPolicyViolationError" in guarded.error
+
+
+def test_an_error_that_may_be_the_limit_or_the_filter_is_named_as_either(native):
+    run = native[1].run(lambda number, body: Reply(LS[:-9], finish="content_filter"))
+    assert "content filter" in run.final
+
+
+def test_each_function_call_gets_its_own_result_when_one_is_refused(native):
+    calls = [LS_CALL, ("code_execution_tool", {"runtime": "terminal"}), PWD_CALL]
+    run = native[1].run([Reply(calls=calls)])
+    assert run.tools == [LS_CALL, PWD_CALL]
+    assert run.told("call_id") == ["call_0", "call_1", "call_2"]

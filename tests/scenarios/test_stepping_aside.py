@@ -113,3 +113,15 @@ def test_the_hosts_internals_are_used_in_one_file():
     )
     users = {file.name for file in (REPO / "helpers").rglob("*.py") if private.search(file.read_text("utf-8"))}
     assert users == {"internals.py"}
+
+
+def test_broken_defaults_are_announced_once_and_a_corrected_file_works_at_once(own_host):
+    host = own_host()
+    sound = (file := host.plugin / "default_config.yaml").read_text()
+    file.write_text(f"{sound}\nenabled: [")
+    host.call("helpers.modules:purge_namespace", "usr.plugins")
+    assert [host.run([LS]).tools for _ in range(2)] == [[LS_CALL]] * 2
+    [said] = host.call("test_callers:notifications")
+    assert "default_config.yaml is not valid YAML at line" in said
+    file.write_text(sound)
+    assert host.run([f"```json\n{LS}\n```"]).tools == [LS_CALL]

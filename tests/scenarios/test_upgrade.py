@@ -4,7 +4,9 @@ import json
 import subprocess
 import sys
 
+import pytest
 from harness import releases, scratch
+from harness.provider import Reply
 from replies import LOOPING_FILE, LS, LS_CALL, REFUSED, write
 
 INSTALL = "plugins._plugin_installer.helpers.install:install_from_zip"
@@ -71,3 +73,33 @@ def test_files_that_cannot_be_copied_stay_where_they_are(own_host, tmp_path):
     host.call(INSTALL, releases.zip_of_checkout(tmp_path, {"stats": "A file is in the folder's way."}))
     assert incident.exists() and host.run([LS + "}"]).tools == [LS_CALL]
     assert host.call(".admin.statistics:stats")["set_aside"] == ".misformat_guard.old"
+
+
+UPGRADE = """
+import os
+from pathlib import Path
+
+from usr.plugins.misformat_guard.helpers.admin import upgrading
+
+def run(archive, dies=False):
+    if dies:
+        upgrading.user_files.copy = lambda *folders: os._exit(1)
+    return upgrading.upgrade(Path(archive), lambda: None)
+"""
+
+
+def test_an_upgrade_waits_for_running_chats_and_survives_being_killed(own_host, tmp_path):
+    host, archive = own_host(), releases.zip_of_checkout(tmp_path)
+    host.write("upgrade.py", UPGRADE)
+    host.configure(indent=1)
+    chat = host.begin([Reply(LS + "}", delay=2)])
+    assert "A chat is still working" in host.call("upgrade:run", archive)["error"]
+    host.finish(chat)
+    with pytest.raises(AssertionError):
+        host.call("upgrade:run", archive, True)
+    host.kill()
+    host.start()
+    assert host.run([LS + "}"]).replies[0] == json.dumps(json.loads(LS), indent=1)
+    assert host.call(".admin.statistics:stats")["outcomes"]["repaired"] == 2
+    assert host.call("upgrade:run", archive)["ok"]
+    assert json.loads((host.plugin / "config.json").read_text()) == {"indent": 1}

@@ -2,6 +2,7 @@ import json
 import os
 from types import SimpleNamespace
 
+import litellm
 import models
 from helpers.llm_result import LLMResult, ResponseFunctionCall, ResponseItem
 
@@ -20,6 +21,8 @@ class LiteLLMChatWrapper(models.LiteLLMChatWrapper):
         if transport.policy.using_responses:
             return await self.responses_turn(messages, result, on_reply)
         async for choice in self.choices(messages):
+            if choice["finish_reason"] == "content_filter":
+                raise litellm.ContentPolicyViolationError("Model provider refused the response")
             stop = await self.take(choice, result, on_reply, on_reasoning)
             accepted, result.truncated = accepted or stop, choice["finish_reason"] == "length"
         result.response = accepted or result.response

@@ -95,7 +95,7 @@ _MAY_END_AN_ITEM = any_of("""
 _COMMON = words(r"""
     the an? is are was were be been has have do did will can of to in on at by for from with up out about and or but
     as if so I we me my you your he she they it that this what how there here now next not no yes all one two three
-    only very good file let done please thanks sorry than then more some any them when which would could should just
+    only very good let done please thanks sorry than then more some any them when which would could should just
     each its own first last four five six seven eight nine ten \w+ing""")
 STEP = anywhere(f"{_WRITER} {_WAIT}")
 """Matches the writer speaking of a step in the present or future ("I'll check"), or a plea to wait."""

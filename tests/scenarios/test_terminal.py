@@ -1,0 +1,206 @@
+"""The host's real terminal, with short time-outs. Every command is harmless and stays in a temporary folder."""
+
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+import yaml
+from harness.host import until
+from obedient_model import Model, last_result, ready_call
+from replies import call, shell
+from terminal_jobs import jobs
+
+QUIET = 1
+JOBS = jobs(QUIET)
+POLL = call("code_execution_tool", runtime="output")
+
+
+def shorten_waits(host, **more):
+    own = yaml.safe_load((host.root / "plugins/_code_execution/default_config.yaml").read_text())
+    first = {f"code_exec_{name}_timeout": QUIET for name in ("first_output", "between_output", "dialog")}
+    later = {f"output_{name}_timeout": 4 * QUIET for name in ("first_output", "between_output")}
+    host.write("usr/plugins/_code_execution/config.json", json.dumps(own | first | later | more))
+    return host
+
+
+@pytest.fixture
+def terminal(working_host):
+    return shorten_waits(working_host)
+
+
+@pytest.fixture
+def play(terminal, tmp_path):
+    """Plays commands or replies in a new chat, after a `cd`. A function makes its reply from the last result."""
+    chats = []
+
+    def run(*steps, host=terminal):
+        def reply(number, body):
+            step = [f"cd {tmp_path}", *steps, call("response", text="END")][min(number, len(steps) + 1)]
+            step = step(last_result(body)) if callable(step) else step
+            return step if step.startswith('{"') else shell(step, f"Step {number}.")
+
+        played = host.run(reply)
+        played.results = played.told("tool_result")[1:]
+        chats.append((host, played.chat))
+        return played
+
+    yield run
+    for host, chat in chats:
+        host.do("remove", chat=chat)
+
+
+def as_offered(result):
+    return json.dumps(ready_call(result)).replace("<your answer>", "rye")
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_model_that_follows_the_advice_gets_the_job_done(terminal, tmp_path, name):
+    job = JOBS[name]
+    run = terminal.run(Model(job.in_folder(tmp_path)))
+    terminal.do("remove", chat=run.chat)
+    assert job.found_in(tmp_path) == job.files
+    assert run.whole_final == "Done."
+
+
+def test_a_job_that_has_ended_swallows_nothing_whatever_the_prompt(working_pair, play, tmp_path):
+    play("PS1='> '", "touch bare", host=shorten_waits(working_pair[0]))
+    play("PS1='> '", "touch guarded")
+    assert [file.name for file in tmp_path.iterdir()] == ["guarded"]
+
+
+def test_only_a_failure_adds_a_line(working_pair, play):
+    steps = ["echo fine", "echo broken; (exit 3)"]
+    bare, guarded = play(*steps, host=working_pair[0]).results, play(*steps).results
+    assert guarded[0] == bare[0]
+    assert guarded[1] == f"{bare[1]}\n\n[Exit status 3]"
+
+
+def test_the_loop_rules_go_by_the_status_and_not_by_the_words(play):
+    assert "failed 4 times" in play(*["echo fine; false"] * 5).final
+    assert play(*["echo Error: none"] * 4).final == "END"
+
+
+@pytest.mark.parametrize("code", ["touch a; echo 'x", 'touch a\necho "x', "touch a; cat <<E\nx", "touch a; echo $(ls"])
+def test_a_command_that_would_jam_the_shell_is_not_sent(play, tmp_path, code):
+    run = play(code, "touch b")
+    assert "Bash says: " in run.results[0]
+    assert [file.name for file in tmp_path.iterdir()] == ["b"]
+
+
+def here_document(lines):
+    return "cat > a <<'E'\n" + "".join(f"row {n}\n" for n in range(lines)) + "E"
+
+
+def test_a_long_here_document_arrives_whole(play, tmp_path):
+    play(here_document(2000), POLL)
+    assert (tmp_path / "a").read_text().count("\n") == 2000
+
+
+def test_a_command_that_would_block_the_host_goes_to_the_editor(play, tmp_path):
+    write = call("text_editor", action="write", path=str(tmp_path / "a"), content="rows\n")
+    run = play(here_document(12_000), write)
+    assert "12,002 lines" in run.results[0]
+    assert "text_editor" in run.results[0]
+    assert (tmp_path / "a").read_text() == "rows\n"
+
+
+def test_a_question_is_shown_with_a_call_that_answers_it(play, tmp_path):
+    run = play("read -p 'Grain> ' a; echo $a > a", "touch b", as_offered)
+    assert "`Grain>`" in run.results[1]
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "rye\n"}
+    assert "`touch b` did not run (the terminal was waiting for an answer)" in run.not_done
+
+
+def test_a_yes_that_was_meant_for_a_question_never_runs(play):
+    run = play("read -p 'Sure? ' a", "yes", as_offered)
+    assert "y\ny" not in "".join(run.results)
+    assert run.not_done == ""
+
+
+def test_nothing_waits_for_a_job_that_has_ended(play):
+    assert "no job is running" in play("echo hi", POLL).results[-1]
+
+
+def test_a_command_runs_after_a_job_that_ends_soon(play, tmp_path):
+    run = play("echo start; sleep 3; echo finished; echo 1 > a", "cp a b; echo copied")
+    assert run.results[1].index("finished") < run.results[1].index("copied")
+    assert (tmp_path / "b").read_text() == "1\n"
+
+
+def test_after_a_job_that_failed_only_a_command_that_reads_runs_at_once(play, tmp_path):
+    failing = "echo start; sleep 3; echo no compiler; false"
+    held = play(failing, "touch a")
+    assert "no compiler" in held.results[1]
+    assert "exit status 1" in held.results[1]
+    assert not (tmp_path / "a").exists()
+    assert "looked" in play(failing, "echo looked").results[1]
+    assert play(failing, "touch a", "touch a").not_done == ""
+    assert (tmp_path / "a").exists()
+
+
+def test_the_running_command_sent_again_is_a_poll(play, tmp_path):
+    build = "echo start; sleep 3; echo 1 >> a"
+    run = play(build, build, POLL)
+    assert (tmp_path / "a").read_text() == "1\n"
+    assert run.not_done == ""
+
+
+def test_a_server_is_left_running_and_the_free_session_starts_in_its_folder(play, tmp_path):
+    (tmp_path / "app/cache").mkdir(parents=True)
+    (tmp_path / "cache").mkdir()
+    run = play("cd app; echo up; sh -c 'echo $$ > pid; exec sleep 20'", "rmdir cache", as_offered)
+    assert "would kill `cd app; echo up;" in run.results[1]
+    assert [(tmp_path / name).exists() for name in ("cache", "app/cache")] == [True, False]
+    assert Path("/proc", (tmp_path / "app/pid").read_text().strip()).exists()
+    assert run.not_done == ""
+
+
+def test_a_live_job_that_is_silent_is_no_loop(play, tmp_path):
+    run = play("sleep 14; touch a", *[f"ls {n}" for n in range(8)], POLL)
+    assert run.final == "END"
+    assert run.told("system_warning") == []
+
+
+def test_a_nested_shell_works_as_on_the_bare_host(play, terminal, tmp_path):
+    run = play("bash", "echo in > a", "false")
+    assert (tmp_path / "a").read_text() == "in\n"
+    assert "Exit status" not in "".join(run.results)
+    assert "nested shell" in terminal.call(".store.health:snapshot")["terminal"]["why"]
+
+
+def test_a_repl_takes_keys(play, tmp_path):
+    play("python3 -q", call("input", keyboard="open('a', 'w').write('x')"), call("input", keyboard="exit()"), "cp a b")
+    assert (tmp_path / "b").read_text() == "x"
+
+
+def test_a_shell_that_has_exited_is_replaced(play, tmp_path):
+    assert "[Exit status 4]" in play("exit", "(exit 4)").results[1]
+
+
+@pytest.mark.parametrize("setting", [{"watch_only": True}, {"track_terminal": False}])
+def test_nothing_is_sent_to_a_shell_when_it_is_off(play, terminal, tmp_path, setting):
+    terminal.configure(**setting)
+    run = play('echo "${PROMPT_COMMAND[*]}" > a; false')
+    assert "187" not in (tmp_path / "a").read_text()
+    assert "Exit status" not in run.results[0]
+
+
+def test_a_subordinate_and_a_worker_get_the_status_too(terminal):
+    failing = shell("(exit 5)")
+    terminal.run([call("call_subordinate", message="go", reset=True), failing])
+    assert "[Exit status 5]" in last_result(terminal.provider.script.requests[2])
+    assert (
+        "[Exit status 5]" in terminal.run([call("parallel", tool_calls=[json.loads(failing)])]).told("tool_result")[0]
+    )
+
+
+def test_no_file_of_ours_is_left(play):
+    play("echo hi")
+    until(lambda: not list(Path(tempfile.gettempdir()).glob("misformat-guard-*")))
+    assert play("stat -L -c %a /proc/$$/fd/187").results[0].startswith("600")
+
+
+def test_a_secret_in_a_job_is_never_repeated(play):
+    run = play("echo start; sleep 8 # §§secret(TOKEN)", "touch a")
+    assert "hunter" not in json.dumps([run.script.requests, run.log])

@@ -1,0 +1,67 @@
+"""Everyday terminal jobs. Each is harmless, stays in its own folder, and is judged by the files that it leaves."""
+
+from dataclasses import dataclass
+
+from obedient_model import Step
+
+
+@dataclass
+class Job:
+    steps: list
+    files: dict
+    """The text that each file must hold in the end, or None if it must not be there."""
+    meets_fault: bool = True
+
+    def in_folder(self, folder):
+        folder.mkdir(exist_ok=True)
+        return [Step(f"cd {folder}"), *(Step(each) if isinstance(each, str) else each for each in self.steps)]
+
+    def found_in(self, folder):
+        return {name: (folder / name).read_text() if (folder / name).exists() else None for name in self.files}
+
+
+def jobs(quiet):
+    """`quiet` is the time-out after which the host gives up on a job that has printed something, in seconds."""
+    slow = f"echo building; sleep {quiet + 2}"
+    server = f"echo listening; sleep {12 * quiet}"
+    return {
+        "echo": Job(["echo hi > a"], {"a": "hi\n"}, False),
+        "a build that passes": Job(["echo cc; sleep 1; echo ok > out", "cp out dist"], {"dist": "ok\n"}, False),
+        "a build that fails aloud": Job(
+            [Step("cat config > out || echo error", remedy="echo on > config")], {"out": "on\n"}, False
+        ),
+        "long output": Job(["seq 60000", "echo ok > a"], {"a": "ok\n"}, False),
+        "a here-document": Job(["cat > a <<'E'\none\n\"two\" $x\nE"], {"a": 'one\n"two" $x\n'}, False),
+        "an alias and an option": Job(
+            ["shopt -s extglob; alias each='for f in'; touch x y", "each !(x); do\necho $f > a\ndone"],
+            {"a": "y\n"},
+            False,
+        ),
+        "a job in the background": Job(["sleep 2 &", "echo ok > a"], {"a": "ok\n"}, False),
+        "a build that fails silently": Job(
+            [Step("test -f config && echo ok > out", remedy="touch config")], {"out": "ok\n"}
+        ),
+        "a quiet build": Job([f"{slow}; echo ok >> out", "cp out dist"], {"dist": "ok\n"}),
+        "a quiet build, not waited for": Job(
+            [Step(f"{slow}; echo ok >> out", hasty=True), "cp out dist"], {"dist": "ok\n"}
+        ),
+        "a server": Job(
+            ["mkdir app; cd app; mkdir cache", Step(server, stays=True), "rmdir cache && echo ok > a"],
+            {"app/a": "ok\n", "app/cache": None},
+        ),
+        "an installer that asks": Job(
+            [Step("read -p 'Continue? [Y/n] ' a; echo $a > a", {"Continue?": "y"})], {"a": "y\n"}
+        ),
+        "a question with no mark": Job([Step("read -p 'Name> ' a; echo $a > a", {"Name>": "rye"})], {"a": "rye\n"}),
+        "a question, not noticed": Job(
+            [Step("read -p 'Sure? ' a; echo $a > a", {"Sure?": "y"}, hasty=True), "cp a b"], {"b": "y\n"}
+        ),
+        "a changed prompt": Job(["PS1='> '", "echo one >> a", "echo two >> a"], {"a": "one\ntwo\n"}),
+        "output after the prompt": Job(
+            ["(sleep 0.1; seq 9) & sleep 0.05", "sleep 1", "echo ok >> a"], {"a": "ok\n"}, False
+        ),
+        "an open quote": Job([Step("echo 'ok > a", corrected="echo 'ok' > a")], {"a": "ok\n"}),
+        "an open here-document": Job([Step("cat > a <<E\nok\n  E", corrected="cat > a <<E\nok\nE")], {"a": "ok\n"}),
+        "a tab": Job(["cat > Makefile <<'E'\nall:\n\techo ok\nE"], {"Makefile": "all:\n\techo ok\n"}),
+        "an exclamation mark": Job(['echo "done!now" > a'], {"a": "done!now\n"}),
+    }
