@@ -64,4 +64,38 @@ def jobs(quiet):
         "an open here-document": Job([Step("cat > a <<E\nok\n  E", corrected="cat > a <<E\nok\nE")], {"a": "ok\n"}),
         "a tab": Job(["cat > Makefile <<'E'\nall:\n\techo ok\nE"], {"Makefile": "all:\n\techo ok\n"}),
         "an exclamation mark": Job(['echo "done!now" > a'], {"a": "done!now\n"}),
+        # The jobs from here on were written after the code, and nothing was fitted to them.
+        "a virtual environment": Job(
+            ["python3 -m venv --without-pip --prompt shop env", ". env/bin/activate", "python -c 'print(1)' > a"],
+            {"a": "1\n"},
+            False,
+        ),
+        "a prompt of two lines": Job(["PS1='[\\W]\\n% '", "echo 1 >> a", "echo 2 >> a"], {"a": "1\n2\n"}),
+        "an installer with two questions": Job(
+            [
+                Step(
+                    "python3 -c \"open('a', 'w').write(input('Folder [/opt] ') + input('Port [80] '))\"",
+                    {"Folder [": "/srv", "Port [": "81"},
+                )
+            ],
+            {"a": "/srv81"},
+        ),
+        "a password": Job(
+            [Step('python3 -c "import getpass; print(len(getpass.getpass()))" > a', {"Password:": "rye"})],
+            {"a": "3\n"},
+        ),
+        "a copy that asks": Job(["echo new > a; echo old > b", Step("cp -i a b", {"overwrite": "y"})], {"b": "new\n"}),
+        "a slow build that fails": Job(
+            [Step(f"{slow}; ls config && echo ok > out || (echo failed; false)", remedy="touch config")],
+            {"out": "ok\n"},
+        ),
+        "a log that is followed": Job(
+            ["mkdir run; cd run; echo up > log", Step(f"timeout {12 * quiet} tail -f log", stays=True), "cp log copy"],
+            {"run/copy": "up\n"},
+        ),
+        "an open bracket": Job([Step("echo $(expr 1 + 1 > a", corrected="echo $(expr 1 + 1) > a")], {"a": "2\n"}),
+        "a script with strict mode": Job(["set -eu; echo 1 >> a", "echo 2 >> a"], {"a": "1\n2\n"}, False),
+        "a line that ends in a colon": Job(
+            [f"echo Downloading:; sleep {quiet // 2 + 2}; echo ok >> a", "cp a b"], {"b": "ok\n"}
+        ),
     }

@@ -6,7 +6,7 @@ import subprocess
 from .shell_reports import Report
 
 MAX_LINES = 10_000
-"""Agent Zero blocks for good while it types a longer command, because nothing reads the shell's prompts meanwhile."""
+"""Agent Zero alone blocks for good on a longer command, and bash would take many seconds to read it as keys."""
 _SECONDS = 5
 _PRELUDE = 'shopt -s expand_aliases; eval "$1"; set -n\n'
 _UNFINISHED = re.compile(r"unexpected EOF|unexpected end of file|delimited by end-of-file")

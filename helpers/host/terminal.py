@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any
 
 from .. import paths
@@ -12,7 +12,7 @@ from .shell_reports import Job, ShellReports
 
 _KEY = f"_{paths.NAME}_shell"
 _START_SECONDS, _PROMPT_SECONDS, _POLL_SECONDS = 10.0, 0.5, 0.02
-_PIECE = 500
+_SHORT = 500
 _QUIET_READS, _READS_AFTER_END = 2, 3
 
 
@@ -184,15 +184,14 @@ class Terminal:
         finally:
             del shell.send_command, shell.read_output
 
-    def _sender(self, send: Callable[[str], Awaitable[None]], code: str) -> Callable[[str], Awaitable[None]]:
+    def _sender(self, send: Callable[[str], Coroutine[Any, Any, None]], code: str) -> Callable[[str], Awaitable[None]]:
         async def send_command(command: str) -> None:
             if self.reports.is_idle():
                 self.reports.begin(code)
-            # The host's one write blocks the loop that reads the shell's prompts, and a thousand of them can fill it.
-            while len(command) > _PIECE:
-                await self._shell.session.send(command[:_PIECE])
-                command = command[_PIECE:]
-            await send(command)
+            if len(command) <= _SHORT:
+                return await send(command)
+            # The host's write blocks the loop that reads the shell's prompts, and a thousand of those stop the shell.
+            return await asyncio.to_thread(asyncio.run, send(command))
 
         return send_command
 

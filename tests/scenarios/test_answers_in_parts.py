@@ -6,8 +6,9 @@ import pytest
 from harness.provider import Reply
 from replies import answer
 
-START = "The cache was stale, so I cleared it. You can safely delete the old"
-MIDDLE = "files of last year, which nobody has opened since, and all of the"
+FILLER = "".join(f"Bed {n} holds {n * 7} plants. " for n in range(200))
+START = f"{FILLER}The cache was stale, so I cleared it. You can safely delete the old"
+MIDDLE = f"{FILLER.upper()}files of last year, which nobody has opened since, and all of the"
 REST = "logs, but not the new ones. They are still open in the server, which would lose all that it writes after that."
 MARK = "*[The answer broke off here."
 
@@ -53,7 +54,11 @@ def test_an_answer_that_was_cut_twice_has_three_parts(hosts, middle):
 
 
 def test_an_answer_that_is_always_cut_is_marked_as_incomplete(hosts):
-    run = hosts[1].run(lambda number, body: cut(f"Part {number} of it says that {'abcdefghijkl'[number] * 9} is"))
+    run = hosts[1].run(
+        lambda number, body: cut(
+            f"{FILLER[number * 9 :]} Part {number} of it says that {'abcdefghijkl'[number] * 9} is"
+        )
+    )
     assert "incomplete" in run.final
     assert [number for number in range(run.asked) if f"Part {number} of it" not in run.final] == []
 

@@ -16,7 +16,7 @@ def told(run, number=1):
 def test_one_question_names_every_fault(working_host, tmp_path):
     (file := tmp_path / "a.txt").write_text(SIXTY)
     run = working_host.run([editor(file, "write", content="1 rye\n2 oat\n3 spelt\n")])
-    assert "line numbers" in told(run)
+    assert "begin with numbers" in told(run)
     assert "would delete 60 of them" in told(run)
     assert file.read_text() == SIXTY
 

@@ -141,6 +141,7 @@ def test_a_call_that_the_content_filter_objects_to_runs_on_neither(chat):
 
 def test_an_error_that_may_be_the_limit_or_the_filter_is_named_as_either(native):
     run = native[1].run(lambda number, body: Reply(LS[:-9], finish="content_filter"))
+    native[1].call("helpers.notification:SENT.clear")
     assert "content filter" in run.final
 
 

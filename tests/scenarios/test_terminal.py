@@ -40,7 +40,7 @@ def play(terminal, tmp_path):
             step = step(last_result(body)) if callable(step) else step
             return step if step.startswith('{"') else shell(step, f"Step {number}.")
 
-        played = host.run(reply)
+        played = host.finish(host.begin(reply), seconds=40)
         played.results = played.told("tool_result")[1:]
         chats.append((host, played.chat))
         return played
