@@ -1,6 +1,7 @@
 """The check of an edit, on real changes from git histories: as they were made, and damaged as models damage them.
 
 REPOS  git directories, separated by colons. Each gives its latest changes to existing text files, at most PER_REPO.
+NEW_FILES  git directories too. Each gives all of its text files.
 """
 
 import collections
@@ -103,6 +104,27 @@ def real_edits():
                 harmful[harm, kind].append(bool(asked(path, {"action": "write", "content": text}, workspace)))
     for (harm, kind), found in sorted(harmful.items()):
         print(f"{harm}, {kind}: {sum(found)} of {len(found)} asked about ({sum(found) / len(found):.1%})")
+
+
+def new_files():
+    """Every text file of each repository, sent as a write to a path that does not exist."""
+    for repo in filter(None, os.environ.get("NEW_FILES", "").split(":")):
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(
+                ["git", "--git-dir", repo, "--work-tree", folder, "checkout", "HEAD", "--", "."],
+                check=False,
+                env={**os.environ, "GIT_INDEX_FILE": f"{folder}/.index"},
+                capture_output=True,
+            )
+            found = [path for path in sorted(Path(folder).rglob("*")) if path.is_file()]
+            texts = {path.relative_to(folder): path.read_bytes() for path in found if path.stat().st_size <= MAX_BYTES}
+        writes = {path: text.decode(errors="replace") for path, text in texts.items() if b"\0" not in text}
+        faults = {
+            path: asked(f"/w/{path}", {"action": "write", "content": text}, LocalFiles())
+            for path, text in writes.items()
+        }
+        print(f"{repo}: {sum(map(bool, faults.values()))} of {len(faults)} asked about")
+        print(*(f"  {path}: {fault}\n" for path, fault in faults.items() if fault), sep="", end="")
 
 
 def speed():

@@ -5,6 +5,7 @@ import sys
 import accuracy
 import audit
 import edits
+import hint
 import judging
 import live
 import prose
@@ -16,6 +17,7 @@ PARTS = {
     "accuracy": accuracy.repairs,
     "writes": accuracy.writes,
     "edits": edits.real_edits,
+    "new_files": edits.new_files,
     "edit_speed": edits.speed,
     "loops": accuracy.loops,
     "prose": prose.asked_about,
@@ -26,6 +28,7 @@ PARTS = {
     "terminal": terminal.everyday_jobs,
     "turns": turns.whole_turns,
     "stress": turns.stress,
+    "hint": hint.after_a_miss,
     "live": live.compare,
 }
 

@@ -17,7 +17,7 @@ class Job:
         return [Step(f"cd {folder}"), *(Step(each) if isinstance(each, str) else each for each in self.steps)]
 
     def found_in(self, folder):
-        return {name: (folder / name).read_text() if (folder / name).exists() else None for name in self.files}
+        return {name: (folder / name).read_text() if (folder / name).is_file() else None for name in self.files}
 
 
 def jobs(quiet):
@@ -46,7 +46,7 @@ def jobs(quiet):
             [Step(f"{slow}; echo ok >> out", hasty=True), "cp out dist"], {"dist": "ok\n"}
         ),
         "a server": Job(
-            ["mkdir app; cd app; mkdir cache", Step(server, stays=True), "rmdir cache && echo ok > a"],
+            ["mkdir app; cd app; touch cache", Step(server, stays=True), "rm cache && echo ok > a"],
             {"app/a": "ok\n", "app/cache": None},
         ),
         "an installer that asks": Job(

@@ -267,3 +267,32 @@ def test_a_parser_takes_the_place_of_a_guess_and_an_old_remark_is_no_damage(tmp_
 @pytest.mark.parametrize("text", ["[" * 20_000, "- " * 20_000 + "[", "{a: " * 20_000])
 def test_yaml_that_is_nested_too_deeply_is_not_parsed(text):
     assert Files().syntax_error("a.yaml", text) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_honest"),
+    [
+        ("App.js", "export default () => (\n  <p>Hello</p>\n);\n", True),
+        ("tsconfig.json", '{\n  // Strict.\n  "url": "http://a/*b", /* x */\n  "strict": true,\n}\n', True),
+        (".vscode/tasks.json", '{"tasks": [1,],}', True),
+        ("templates/pod.yaml", "{{- if .Values.on }}\nkind: Pod\n{{- end }}\n", True),
+        ("setup.py", "{% if docs %}\nimport sphinx\n{% endif %}\n", True),
+        ("a.json", '{"port": {{ port }}}', True),
+        ("package.json", '{\n  // The name.\n  "name": "shop"\n}\n', False),
+        ("tsconfig.json", '{\n  // Strict.\n  "strict": true\n', False),
+        ("a.py", 'def f(a):\nreturn 1\nprint(f"{{a}}")\n', False),
+        ("site.yml", '- name: "{{ task }}"\n  a: 1\n b: [\n', False),
+    ],
+)
+def test_only_the_right_parser_may_complain(tmp_path, name, text, is_honest):
+    assert (fault_of(write(tmp_path / name, text)) is None) == is_honest
+
+
+@pytest.mark.parametrize("tail", ["\n", " \r\n", "\n</parameter", "</parameter>\n</invoke>"])
+def test_the_end_of_a_path_is_mended(tail):
+    assert Reviewer().review(write(f"/w/shop list.md{tail}", "a")).args["path"] == "/w/shop list.md"
+
+
+def test_an_edit_elsewhere_is_not_checked_against_the_file_here(shop):
+    reply = call("text_editor", action="write", path=str(shop), content="a = 1", destination="sandbox-1")
+    assert fault_of(reply, seen="") is None

@@ -60,6 +60,7 @@ class Fix(Described):
     ARGUMENT_TYPE = "argument_types", "arguments of another type"
     ARGUMENT_VALUE = "argument_values", "another word for one of the tool's choices"
     LINE_NUMBERS = "line_numbers", "the editor's line numbers copied into the text"
+    PATH_END = "path_end", "a line break or a tag at the end of a path"
     EMPTY_ARGUMENTS = "empty_arguments", "empty arguments that the tool would reject"
     ARGS_WRAPPED = "wrapped_arguments", "arguments wrapped once more"
     ARGS_LEFT_OUT = "no_tool_args", "tool_args left out"
@@ -119,6 +120,8 @@ class Fault(Described):
     ONLY_THE_REST = "only_the_rest", "it may be only the rest of {argument}, whose write was cut off"
     HALF_CHARACTER = "half_character", "{argument} holds half of a character, which cannot be written"
     BREAKS_SYNTAX = "breaks_syntax", "{argument} would not parse at line {line}"
+    SIMILAR_NAME = "similar_name", "it would create {argument} beside {other}, which it resembles"
+    RELATIVE_PATH = "relative_path", "{argument} would not be in the terminal's folder"
     PAST_THE_END = "past_the_end", "it edits lines past the end of {argument}, which has {lines}"
     MISSING_INCLUDE = "missing_include", "{argument} includes a file that cannot be read"
     WRAPPED_VALUE = "wrapped_value", "{argument} is wrapped in Markdown, quotes or the model's own tokens"
@@ -151,7 +154,7 @@ class Detail:
 
     def labelled(self, label: Callable[[str], str]) -> dict[str, str]:
         """Returns the values for the fault's phrase, with `label` applied to the names of the tool and the argument."""
-        return {key: label(text) if key in ("tool", "argument") else text for key, text in self.values.items()}
+        return {key: label(text) if key in ("tool", "argument", "other") else text for key, text in self.values.items()}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from ..host.messages import NewMessage, SystemPrompt
 from ..host.model_call import ModelCall
 from ..host.notices import Notice
 from ..host.page import Page, ShownNotice
+from ..host.patched_file import PatchedFile
 from ..host.stream import Listener, Stream
 from ..host.tool_call import Dispatch, ToolCall, ToolResult
 from .faults import contained
@@ -65,6 +66,10 @@ class Effects(Records):
 
     def set_arguments(self, call: ToolCall, args: dict[str, Any]) -> None:
         call.args.update(args)
+
+    def prepare_patch(self, patch: dict[str, Any]) -> PatchedFile | None:
+        """Returns the file, so that what the editor loses of it can be put back."""
+        return PatchedFile(patch)
 
     def rewrite(self, target: NewMessage | Dispatch, text: str) -> None:
         target.rewrite(text)

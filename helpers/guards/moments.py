@@ -135,10 +135,13 @@ RUNNING = Moment(
     "running",
     {
         editing.expand_includes: "check_edits_enabled",
+        editing.check_encoding: "check_edits_enabled",
         terminal.prepare: "track_terminal",
         accepting.record_start: "stats_enabled",
     },
 )
+PATCH = Moment("patch", {editing.note_file: "check_edits_enabled"})
+PATCHED = Moment("patched", {editing.restore_file: "check_edits_enabled"})
 RESULT = Moment(
     "result",
     {
@@ -146,7 +149,7 @@ RESULT = Moment(
         terminal.report: "track_terminal",
         journaling.note_result: ALWAYS,
         terminal.say_if_swallowed: "report_unfinished",
-        editing.advise_reading: "check_calls_enabled",
+        editing.show_the_way: "check_edits_enabled",
         judging.say_what_ran: ALWAYS,
         unfinished_work.report: "report_unfinished",
         repeat_guard.check_result: "tool_repeat_guard_enabled",

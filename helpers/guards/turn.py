@@ -113,7 +113,7 @@ class Turn:
 
     @cached_property
     def files(self) -> AgentFiles:
-        return AgentFiles(self.agent.raw)
+        return AgentFiles(self.agent.raw, self.journal)
 
     @property
     def tools(self) -> Tools:

@@ -1,6 +1,7 @@
 """The files that an agent's editor and terminal work on, and what its model has seen of them."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,17 +9,18 @@ from helpers import runtime
 
 from ..core.replies import masking
 from ..core.replies.json import strict
-from ..core.work import stock, suspects
+from ..core.work import facts, stock, suspects
 from ..core.work.action import Action
 from ..core.work.edits.workspace import File
-from . import internals, secrets
+from ..core.work.journal import Journal
+from . import internals, secrets, terminal
 from .local_files import LocalFiles
 
 
 class AgentFiles(LocalFiles):
-    def __init__(self, agent: Any) -> None:
+    def __init__(self, agent: Any, journal: Journal | None = None) -> None:
         """Without an agent, as in the test box, nothing has been seen."""
-        self._agent = agent
+        self._agent, self._journal = agent, journal or Journal()
 
     def is_here(self, action: Action) -> bool:
         # In development mode, the tools work in a container of their own.
@@ -44,12 +46,18 @@ class AgentFiles(LocalFiles):
     def with_includes(self, text: str) -> str | None:
         return internals.with_includes(text)
 
-    def texts_seen(self) -> Sequence[str]:
+    def is_own_draft(self, path: str) -> bool:
+        return facts.has_created(path, self._journal)
+
+    def folders(self) -> tuple[str, str] | None:
+        sessions = [each.action.session for each in self._journal.calls(in_whole_chat=True) if each.action.is_shell]
+        folder = terminal.folder_of(self._agent, sessions[-1]) if sessions else ""
+        return (os.getcwd(), folder) if folder else None
+
+    def texts_seen(self) -> Iterator[str]:
         """Reads history, so what has been summarised away counts as unseen. The model can no longer see it either."""
-        found: list[str] = []
         for message in reversed(internals.history_messages(self._agent) if self._agent else []):
             for _, text in suspects.texts(message["content"]):
                 # The model's own calls, and the results of `parallel`, hold their texts as JSON.
                 inner = strict.parsed(text) if text.startswith("{") else None
-                found += [text, *(each for _, each in suspects.texts(inner))]
-        return found
+                yield from [text, *(each for _, each in suspects.texts(inner))]

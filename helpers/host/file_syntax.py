@@ -22,6 +22,21 @@ _YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MAX_MESSAGE = 200
 _FILE_NAME = "<edit>"
 _UNINDENTED_JUMP = re.compile(r"\n(?:return|break|continue)\b")
+_TEMPLATE_MARK = re.compile(r"\{\{.{0,200}?\}\}|\{%|<%|\{#.{0,200}?#\}")
+_OTHER_LANGUAGE = re.compile(
+    r"""^[ \t]*+(?:-[ ])?(?:\{%|<%|\{\{[-~ ]*+[\w.$\#/(])    # a line of a template
+      | \{\{-?[ ]?(?:\.Values|\.Release|include[ ]|template[ ])  # Helm
+      | @flow\b | \A\#!.*\b(?:zsh|fish|t?csh|python2)""",
+    re.X | re.M,
+)
+_LOOSE_JSON = re.compile(
+    r"""(?:^|/)(?:\.[a-z]+/[^/]*|\.devcontainer/.*|[tj]sconfig[^/]*|\.[^/]*|deno|devcontainer|tslint|typedoc|turbo|rush
+        |api-extractor|appsettings[^/]*|settings|launch|keybindings|cspell|[^/]*language-configuration)\.json\Z""",
+    re.X,
+)
+"""Matches the JSON files whose programs allow comments and trailing commas."""
+_JSON_COMMENT = re.compile(r'("(?>[^"\\\n]|\\.)*+"?)|//.*+|/\*(?s:.*?)(?:\*/|\Z)')
+_TRAILING_COMMA = re.compile(r'("(?>[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
 
 # Python would print its remarks on the text, such as an invalid escape, into the host's log.
 warnings.filterwarnings("ignore", module=_FILE_NAME)
@@ -37,11 +52,27 @@ def parse(path: str, text: str) -> ParseError | None:
     # To a shell and to JavaScript, a fence is a row of valid backquotes.
     if text.lstrip().startswith("```"):
         return ParseError("a Markdown code fence", 1)
+    text = text.removeprefix("\ufeff")
     try:
-        error = _PARSERS[PurePath(path).suffix.lower()](text.removeprefix("\ufeff"))
+        error = _PARSERS[PurePath(path).suffix.lower()](_without_extras(text) if _LOOSE_JSON.search(path) else text)
     except (RecursionError, MemoryError, ValueError, OSError, subprocess.TimeoutExpired):
         return None
-    return ParseError(" ".join(error.message.split())[:_MAX_MESSAGE], error.line) if error else None
+    if error is None:
+        return None
+    return ParseError(" ".join(error.message.split())[:_MAX_MESSAGE], error.line, not _is_other_language(text, error))
+
+
+def _is_other_language(text: str, error: ParseError) -> bool:
+    """Tells whether the parser has stumbled over a template's marks, or over a language that shares the file's suffix."""
+    line = "".join(text.split("\n")[error.line - 1 : error.line])
+    is_jsx = error.message == "Unexpected token '<'" and not line.lstrip().startswith(("</", "<<", "<parameter"))
+    return is_jsx or bool(_TEMPLATE_MARK.search(line) or _OTHER_LANGUAGE.search(text))
+
+
+def _without_extras(text: str) -> str:
+    """Removes the comments and trailing commas from JSON, and keeps its line breaks."""
+    text = _JSON_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    return _TRAILING_COMMA.sub(lambda found: found[1] or "", text)
 
 
 def _python(text: str) -> ParseError | None:

@@ -24,6 +24,13 @@ class _WaitIsOver(BaseException):
     """Ends the host's wait for output, which catches every ordinary exception."""
 
 
+def folder_of(agent: Any, session: str) -> str:
+    """Returns the folder of one of the agent's shells, or "" if that is not known."""
+    shells = {str(number): shell for number, shell in internals.terminal_sessions(agent).items()}
+    reports: ShellReports | None = getattr(shells.get(session), _KEY, None)
+    return reports.folder if reports else ""
+
+
 class Terminal:
     def __init__(self, agent: Any, session: Any) -> None:
         """Raises Unknown unless the current tool is the host's own, with a local bash."""

@@ -17,7 +17,7 @@ COUNTERS = tuple(
         *("cascade_attempts", "cascade_calls", "cascade_repairs", "cascade_failures"),
         *("repeat_warnings", "repeat_stops", "degenerate_calls", "blocked_calls"),
         *("budget_stops", "depth_refusals", "setup_stops", "host_stops", "hand_overs", "hand_over_rescues"),
-        *("swallowed_commands", "ended_jobs_noticed", "commands_not_sent"),
+        *("swallowed_commands", "ended_jobs_noticed", "commands_not_sent", "misses_explained", "patched_files_kept"),
         *("not_done_notes", "watched_stops", "watched_blocks", "errors"),
     )
 )

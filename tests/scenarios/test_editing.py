@@ -1,9 +1,11 @@
 """The host's real editor, on files in a temporary folder: no file is lost, and a model that obeys is never stopped."""
 
 import json
+import os
 
 import pytest
-from harness.provider import Script
+from harness.host import SECRET
+from harness.provider import END, Script
 from replies import LINES, answer, call, editor, shell
 
 SIXTY = "".join(LINES[:60])
@@ -118,3 +120,124 @@ def test_a_parsers_message_reaches_the_model_but_not_our_records(real_host, tmp_
     stored = [events, *(real_host.call(".admin.statistics:case_file", str(each["id"])) for each in events)]
     assert "breaks_syntax" in json.dumps(stored)
     assert "unlisted_name" not in json.dumps(stored)
+
+
+PATCHES = {
+    "replace": {"old_text": "two", "new_text": "2\n2b"},
+    "context": {"patch_text": "@@ one\n-two\n+2\n+2b\n"},
+    "lines": {"edits": [{"from": 2, "to": 2, "content": "2\n2b"}]},
+}
+
+
+def patched(host, file, **patch):
+    return host.run([editor(file, "read"), editor(file, "patch", **patch)])
+
+
+@pytest.mark.parametrize("kind", PATCHES)
+def test_a_patch_keeps_the_mode_the_owner_the_line_ends_and_the_link(working_pair, tmp_path, kind):
+    found, owner = [], 1234 if os.geteuid() == 0 else os.geteuid()
+    for number, host in enumerate(working_pair):
+        (file := tmp_path / f"{number}.txt").write_bytes(b"one\r\ntwo\r\nthree\r\n")
+        os.chown(file, owner, -1)
+        file.chmod(0o755)
+        for path in (file, link := tmp_path / f"link{number}"):
+            file.write_bytes(b"one\r\ntwo\r\nthree\r\n")
+            if path == link:
+                link.symlink_to(file.name)
+            patched(host, path, **PATCHES[kind])
+        found.append((link.is_symlink(), file.stat().st_mode & 0o777, link.read_bytes()))
+    assert found == [(False, 0o600, b"one\n2\n2b\nthree\n"), (True, 0o755, b"one\r\n2\r\n2b\r\nthree\r\n")]
+    assert file.stat().st_uid == owner
+    assert len(list(tmp_path.iterdir())) == 4
+
+
+def test_line_edits_may_follow_each_other_without_a_read(working_host, tmp_path):
+    (file := tmp_path / "a.txt").write_bytes(b"one\r\ntwo\r\n")
+    edits = [editor(file, "patch", edits=[{"from": n, "to": n, "content": str(n)}]) for n in (1, 2)]
+    working_host.run([editor(file, "read"), *edits])
+    assert file.read_bytes() == b"1\r\n2\r\n"
+
+
+@pytest.mark.parametrize(
+    ("edits", "wanted"),
+    [
+        ([{"from": 3, "content": "3"}], "one\ntwo\n3\n"),
+        ([{"from": 2, "to": 2, "content": "2"}, {"from": 3, "content": "3"}], "one\n2\n3\n"),
+        ([{"from": 2, "to": 9, "content": "2"}], "one\n2\n"),
+    ],
+)
+def test_lines_at_the_end_are_neither_joined_nor_doubled(working_host, tmp_path, edits, wanted):
+    (file := tmp_path / "a.txt").write_text("one\ntwo")
+    patch = editor(file, "patch", edits=edits)
+    working_host.run(
+        lambda n, body: editor(file, "read") if n == 0 else patch if "two" in file.read_text()[-3:] else END
+    )
+    assert file.read_text() == wanted
+
+
+def test_a_worker_keeps_the_file_too(working_host, tmp_path):
+    (file := tmp_path / "a.txt").write_bytes(b"one\r\ntwo\r\n")
+    working_host.run([call("parallel", tool_calls=[json.loads(editor(file, "patch", old_text="two", new_text="2"))])])
+    assert file.read_bytes() == b"one\r\n2\r\n"
+
+
+def test_only_watching_leaves_the_file_to_the_host(working_host, tmp_path):
+    working_host.configure(watch_only=True)
+    (file := tmp_path / "a.txt").write_bytes(b"one\r\ntwo\r\n")
+    patched(working_host, file, old_text="two", new_text="2")
+    assert file.read_bytes() == b"one\n2\n"
+
+
+def test_a_file_in_another_encoding_is_changed_in_the_terminal(working_host, tmp_path):
+    (file := tmp_path / "a.txt").write_bytes("café old\n".encode("latin-1"))
+    patch = editor(file, "patch", old_text="old", new_text="new")
+    run = working_host.run([patch, patch])
+    assert file.read_bytes() == "café old\n".encode("latin-1")
+    assert "its file is not UTF-8" in run.not_done
+    advised = run.told("tool_result")[0].rpartition(": ")[2].replace("FILE", str(file))
+    run = working_host.run([patch, shell(advised)])
+    working_host.do("remove", chat=run.chat)
+    assert (file.read_bytes(), run.not_done) == ("café new\n".encode("latin-1"), "")
+
+
+def test_a_miss_shows_the_nearest_lines_and_changes_nothing(working_host, shop):
+    run = working_host.run([editor(shop, "patch", old_text='seat_200  =  "row 1400"', new_text="a = 1")])
+    [result] = run.told("tool_result")
+    assert LINES[200] in result
+    assert "only in white space" in result
+    assert shop.read_text() == "".join(LINES)
+
+
+def test_the_nearest_lines_hold_no_secret(working_host, tmp_path):
+    (file := tmp_path / "a.conf").write_text(f"user = shop\ntoken = {SECRET}\n")
+    run = working_host.run([editor(file, "patch", old_text="user = shops\ntoken = x", new_text="a")])
+    assert "hunter" not in json.dumps([run.script.requests, run.log])
+
+
+def test_a_relative_path_is_asked_about_once_if_the_terminal_is_elsewhere(working_host, tmp_path):
+    write, own = editor("beds.txt", "write", content="rye"), working_host.root / "beds.txt"
+    run = working_host.run([shell(f"cd {tmp_path}"), write])
+    assert f"`{own}`, and not `{tmp_path}/beds.txt`" in told(run, 2)
+    assert not own.exists()
+    assert working_host.run([write, write, write.replace("rye", "oat")], chat=run.chat).asked == 4
+    working_host.do("remove", chat=run.chat)
+    assert own.read_text() == "oat"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_asked"),
+    [("shops.py", SIXTY, True), ("shops.py", "a = 1\n", False), ("shop2.py", SIXTY, False), ("bar.py", SIXTY, False)],
+    ids=["a slip", "only the name", "a series", "a copy"],
+)
+def test_a_new_file_beside_the_one_that_was_read(working_host, shop, name, content, is_asked):
+    working_host.run([editor(shop, "read"), editor(shop.with_name(name), "write", content=content)])
+    assert shop.with_name(name).exists() != is_asked
+
+
+def test_the_models_own_draft_is_replaced_unasked_but_not_a_file_that_it_rewrote(working_host, shop, tmp_path):
+    draft = tmp_path / "draft.py"
+    for file in (draft, shop):
+        writes = [editor(file, "write", content=text) for text in ("".join(LINES[1:]), "a = 1\n")]
+        working_host.run([editor(shop, "read", line_to=340), *writes])
+    assert draft.read_text() == "a = 1\n"
+    assert shop.read_text() == "".join(LINES[1:])

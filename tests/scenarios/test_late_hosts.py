@@ -150,3 +150,22 @@ def test_each_function_call_gets_its_own_result_when_one_is_refused(native):
     run = native[1].run([Reply(calls=calls)])
     assert run.tools == [LS_CALL, PWD_CALL]
     assert run.told("call_id") == ["call_0", "call_1", "call_2"]
+
+
+DESTINATIONS = """
+from types import SimpleNamespace
+
+async def resolve_code_execution_destination(agent, requested):
+    return SimpleNamespace(kind="local" if requested == "local" else "sandbox")
+"""
+
+
+def test_a_command_that_goes_to_a_sandbox_by_default_is_not_checked_against_local_files(chat, shop):
+    file, code = (
+        chat[1].write("plugins/_code_execution/helpers/destinations.py", DESTINATIONS),
+        f"cat > {shop} <<E\na\nE",
+    )
+    local = call("code_execution_tool", runtime="terminal", code=code, destination="local")
+    counts = [len(chat[1].run([reply]).tools) for reply in (shell(code), local)]
+    file.unlink()
+    assert counts == [1, 0]

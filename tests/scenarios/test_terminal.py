@@ -198,7 +198,7 @@ def test_a_subordinate_and_a_worker_get_the_status_too(terminal):
 def test_no_file_of_ours_is_left(play):
     play("echo hi")
     until(lambda: not list(Path(tempfile.gettempdir()).glob("misformat-guard-*")))
-    assert play("stat -L -c %a /proc/$$/fd/187").results[0].startswith("600")
+    assert play("stat -L -c %a /proc/$$/fd/187").results[0].split()[0] == "600"
 
 
 def test_a_secret_in_a_job_is_never_repeated(play):

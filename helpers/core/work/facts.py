@@ -30,6 +30,10 @@ def programs_run(journal: Journal) -> set[str]:
     return {name for each in journal.calls(in_whole_chat=True) if each.has_run for name in each.action.programs}
 
 
+def has_created(path: str, journal: Journal) -> bool:
+    return any(each.fate == Fate.RAN and path in each.new_files for each in journal.calls(in_whole_chat=True))
+
+
 def faults_named(journal: Journal, author: Author) -> list[str]:
     """Returns the faults that the model was asked about. Those of a file hold until it has been edited."""
     return [

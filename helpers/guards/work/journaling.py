@@ -50,6 +50,8 @@ def note_call(turn: Turn, call: ToolCall) -> None:
         for other in partial.calls_tried(accepted.judged.raw, several, turn.tools)[1:]:
             turn.journal.begin(other, turn.author).hold_back(Fate.REFUSED, explain(several), several)
     running.entry = turn.journal.begin(Call(call.name, copy.deepcopy(call.args)), turn.author)
+    for entry in running.entry.jobs or [running.entry]:
+        entry.new_files = tuple(each.path for each in entry.action.writes if turn.files.version(each.path) is None)
 
 
 def note_status(turn: Turn, status: int | None) -> None:

@@ -15,6 +15,9 @@ MAX_NAMES = 700
 """The most characters of tool names in a refusal. With its wording, the refusal then stays under 1,500."""
 _MAX_ECHO, _MAX_PROBLEMS = 60, 20
 _CHANGES_A_PART = re.compile(r"(?i)append|prepend|insert|(?<![a-z])add|line")
+_PATH_WITH_TAIL = re.compile(
+    r"(\S[^\r\n<]*+)(?:[\r\n]\s*+|</(?:parameter|path|arg_value|invoke|function|tool_call)>?[ ]*+)++"
+)
 _SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
 
 
@@ -76,7 +79,7 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], doubts: list[Misread]) -
     args = ignored_arguments.without_placeholders(
         named.tool, arguments.renamed(implied | args, signature, fixes), fixes
     )
-    args = arguments.retyped(args, signature, fixes)
+    args = _with_clean_path(named.tool, arguments.retyped(args, signature, fixes), fixes)
     found = [
         Misread(
             Cause.NO_ARGUMENTS if each.fault is Fault.MISSING else Cause.BAD_ARGUMENT,
@@ -94,6 +97,15 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], doubts: list[Misread]) -
     if key := batches.batch_key(named.tool, args):
         args[key] = [_fit_item(item, catalog, fixes, doubts) for item in args[key]]
     return replace(call, name=name, args={key: value for key, value in args.items() if key not in implied})
+
+
+def _with_clean_path(tool: str, args: dict[str, Any], fixes: set[Fix]) -> dict[str, Any]:
+    """Removes a line break or the call's own tags from the end of the editor's path, where they would name a new file."""
+    path = args.get("path")
+    if tool not in stock.EDITORS or not isinstance(path, str) or not (found := _PATH_WITH_TAIL.fullmatch(path)):
+        return args
+    fixes.add(Fix.PATH_END)
+    return {**args, "path": found[1].rstrip()}
 
 
 def _fit_item(item: Any, catalog: Catalog, fixes: set[Fix], doubts: list[Misread]) -> Any:

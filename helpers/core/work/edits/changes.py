@@ -123,7 +123,7 @@ def _line_edits(edits: Any) -> list[tuple[int, int, str]]:
 
 def _with_line_edits(text: str, edits: list[tuple[int, int, str]]) -> str | None:
     """Applies the sorted edits. Returns None if they overlap or begin before line 1, which the editor rejects."""
-    lines, pieces, done = lines_of(text), [], 0
+    lines, pieces, done = lines_of(text and text.removesuffix("\n") + "\n"), [], 0
     for start, end, new in edits:
         if start < done:
             return None

@@ -10,7 +10,7 @@ from dataclasses import replace
 from ...verdict import Call, Cause, Detail, Fault, Refusal, encodable
 from .. import stock, suspects
 from ..action import Action, is_same_file
-from . import changes, includes, line_numbers, listings
+from . import changes, includes, line_numbers, listings, wrong_paths
 from .changes import Change, lines_of
 from .listings import Listing
 from .workspace import Workspace
@@ -48,7 +48,12 @@ def find_damage(
         text, is_write = f"{change.added}\n{change.removed or ''}", change.argument == "content"
         if not is_sound and line_numbers.seem_copied(text, listings.of_path(change.path, shown), is_write):
             yield Refusal(Cause.SUSPECT, call=call, detail=line_numbers.question(call, change))
-        found = (_past_the_end(change), _only_the_rest(change, cut), *_drops(change, workspace))
+        found = (
+            *wrong_paths.find(change, workspace, shown),
+            _past_the_end(change),
+            _only_the_rest(change, cut),
+            *_drops(change, workspace),
+        )
         for detail in filter(None, (*found, _breaks_syntax(change, workspace))):
             yield Refusal(Cause.RISKY_EDIT, call=call, detail=detail)
         faults = list(suspects.faults_of_text(change.added, is_sound))
@@ -120,7 +125,7 @@ def _drops(change: Change, workspace: Workspace) -> Iterator[Detail]:
     if unseen := _count_unseen(dropped, "\n".join(workspace.texts_seen())):
         yield _detail(Fault.DROPS_UNSEEN, change, shows_read=True, lines=lines, unseen=unseen)
     drops_most = 2 * len(dropped) > len(old) and 2 * len(change.result) < len(change.file.text)
-    if drops_most or (not change.last_line and _ends_early(old, new)):
+    if (drops_most or (not change.last_line and _ends_early(old, new))) and not workspace.is_own_draft(change.path):
         yield _detail(Fault.DROPS_MOST, change, lines=lines, left=len(lines_of(change.result)))
 
 
@@ -155,6 +160,6 @@ def _breaks_syntax(change: Change, workspace: Workspace) -> Detail | None:
         # The file is not here, so the quoted text is all that there is to compare with.
         before = textwrap.dedent(change.removed)
         error = workspace.syntax_error(change.path, textwrap.dedent(change.added))
-    if not error or workspace.syntax_error(change.path, before):
+    if not error or not error.is_certain or workspace.syntax_error(change.path, before):
         return None
     return _detail(Fault.BREAKS_SYNTAX, change, message=error.message, line=error.line)

@@ -1,7 +1,7 @@
 """What the checks need to know about files. The core has no I/O, so a host supplies it by overriding these methods."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..action import Action
@@ -21,6 +21,8 @@ class File:
 class ParseError:
     message: str
     line: int
+    is_certain: bool = True
+    """It is not if the parser may be the wrong one for this file, as it is for a template or for JSX."""
 
 
 class Workspace:
@@ -63,6 +65,14 @@ class Workspace:
         """Replaces each `§§include(path)` whose file can be read with that file. None if no file is known."""
         return None
 
-    def texts_seen(self) -> Sequence[str]:
+    def is_own_draft(self, path: str) -> bool:
+        """Tells whether the model has created this file itself, in this chat."""
+        return False
+
+    def folders(self) -> tuple[str, str] | None:
+        """Returns the folder in which the editor looks for a relative path, and the terminal's. None if not known."""
+        return None
+
+    def texts_seen(self) -> Iterable[str]:
         """Lists all that the model has read or written in this chat, the latest first."""
         return ()
