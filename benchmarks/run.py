@@ -22,6 +22,7 @@ PARTS = {
     "loops": accuracy.loops,
     "prose": prose.asked_about,
     "runs": runs.stuck_and_successful,
+    "recent_runs": runs.recent_models,
     "speed": judging.speed,
     "growth": judging.growth,
     "audit": audit.memory,

@@ -153,12 +153,13 @@ def _replay_steps(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
         CallRules.of(defaults.value), **_known(CallRules, settings | {"failing": Limit(**settings["failing"])})
     )
     journal = Journal()
-    for tool, args, result, raised, not_run, *status in given["steps"]:
+    for tool, args, result, raised, not_run, *facts in given["steps"]:
         entry = journal.begin(Call(tool, args), Author())
+        status, entry.changed_file = facts or (None, False)
         if not_run:
             entry.hold_back(Fate.SWALLOWED if not_run == Fate.SWALLOWED else Fate.BLOCKED)
         else:
-            journal.finish(entry, result, rules.error_patterns, status[0] if status else None, raised)
+            journal.finish(entry, result, rules.error_patterns, status, raised)
     if given["resent"]:
         stops = rules.is_resent_too_often(journal.entries, given["resent"])
         return {"verdict": "stop", "rule": "resent", "count": given["resent"]} if stops else {"verdict": "none"}
@@ -240,9 +241,17 @@ def _loaded(dumped: list[Any] | None) -> Refusal | None:
 
 
 def _row(entry: Entry) -> list[Any]:
-    """Returns the tool, its arguments, its result, whether it raised, why it did not run, and its exit status."""
+    """Returns the tool, its arguments, its result, whether it raised, why it did not run, its status and if a file changed."""
     call, result = entry.action.call, entry.result
     if call.name != stock.PARALLEL:
         args = {key: results.shortened(value) if isinstance(value, str) else value for key, value in call.args.items()}
         call, result = Call(call.name, args), results.shortened(result)
-    return [call.name, call.args, result, entry.raised, "" if entry.has_run else entry.fate, entry.status]
+    return [
+        call.name,
+        call.args,
+        result,
+        entry.raised,
+        "" if entry.has_run else entry.fate,
+        entry.status,
+        entry.changed_file,
+    ]

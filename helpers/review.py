@@ -12,7 +12,7 @@ from .core.replies import cuts, narration, partial, proposal, reading, stream_en
 from .core.replies.calls import fitting
 from .core.replies.calls.shape import lacks_arguments
 from .core.replies.masking import Masked
-from .core.replies.prose import open_end, plain_text
+from .core.replies.prose import leftovers, open_end, plain_text
 from .core.replies.reply import Reply, is_cut_off
 from .core.verdict import (
     MAX_BYTES,
@@ -124,6 +124,11 @@ class Reviewer:
             return Refusal(Cause.INTENT, call=sent)
         if isinstance(fitted, Refusal):
             return fitted
+        if isinstance(answer := stock.answer_of(fitted), str) and self.rules.check_calls:
+            if self._may_ask_about_text(reply) and (fault := plain_text.is_surely_no_answer(answer)):
+                return Refusal(Cause.UNFINISHED, call=fitted, detail=Detail(fault, {}))
+            if (bare := leftovers.unwrapped(answer, reply.earlier)) != answer:
+                fitted = replace(fitted, args={"text": bare}, fixes=fitted.fixes | {Fix.STRAY_TAG})
         found = [*misfits, *suspects.lost_paths(fitted)]
         if self.rules.check_calls:
             found += suspects.damaged_arguments(fitted)
@@ -154,12 +159,17 @@ class Reviewer:
         """Returns plain text as the answer, or refuses it if the settings say so or it seems unfinished."""
         if not self.rules.plain_text_is_answer:
             return Refusal(Cause.PLAIN_TEXT)
-        may_ask = self.rules.nudge_unfinished and reply.answers != Refusal(Cause.UNFINISHED) and not reply.is_filtered
+        answer, may_ask = Answer(leftovers.unwrapped(answer.text, reply.earlier)), self._may_ask_about_text(reply)
+        if may_ask and (leftovers.is_debris(reply.text) or leftovers.is_debris(answer.text)):
+            return Refusal(Cause.UNFINISHED, detail=Detail(Fault.DEBRIS, {}))
         if may_ask and (fault := Fault.BROKE_OFF if reply.cut_off else plain_text.unfinished(answer.text)):
             return Refusal(Cause.UNFINISHED, detail=Detail(fault, {}))
         if may_ask and reply.host_asks_again:
             return Refusal(Cause.UNFINISHED, detail=Detail(Fault.NO_CALL, {}))
         return replace(answer, is_cut_off=reply.cut_off or open_end.in_fence(answer.text.strip()))
+
+    def _may_ask_about_text(self, reply: Reply) -> bool:
+        return self.rules.nudge_unfinished and reply.answers != Refusal(Cause.UNFINISHED) and not reply.is_filtered
 
     def _as_narrated(self, reply: Reply, doubt: Refusal) -> Call | Refusal:
         """Returns the call in doubt if the model has sent it again, or is known to narrate and has run the like."""
@@ -207,16 +217,15 @@ class Reviewer:
         is_plain = isinstance(verdict, Answer) or verdict == Refusal(Cause.UNFINISHED)
         return is_plain and reply.cut_off and runaway.ends_in_loop(reply.text)
 
-    def watch(self) -> runaway.Watch | None:
+    def watch(self, spare_answers: bool = False) -> runaway.Watch | None:
         """Returns a new watch for loops in one stream, or None if loops are not looked for."""
         rules = self.rules
-        return (
-            runaway.Watch(rules.spared_tools, not rules.looping_call_runs, self.catalog) if rules.find_loops else None
-        )
+        watch = runaway.Watch(rules.spared_tools, not rules.looping_call_runs, self.catalog, spare_answers)
+        return watch if rules.find_loops else None
 
-    def runaway(self, text: str) -> Loop | None:
+    def runaway(self, text: str, spare_answers: bool = False) -> Loop | None:
         """Returns the loop that the watch on a stream would find in the whole text, if any."""
-        watch = self.watch() if len(text) <= MAX_BYTES else None
+        watch = self.watch(spare_answers) if len(text) <= MAX_BYTES else None
         return runaway.find(text, watch) if watch else None
 
     def looping_argument(self, tool: str, args: dict[str, Any]) -> degeneracy.Finding | None:

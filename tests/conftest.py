@@ -64,6 +64,8 @@ def _fresh(host):
     yield host
     (host.plugin / "config.json").unlink(missing_ok=True)
     host.restore_presets()
+    # What one test's server has rejected must not count in the next.
+    host.call(".guards.replies.schema:_rejected_at.clear")
     assert [error for error in host.call(".store.health:snapshot")["errors"] if error not in errors] == []
 
 

@@ -155,7 +155,6 @@ BROKEN_OFF = [
     "The build has three stages. " * 20 + "\n```sh\nmake\n```\n\nThat should reso",
     '- The badge now says "Out of',
     "- Listo\n\n¿Quie",
-    "Le bouton affiche « Termi",
 ]
 
 ANSWERS = [

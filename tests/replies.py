@@ -14,6 +14,7 @@ CASE_FILES = (
     "repetition.jsonl",
     "drift.jsonl",
     "edits.jsonl",
+    "answers.jsonl",
 )
 RELEASED = DATA / "released"
 

@@ -4,7 +4,7 @@ import random
 import loop_samples
 import pytest
 from misformat_guard.core import degeneracy, runaway
-from replies import LOOPING_FILE, call
+from replies import LOOPING_FILE, answer, call
 
 LINE = "I will check the file again\n"
 FILLER = "".join(f"Line {n} says something else\n" for n in range(200))
@@ -189,3 +189,41 @@ def test_a_draft_does_not_shelter_a_loop_after_it(draft):
 
 def test_endless_envelopes_are_cut():
     assert runaway.find(f"Go.\n{(call('wait', seconds=1) + chr(10)) * 400}")
+
+
+SENTENCES = ["The log shows it.", "It may be the sensor.", "Nothing else changed.", "I should look first.", "Good."]
+
+
+def shuffled(count, gap="\n", seed=37):
+    return gap.join(random.Random(seed).choices(SENTENCES, k=count))
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n", " "])
+def test_a_few_sentences_in_any_order_are_a_loop(gap):
+    text = shuffled(150, gap)
+    assert runaway.find(text).criterion == "shuffled"
+    assert runaway.find(answer(text)).criterion == "shuffled"
+    assert degeneracy.in_argument(text).criterion == "shuffled"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(f"Day {n}: {each}" for n, each in enumerate(shuffled(300).split("\n"))),
+        "\n\n".join(f"Round {n}\n{shuffled(12, seed=n)}" for n in range(30)),
+        " ".join(f"Bed {n} is dry." for n in range(100)) * 2,
+    ],
+    ids=["a rota", "a drill", "a text and its copy"],
+)
+def test_text_that_keeps_bringing_something_new_is_none(text):
+    assert runaway.find(text) is None
+    assert degeneracy.in_argument(text) is None
+
+
+@pytest.mark.parametrize("gap", ["\n", " "])
+def test_an_answer_in_a_call_is_ended_about_as_soon_as_plain_text(gap):
+    assert runaway.find(answer(f"I will check the file again.{gap}" * 600)).copies < 70
+
+
+def test_code_in_an_answer_may_repeat_as_code_may():
+    assert runaway.find(answer("```\n" + "I will check the file again.\n" * 70 + "```")) is None

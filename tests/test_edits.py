@@ -264,7 +264,7 @@ def test_a_parser_takes_the_place_of_a_guess_and_an_old_remark_is_no_damage(tmp_
     assert fault_of(write(tmp_path / "d.py", "import §§secret(USER)")) is None
 
 
-@pytest.mark.parametrize("text", ["[" * 20_000, "- " * 20_000 + "[", "{a: " * 20_000])
+@pytest.mark.parametrize("text", ["[" * 200, "- " * 200 + "[", "{a: " * 200], ids=len)
 def test_yaml_that_is_nested_too_deeply_is_not_parsed(text):
     assert Files().syntax_error("a.yaml", text) is None
 

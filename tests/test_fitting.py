@@ -375,3 +375,9 @@ def test_a_model_that_wants_to_append_is_not_shown_a_write():
 def test_each_argument_that_a_schema_misses_is_named_once(schema):
     pytest.importorskip("jsonschema")
     assert [each.argument for each in schemas.signature(schema).problems({"door": 1})] == ["heat", "time"]
+
+
+@pytest.mark.parametrize("args", [{"ids": ["a", "b"]}, {"ids": "a", "dry_run": True}])
+def test_the_merged_memory_tool_gets_no_list_and_no_trial_run(args):
+    verdict = Reviewer(catalog=Everything(stock_table.LATER)).review(call("memory", action="delete", **args))
+    assert verdict == Refusal(Cause.BAD_ARGUMENT)

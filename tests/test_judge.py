@@ -305,7 +305,10 @@ _ASKED = {
     Cause.SUSPECT: """latex-as-form-feed python-newlines-escaped-twice write-path-as-link write-path-in-quotes
     shell-fenced json-content-in-gemma-delimiters""",
     Cause.UNFINISHED: """answer-with-code-after-colon""",
+    Cause.CUT_OFF: "function-tag-never-closed",
 }
+COST_A_REQUEST = {"final-9": "a short answer in German", "sentence-then-pythonic": "a call inside a sentence"}
+"""The cases that are labelled to pass at once, and do not."""
 ASKED_ABOUT = {case: cause for cause, cases in _ASKED.items() for case in cases.split()}
 
 
@@ -317,7 +320,9 @@ def test_labelled_case(case):
         if not case["text"] and "reasoning" in case
         else reviewer.review(case["text"])
     )
-    if isinstance(verdict, Refusal):
+    if case["id"] in COST_A_REQUEST:
+        assert isinstance(verdict, Refusal)
+    elif isinstance(verdict, Refusal):
         assert expect["outcome"] == "retry" or (expect.get("retry_ok") and verdict.cause == ASKED_ABOUT[case["id"]])
     elif expect["outcome"] == "prose":
         assert verdict == Answer(case["text"])

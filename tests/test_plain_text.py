@@ -61,3 +61,20 @@ def test_the_tail_of_a_call_is_no_answer_in_any_dialect_that_closes_it_with_more
 )
 def test_an_answer_may_end_as_a_call_does(text):
     assert Reviewer(default_rules(nudge_unfinished=False)).review(text) == Answer(text)
+
+
+@pytest.mark.parametrize("text", ["Now I'll write the file.", "</parameter></function>"])
+def test_a_response_that_is_no_answer_is_asked_about_once(text):
+    asked = Reviewer().read(Reply(answer(text)))
+    assert asked == Refusal(Cause.UNFINISHED)
+    assert Reviewer().read(Reply(answer(text), answers=asked)).args == {"text": text}
+
+
+@pytest.mark.parametrize("text", [*ANSWERS, *IN_DOUBT, *BROKEN_OFF], ids=lambda text: text[-40:])
+def test_any_other_response_runs_as_it_is(text):
+    assert Reviewer().review(answer(text)).args == {"text": text}
+
+
+def test_a_wrapper_that_the_user_has_asked_for_stays():
+    wrapped = "<final>Nine.</final>"
+    assert Reviewer().read(Reply(answer(wrapped), earlier=["Answer in <final> tags."])).args == {"text": wrapped}

@@ -26,6 +26,7 @@ RUNS = {
     Kind.NOTHING_NEW: (lambda n: step(n, n % 2, failed=True), 2 + 5, 2 + 7),
     Kind.FAILING_EDITS: (lambda n: step(n, "not found", failed=True, edits=True), 10, 20),
     Kind.POLLING: (lambda n: step("a", 0, polls=True), 60, 120),
+    Kind.RISING: (lambda n: step(n, "3 commits", look="git log"), 1 + 4, 1 + 9),
     Kind.SAME_RESULT: (lambda n: step(n, "1 row"), 1 + 5, None),
 }
 
@@ -136,3 +137,36 @@ def test_a_clock_or_a_count_of_tries_is_no_news(form):
 )
 def test_reading_a_log_or_a_status(code, reads):
     assert only_waits(code) == reads
+
+
+def first_stop(nth, result):
+    journal, rules = Journal(), CallRules.of(defaults.value)
+    for n in range(1, 40):
+        code = nth.format(n)
+        entry = journal.begin(Call("code_execution_tool", {"runtime": "terminal", "code": code}), Author())
+        journal.finish(entry, result.format(n), (), status=0)
+        if (repeat := rules.repeat_in(journal.entries)) and repeat.stop:
+            return repeat.kind
+    return None
+
+
+@pytest.mark.parametrize("result", ["three commits", ""])
+@pytest.mark.parametrize(
+    "nth",
+    ["git log -{}", "git log --max-count={} | cat", "head -n {}0 a", "sed -n '{0}00,{0}99p' a", "git diff HEAD~{}"],
+)
+def test_a_look_in_which_only_a_count_rises_is_stopped(nth, result):
+    assert first_stop(nth, result) == Kind.RISING
+
+
+@pytest.mark.parametrize(
+    ("nth", "result"),
+    [
+        ("convert {0}.png {0}.jpg", ""),
+        ("./send --id {}", "The invoice is on its way."),
+        ("grep error day-{}.txt", ""),
+        ("sed -n '{0}00,{0}99p' a", "page {}"),
+    ],
+)
+def test_a_numbered_batch_and_paging_go_on(nth, result):
+    assert first_stop(nth, result) is None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import runaway
-from .loops import data_shapes
+from .loops import data_shapes, stale_text
 from .loops.periodic_text import LineRuns, Loop, phrase_loop
 from .work import batches, stock
 
@@ -47,9 +47,8 @@ def in_argument(text: str) -> Loop | None:
     lines = [line for raw in text.split("\n") if (line := raw.strip())]
     if data_shapes.is_left_open(text) and (loop := _last_run(lines)):
         return loop
-    loop = _line_loop(lines) or next(
-        filter(None, (phrase_loop(line) for line in lines if len(line) >= MIN_CHARACTERS)), None
-    )
+    phrases = (phrase_loop(line) for line in lines if len(line) >= MIN_CHARACTERS)
+    loop = _line_loop(lines) or next(filter(None, phrases), None) or stale_text.in_lines(lines)
     return None if loop is None or data_shapes.of_text(text, lines) else loop
 
 

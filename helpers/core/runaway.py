@@ -7,6 +7,7 @@ from collections.abc import Collection
 from .catalog import STOCK_TOOLS, Catalog
 from .loops import data_shapes
 from .loops.periodic_text import MAX_BLOCK_LINES, LineRuns, Loop, is_phrase, phrase_loop
+from .loops.stale_text import SentenceWatch
 from .replies import dialects
 from .work import stock
 
@@ -34,7 +35,7 @@ _OPENERS = [(re.compile(row.opener, re.M), row) for row in dialects.TABLE]
 _ANY_START = re.compile("|".join([_JSON_CALL.pattern, dialects.MARKUP, *(row.opener for row in dialects.TABLE)]), re.M)
 _MARKUP_END = re.compile(rf"(?:{dialects.CLOSERS}|</think>)\s*\Z")
 _TOOL = re.compile(rf"""["'](?:tool_name|tool|name)["']\s*:\s*["'](?:functions\.)?(\w[\w.-]*)|{dialects.TOOL_NAME}""")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
+_OPENS_FENCE = re.compile(r"""(?:.*"text":\s*+")?\s*(?:```|~~~)""")
 _CODE = re.compile(r"(?:    |\t)|.*(?:[;{}]|\w\(.*\):?|\w ?[-+*]?= ?\S+)\s*$")
 _SENTENCE = re.compile(r"\b[^\W\d_]{2,}\W+\w+\W+[^\W\d_]{2,}|[^\W\d_\x00-\u2e7f]{4}")
 _TOKEN = re.compile(r"<\|\w++\|?>|<\w++\|>")
@@ -81,13 +82,22 @@ def in_output(text: str) -> Loop | None:
 
 
 class Watch:
-    """Watches one stream for a loop. A call to a `spared` tool is never cut, and with `cut_calls` off no call is."""
+    """Watches one stream for a loop. A call to a `spared` tool is never cut, and with `cut_calls` off no call is.
 
-    def __init__(self, spared: Collection[str] = (), cut_calls: bool = True, catalog: Catalog = STOCK_TOOLS) -> None:
+    The text of a `response` is cut as soon as plain text is. With `spare_answers` it may repeat as much as any call.
+    """
+
+    def __init__(
+        self,
+        spared: Collection[str] = (),
+        cut_calls: bool = True,
+        catalog: Catalog = STOCK_TOOLS,
+        spare_answers: bool = False,
+    ) -> None:
         self._spared, self._cut_calls, self._catalog = spared, cut_calls, catalog
-        self._lines = LineWatch()
+        self._spare_answers, self._lines, self._sentences = spare_answers, LineWatch(), SentenceWatch()
         self._pending = self._line = self._last = ""
-        self._in_fence = self._in_call = self._in_json = False
+        self._in_fence = self._was_in_fence = self._in_call = self._in_json = False
         self._tool = self._half_escape = self._line_before = ""
         self._braces = self._blanks = 0
         self._is_data: dict[str, bool] = {}
@@ -117,9 +127,11 @@ class Watch:
         if self._in_call:
             return self._take_call(piece, seam)
         self._line_before = piece[-_CONTEXT:] if piece.endswith("\n") else ""
-        if not self._line and _FENCE.match(piece) and piece.count("```") < 2:
-            self._in_fence, self._lines = not self._in_fence, LineWatch()
         return self._judge(piece)
+
+    @property
+    def _is_for_tool(self) -> bool:
+        return self._in_call and (self._tool != stock.RESPONSE or self._spare_answers)
 
     def _look_for_call(self, seam: str) -> None:
         """Notes whether a call starts in this piece.
@@ -141,6 +153,7 @@ class Watch:
         key = _JSON_CALL.search(text)
         if starts or key:
             self._in_call, self._in_json = True, key is not None and key.start() < min(starts, default=len(text))
+            self._in_fence, self._was_in_fence = False, self._in_fence
             self._name_tool(text)
             self._line_before = ""
 
@@ -160,6 +173,7 @@ class Watch:
         loop = self._judge(text) if self._cut_calls and self._tool not in self._spared else None
         if piece.endswith("\n") and (not self._braces if self._in_json else _MARKUP_END.search(seam[-80:])):
             self._in_call, self._tool, self._line = False, "", ""
+            self._in_fence = self._was_in_fence
             # Lines of this call must not count against the text after it, unless the call is one line.
             self._lines = self._lines if '"thoughts":' in seam else LineWatch()
         return loop
@@ -168,21 +182,26 @@ class Watch:
         *complete, rest = piece.split("\n")
         for part in complete:
             line, self._line = self._line + part, ""
+            if not self._is_for_tool and _OPENS_FENCE.match(line) and line.count("```") < 2:
+                self._in_fence, self._lines = not self._in_fence, LineWatch()
             self._blanks = 0 if line.strip() else self._blanks + 1
             if self._blanks >= FAR_SPAN:
                 return Loop("identical_run", self._blanks, "", self._blanks)
             loop = self._lines.add(line.strip()) if self._blanks <= MAX_BLOCK_LINES else None
             if loop and self._is_runaway(loop, line):
                 return loop
-            if loop := self._phrase(line):
+            if loop := self._phrase(line) or self._shuffled(part, ends_line=True):
                 return loop
         self._line = (self._line + rest)[-2 * FAR_SPAN :]
-        return self._phrase(self._line)
+        return self._phrase(self._line) or self._shuffled(rest, ends_line=False)
+
+    def _shuffled(self, text: str, ends_line: bool) -> Loop | None:
+        return None if self._is_for_tool or self._in_fence else self._sentences.add(text, ends_line)
 
     def _phrase(self, line: str) -> Loop | None:
         if len(line) >= FAR_SPAN and (loop := phrase_loop(line, FAR_SPAN, self._is_endless)):
             return loop if loop.copies >= FAR_COPIES else None
-        if self._in_call or self._in_fence or len(line) < SENTENCE_SPAN:
+        if self._is_for_tool or self._in_fence or len(line) < SENTENCE_SPAN:
             return None
         loop = phrase_loop(line[-_NEAR_WINDOW:], SENTENCE_SPAN)
         return loop if loop and _is_beyond_honest(loop) else None
@@ -200,12 +219,14 @@ class Watch:
         far = loop.span >= FAR_SPAN and loop.copies >= FAR_COPIES and loop.criterion != "short_loop"
         if (self._in_call and not self._tool) or (far and '"thoughts":' in loop.unit):
             return far
-        if not self._in_call and loop.copies >= MAX_CLOSING_TAGS and _CLOSING_TAG.fullmatch(loop.unit):
+        if not self._is_for_tool and loop.copies >= MAX_CLOSING_TAGS and _CLOSING_TAG.fullmatch(loop.unit):
             return True
-        if not self._in_call and not self._in_fence and loop.copies >= SENTENCE_COPIES and _TOKEN.search(loop.unit):
+        if not self._is_for_tool and not self._in_fence and loop.copies >= SENTENCE_COPIES and _TOKEN.search(loop.unit):
             return True
         if not far and (
-            self._in_call or self._in_fence or any(_CODE.match(part[:200]) for part in (line, *loop.unit.split("\n")))
+            self._is_for_tool
+            or self._in_fence
+            or any(_CODE.match(part[:200]) for part in (line, *loop.unit.split("\n")))
         ):
             return False
         if not _is_beyond_honest(loop):

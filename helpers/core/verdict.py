@@ -131,6 +131,7 @@ class Fault(Described):
     IGNORED_IN_WRITE = "ignored_in_write", "a write would ignore {argument} and replace the whole file"
     IGNORED_IN_PATCH = "ignored_in_patch", "a patch would ignore {argument}"
     ANNOUNCED = "announced", "it may only announce a step, and made no call"
+    DEBRIS = "debris", "it holds only scraps of markup"
     NO_CALL = "no_call", "it is plain text, and the task may not be done"
     BROKE_OFF = "broke_off", "the answer seems to break off"
     NOT_CONTINUED = "not_continued", "it was cut off, and what followed did not go on from the cut"

@@ -72,7 +72,7 @@ REQUEST = Moment(
         budget.count_request: ALWAYS,
     },
 )
-CHOICE = Moment("choice", {hand_over.choose: "hand_over.preset", continuation.listen_for_cut: ALWAYS})
+CHOICE = Moment("choice", {hand_over.choose: "hand_over.preset", continuation.prepare_request: ALWAYS})
 MODEL = Moment(
     "model",
     {

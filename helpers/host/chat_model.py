@@ -1,6 +1,7 @@
 """Requests to the chat model beyond the plain one: more messages, a schema, a call outside history."""
 
 import ipaddress
+import re
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from . import internals
 
 _LIMIT_KEYS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 _LOCAL_DOMAINS = (".local", ".localhost", ".internal", ".lan", ".home.arpa")
+_CLAUDE_WITHOUT_PREFILL = re.compile(r"(?:sonnet|opus)-4[.-]6")
+"""LiteLLM's table is wrong about these."""
 
 
 def extended(messages: list[Any], reply: str = "", note: str = "") -> list[Any]:
@@ -108,7 +111,7 @@ class Request:
             tuple(map(str, stops)) if isinstance(stops, list | tuple) else (str(stops),),
             _whole(self.model.a0_model_conf.ctx_length),
             _whole(self.option("num_ctx")),
-            f"{self.model_name} {self.option('api_base')}",
+            self.server,
         )
 
     @property
@@ -123,8 +126,26 @@ class Request:
         # This route flattens all messages into one prompt, and closes the assistant's turn.
         if self.model_name.startswith("ollama/"):
             return False
+        if "claude" in self.model_name and (self.option("thinking") or _CLAUDE_WITHOUT_PREFILL.search(self.model_name)):
+            return False
         names = (self.model_name, self.model_name.partition("/")[2])
         return self.is_local or any(model_cost.get(name, {}).get("supports_assistant_prefill") for name in names)
+
+    def mark_as_prefill(self) -> None:
+        """Tells the server that the last message is to be continued. Some would start a new one, or refuse."""
+        provider = self.model_name.partition("/")[0]
+        if provider in ("mistral", "codestral", "deepseek"):
+            internals.mark_last_message(self.model, prefix=True)
+        elif self.is_local and provider in ("hosted_vllm", "openai"):
+            # vLLM needs the first two, and older llama.cpp the third. The provider's name does not tell them apart.
+            body = {**(self.option("extra_body") or {}), "continue_final_message": True, "add_generation_prompt": False}
+            template = {**body.get("chat_template_kwargs", {}), "enable_thinking": False}
+            self.add(extra_body={**body, "chat_template_kwargs": template})
+
+    @property
+    def server(self) -> str:
+        """Names the model together with its address, since two servers may offer one name."""
+        return f"{self.model_name} {self.option('api_base')}"
 
     @property
     def has_output_format(self) -> bool:

@@ -38,6 +38,7 @@ class Internal(Described):
     SPLITTER = "think_splitter", "keeping think tags inside arguments"
     WHOLE_STREAM = "whole_stream", "reading a stream to its end"
     PROMPT_COUNT = "prompt_count", "sparing LiteLLM a count of the prompt"
+    PREFILL = "prefill_mark", "letting Mistral and DeepSeek go on with a reply that was cut off"
     BREAKER_COUNT = "breaker_count", "resetting the count of misformats"
     BREAKER_LIMIT = "breaker_limit", "raising the limit on misformats"
     ERROR_COUNT = "error_count", "keeping the count of failed requests across a retry of ours"
@@ -122,9 +123,8 @@ def _mentions(function: Any, word: str) -> bool:
 
 def finishes_responses_streams() -> bool:
     """Tells whether the host reads a Responses stream to its end, where v2.6 stops at the first whole call."""
-    import models
-
-    return _mentions(getattr(getattr(models, "LiteLLMChatWrapper", None), "unified_turn", None), "using_responses")
+    # Not by the code of `unified_turn`, which other plugins replace.
+    return hasattr(sys.modules.get("helpers.litellm_transport"), "responses_history") or forbids_json_calls()
 
 
 def asks_again_after_plain_text() -> bool:
@@ -224,6 +224,18 @@ class RequestUnderWay:
     @property
     def reasoning_is_think_block(self) -> bool:
         return bool(self._host) and not self._host.native_reasoning
+
+
+def mark_last_message(model: Any, **fields: Any) -> None:
+    """Adds fields to the last message of this model object's request. The host keeps only those that it knows."""
+    with _using(Internal.PREFILL):
+        convert = model._convert_messages
+
+    def converted(*args: Any, **kwargs: Any) -> list[dict[str, Any]]:
+        *earlier, last = convert(*args, **kwargs)
+        return [*earlier, last | fields]
+
+    vars(model)["_convert_messages"] = converted
 
 
 def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], Awaitable[Any]]) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..core.verdict import fingerprint
 from ..core.work.edits.workspace import File, ParseError, Workspace
 from . import file_syntax
 
@@ -33,6 +34,11 @@ class LocalFiles(Workspace):
         except (OSError, ValueError, RuntimeError):
             return None
         return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+    def digest(self, path: str) -> str | None:
+        """Returns a hash of the file's content, or its version if it is no text. None if the file is not here."""
+        file = LocalFiles.read(self, path)
+        return fingerprint(file.text) if file and file.text else self.version(path)
 
     def can_parse(self, path: str) -> bool:
         return file_syntax.can_parse(path)

@@ -92,9 +92,9 @@ class Tools(catalog.CompleteCatalog):
         if not any(map(source.is_relative_to, homes)):
             return None
 
-        def also_offers(value: str) -> bool:
+        def also_offers(argument: str, value: str) -> bool:
             word = re.escape(value)
-            stated = rf"`{word}`|\"(?:action|runtime)\": *\"{word}\"|^actions:.*\b{word}\b"
+            stated = rf"`{word}`|\"(?:action|runtime)\": *\"{word}\"|^actions:.*\b{word}\b|{argument}.*[\"']{word}[\"']"
             prompts = [prompt for prompt in self._prompts if name in catalog.from_prompts([prompt])]
             in_source = re.search(
                 rf"""(?:action|runtime)\w* (?:==|in) [^:\n]*["']{word}["']""", source.read_text("utf-8")

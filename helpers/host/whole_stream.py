@@ -14,8 +14,8 @@ from .request_report import RequestReport
 TAIL_SECONDS = 2.0
 _BAD_REQUEST = (400, 422)
 
-_HIDE_THE_CUT = ("gemini/", "vertex_ai/", "ollama/")
-"""LiteLLM reports "stop" for every reply by these routes. Their count of tokens is the server's own."""
+_PAST_THE_LIMIT = 1.25
+"""A count this far above the limit shows that the server has ignored the limit."""
 
 _takes_usage_option: dict[str, bool] = {}
 
@@ -63,13 +63,22 @@ class WholeStream:
             kept_from = 1 if internals.finishes_responses_streams() else 2
             if self.call and (result is None or len(result.function_calls) < kept_from):
                 return self._as_early_stop(request, result)
-            if result is not None and request.model_name.startswith(_HIDE_THE_CUT):
-                written = self.report.written_tokens or result.usage.get("completion_tokens") or 0
-                if 0 < request.setup.limit <= written:
-                    self.report.finish_reason = "length"
+            if (
+                result is not None
+                and self.report.finish_reason in ("", "stop")
+                and self._has_met_limit(request, result)
+            ):
+                self.report.finish_reason = "length"
             return result
 
         internals.wrap_request(request.model, read)
+
+    def _has_met_limit(self, request: Request, result: Any) -> bool:
+        """Goes by the server's count of tokens. Many proxies, and LiteLLM for some routes, report "stop" for a cut."""
+        usage, limit = result.usage, request.setup.limit
+        counted = self.report.written_tokens if self.report.tokens else 0
+        written = counted or usage.get("completion_tokens") or usage.get("output_tokens") or 0
+        return 0 < limit <= written <= _PAST_THE_LIMIT * limit and not self.tokens_may_be_estimate
 
     def end_soon(self, call: str) -> bool:
         """Notes that a whole call has arrived, and gives the rest of the stream `TAIL_SECONDS` to end.
@@ -110,7 +119,7 @@ class WholeStream:
 
         Some servers reject the option. The request is then sent again without it, and the server is remembered.
         """
-        server = f"{request.model_name} {request.option('api_base')}"
+        server = request.server
         is_unknown = server not in _takes_usage_option
         # With a schema in the request too, a rejection would not tell which of the two it is for.
         may_try = not request.has_output_format if is_unknown else _takes_usage_option[server]

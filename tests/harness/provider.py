@@ -39,6 +39,9 @@ class Reply:
     tokens: int = 0
     """The usage to report. Ollama and Gemini report it as the tokens written."""
 
+    written: int = 1
+    """How many of those a chat server says were written."""
+
     @property
     def function(self):
         name, args = self.native
@@ -155,7 +158,11 @@ def chat_events(reply, chunks):
     choices = [{"delta": delta, "finish_reason": None} for delta in deltas] + [
         {"delta": {}, "finish_reason": "tool_calls" if reply.native else reply.finish}
     ]
-    usage = {"prompt_tokens": reply.tokens - 1, "completion_tokens": 1, "total_tokens": reply.tokens}
+    usage = {
+        "prompt_tokens": reply.tokens - reply.written,
+        "completion_tokens": reply.written,
+        "total_tokens": reply.tokens,
+    }
     events = [{**CHAT, "choices": [{"index": 0, **choice}]} for choice in choices]
     return events + [{**CHAT, "choices": [], "usage": usage}] * bool(reply.tokens)
 

@@ -241,3 +241,34 @@ def test_the_models_own_draft_is_replaced_unasked_but_not_a_file_that_it_rewrote
         working_host.run([editor(shop, "read", line_to=340), *writes])
     assert draft.read_text() == "a = 1\n"
     assert shop.read_text() == "".join(LINES[1:])
+
+
+FULL_DISK = """
+def install():
+    from usr.plugins.misformat_guard.helpers.host import patched_file
+
+    def fail(**options):
+        raise OSError("No space left on device")
+
+    patched_file.tempfile = type("Full", (), {"TemporaryDirectory": staticmethod(fail)})
+"""
+
+
+def test_a_failure_of_ours_leaves_the_text_as_the_host_wrote_it(working_host, tmp_path):
+    (file := tmp_path / "a.txt").write_bytes(b"one\r\ntwo\r\n")
+    working_host.write("full_disk.py", FULL_DISK)
+    working_host.call("full_disk:install")
+    run = patched(working_host, file, old_text="two", new_text="2")
+    [error, *_] = working_host.call(".store.health:snapshot")["errors"]
+    working_host.reload()
+    assert (run.final, file.read_bytes(), error["place"]) == ("END", b"one\n2\n", "editing.restore_file")
+
+
+def test_files_may_be_written_again_after_a_reset_but_not_in_a_circle(working_host, tmp_path):
+    writes = [editor(tmp_path / f"{n}.txt", "write", content=f"bed {n}") for n in range(7)]
+    lap = [*writes, shell(f"rm {tmp_path}/?.txt")]
+    twice, for_ever = working_host.run(lap * 2), working_host.run(lap * 5)
+    for run in (twice, for_ever):
+        working_host.do("remove", chat=run.chat)
+    assert (twice.final, twice.told("system_warning")) == ("END", [])
+    assert "had all been made before" in for_ever.final

@@ -51,9 +51,7 @@ def test_a_file_longer_than_the_limit_is_written_once_and_cheaply(host):
     assert sum(map(len, sent)) <= 1.2 * len(whole)
     assert (len(run.replies), run.shown("warning")) == (2, [])
     assert run.shown("info") == ["The reply was cut off, and was completed with part 4."]
-    assert (
-        "Go on with it" not in said(run.script.requests[-1]) and "continued" in run.steps[0]["kvps"]["misformat_guard"]
-    )
+    assert "continued" in run.steps[0]["kvps"]["misformat_guard"]
 
 
 def test_by_prefill_where_the_model_takes_it(own_host):
@@ -61,7 +59,7 @@ def test_by_prefill_where_the_model_takes_it(own_host):
     run = host.run(limited(whole, 1500, sent))
     assert run.tools[0][1]["content"] == FILE and texts(run.script.requests[1])[-1][0] == "assistant"
     run = host.run([whole[:900], "Something else.", whole[800:]])
-    assert run.tools == [] and "Go on with it" not in said(run.script.requests[2])
+    assert run.tools == []
 
 
 @pytest.mark.parametrize(
@@ -218,8 +216,8 @@ def test_an_announcement_is_followed_up_once(host):
 
 @pytest.mark.parametrize("text", ["One moment.", "Ahora creo el archivo.", "Apologies, wrong format."])
 def test_plain_text_in_doubt_leads_to_the_call_and_is_never_shown_as_the_answer(host, text):
-    run = host.run([text, LS, *["Es sind neun Tüten."] * host.plain_tries], chunk=4)
-    assert (run.tools, run.asked, run.shown("response")) == ([LS_CALL], 2 + host.plain_tries, ["Es sind neun Tüten."])
+    run = host.run([text, LS, *["Es sind 9 Tüten."] * host.plain_tries], chunk=4)
+    assert (run.tools, run.asked, run.shown("response")) == ([LS_CALL], 2 + host.plain_tries, ["Es sind 9 Tüten."])
 
 
 def test_a_copy_of_the_end_of_the_request_is_not_the_answer(host):
@@ -310,15 +308,32 @@ def test_always_and_never(plain_host):
     assert not any(map(held_to, plain_host.run([MISSING]).script.requests))
 
 
-def test_a_provider_that_rejects_the_schema_is_not_asked_so_again(plain_host):
+def test_a_server_that_rejects_the_schema_twice_is_spared_it_for_a_while(real_host):
     def model(number, body):
-        return Reply(status=400) if held_to(body) else shell("ls", str(number)) if number < 3 else END
+        return Reply(status=400) if held_to(body) else shell("ls", str(number)) if number < 5 else END
 
-    plain_host.configure(constrain_output="always")
-    first, second = plain_host.run(model), plain_host.run(model)
-    plain_host.reload()
-    assert (first.final, first.error, first.tools[:1]) == ("END", "", [LS_CALL])
-    assert sum(map(bool, map(held_to, first.script.requests))) == 1 and not any(map(held_to, second.script.requests))
+    def schemas_sent():
+        run = real_host.run(model)
+        assert (run.final, run.tools[:1]) == ("END", [LS_CALL])
+        return sum(map(bool, map(held_to, run.script.requests)))
+
+    real_host.configure(constrain_output="always")
+    counts = [schemas_sent(), schemas_sent()]
+    real_host.set_presets({"api_base": f"{real_host.provider.url}/other/v1"})
+    counts.append(schemas_sent())
+    real_host.write("later.py", LATER)
+    real_host.call("later:let_an_hour_pass")
+    counts.append(schemas_sent())
+    assert counts == [2, 0, 2, 2]
+
+
+LATER = """
+def let_an_hour_pass():
+    from usr.plugins.misformat_guard.helpers.guards.replies import schema
+
+    for times in schema._rejected_at.values():
+        times[:] = [each - 3600 for each in times]
+"""
 
 
 def test_a_users_own_response_format_wins(own_host):

@@ -169,3 +169,22 @@ def test_a_command_that_goes_to_a_sandbox_by_default_is_not_checked_against_loca
     counts = [len(chat[1].run([reply]).tools) for reply in (shell(code), local)]
     file.unlink()
     assert counts == [1, 0]
+
+
+WRAP_THE_REQUEST = """
+import models
+
+def install():
+    own = models.LiteLLMChatWrapper.unified_turn
+
+    async def rotated(self, **given):
+        return await own(self, **given)
+
+    models.LiteLLMChatWrapper.unified_turn = rotated
+"""
+
+
+def test_a_plugin_that_replaces_the_request_does_not_hide_the_late_host(native):
+    native[1].write("other_plugin.py", WRAP_THE_REQUEST)
+    native[1].call("other_plugin:install")
+    assert native[1].run([Reply(calls=[LS_CALL])]).told("has_response_id") == [True]

@@ -150,7 +150,7 @@ def test_mended_calls(plain_host):
 
 def test_edits_that_are_asked_about(plain_host, shop, tmp_path):
     (short := tmp_path / "short.txt").write_text("".join(LINES[:40]))
-    unseen, most, unparsable, past_the_end = CHECKING.table("The edit")
+    unseen, most, unparsable, _, past_the_end, *_ = CHECKING.table("The edit")
     here_document = CHECKING.says("cat > /srv/pump.py <<'EOF'") + "\ndef start():\nreturn 1\nEOF"
     for row, words, file, read, edit in (
         (unseen, "100 of 340", shop, 100, editor(shop, "write", content="".join(LINES[:100]))),

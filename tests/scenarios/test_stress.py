@@ -131,12 +131,13 @@ def test_a_fault_in_each_guard_is_counted_and_the_turn_goes_on(tmp_path, real):
             "give_up.count_refusal",
         )
         host.configure(hand_over={"preset": "Other"})
-        for guard in guards:
+        # Only the real editor reaches these two. test_editing.py makes one of them fail.
+        for guard in (each for each in guards if each not in ("editing.note_file", "editing.restore_file")):
             host.call(".guards.moments:fail_in", guard)
             run = host.run([REFUSED] * (guard in after_refusal) + [f"```json\n{LS}\n```"], result=RuntimeError("no"))
             assert (run.tools, run.final) == ([LS_CALL], "END"), guard
             assert host.call(".store.health:snapshot")["errors"][0]["place"] == guard
-        assert host.call(".admin.statistics:stats")["counters"]["errors_total"] >= len(guards) > 30
+        assert host.call(".admin.statistics:stats")["counters"]["errors_total"] >= len(guards) - 2 > 30
 
 
 FAULTS = {

@@ -67,5 +67,7 @@ class CallRules:
             silent=entry.is_silent,
             edits=entry.action.edits,
             busy=entry.fate == Fate.SWALLOWED,
+            changed_file=entry.changed_file,
+            look=entry.action.look,
             jobs=tuple(map(self._attempt, self.counted(entry.jobs))) if entry.jobs else (),
         )

@@ -32,6 +32,8 @@ class Loop:
         lines = self.measurements()["block_lines"]
         if self.criterion == "phrase_loop":
             unit = "a phrase"
+        elif self.criterion == "shuffled":
+            unit = f"{lines} sentences, in any order, about"
         elif lines == 1:
             unit = "one line"
         else:

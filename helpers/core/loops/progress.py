@@ -1,5 +1,6 @@
 """The table of rules that notice steps which learn nothing, whether or not they repeat a call."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +18,7 @@ class Kind(Described):
     OLD_CALLS = "old_calls", "earlier calls made again"
     NOTHING_NEW = "nothing_new", "results that were all seen before"
     FAILING_EDITS = "failing_edits", "edits that keep failing"
+    RISING = "rising", "one look with ever other counts"
     SAME_RESULT = "same_result", "new calls with one result"
 
 
@@ -42,6 +44,10 @@ class Attempt:
     edits: bool = False
     busy: bool = False
     """The terminal was still running something else, so the command did not run."""
+    changed_file: bool = False
+    """A file's content was different after it."""
+    look: str = ""
+    """If it only reads: a hash of the call without its counts and ranges, such as the 5 of `git log -5`."""
     jobs: tuple["Attempt", ...] = ()
     """The calls inside it, if it is a `parallel` batch."""
 
@@ -54,6 +60,8 @@ class ComparedAttempt(NamedTuple):
     new_result: bool
     new_pair: bool
     same_error: bool
+    same_look: bool
+    """It reads as the attempt before it did, but for a count, and with the same result."""
 
     @property
     def may_be_work(self) -> bool:
@@ -120,6 +128,7 @@ RULES = (
     Rule(Kind.NOTHING_NEW, Limit(5, 7), _between_polls(lambda step, count: 0 if step.may_be_work else count + 1)),
     Rule(Kind.FAILING_EDITS, Limit(10, 20), _failing_edits),
     Rule(Kind.POLLING, Limit(60, 120), lambda step, count: 0 if step.may_be_work else count + step.attempt.polls),
+    Rule(Kind.RISING, Limit(4, 9), _between_polls(lambda step, count: count + 1 if step.same_look else 0)),
     Rule(Kind.SAME_RESULT, Limit(5, 0), _between_polls(lambda step, count: 0 if step.is_progress else count + 1)),
 )
 """The rules of progress. Those that say most about what is wrong come first."""
@@ -140,15 +149,24 @@ def _compared(attempts: Sequence[Attempt]) -> Iterator[ComparedAttempt]:
     calls: set[str] = set()
     results: set[str] = set()
     pairs: set[tuple[str, str]] = set()
-    last_error = None
+    changes: Counter[str] = Counter()
+    last_error, last_look = None, ("", "")
     for attempt in attempts:
         call, result = attempt.call, attempt.result
-        same_error = attempt.failed and result == last_error
+        changes[call] += attempt.changed_file
+        # Files are rightly written again after `git reset --hard`. The third time it is a circle.
+        is_change = attempt.changed_file and changes[call] <= 2
         yield ComparedAttempt(
-            attempt, call not in calls, result not in results, (call, result) not in pairs, same_error
+            attempt,
+            new_call=is_change or call not in calls,
+            new_result=result not in results,
+            new_pair=is_change or (call, result) not in pairs,
+            same_error=attempt.failed and result == last_error,
+            same_look=bool(attempt.look) and (attempt.look, result) == last_look and call not in calls,
         )
         calls.add(call)
         results.add(result)
         pairs.add((call, result))
+        last_look = attempt.look, result
         if not attempt.polls:
             last_error = result if attempt.failed else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from ..verdict import Call
+from ..verdict import Call, fingerprint
 from . import batches, programs, shell, stock
 from .shell import Command, Write
 
@@ -18,6 +18,9 @@ _READING_NAME = re.compile(
     r"(?:^|\.)(?:(?:get|check|poll|read|wait|describe)(?:_|$)|(?:(?:job|task|run|build)_)?status$)"
 )
 _ONLY_SLEEPS = re.compile(r"(?:import time[;\s]+)?time\.sleep\([\d.]+\)\s*")
+_COUNT = re.compile(r"(?:(?<=\s)--?[A-Za-z-]{0,20}+[ =]?\+?|~)\d++(?![\w./-])|\b\d{1,9}+,\d++p\b")
+"""Matches how much a command reads: `-5`, `-n 20`, `HEAD~3`, `1,40p`. A number in a name is none of that."""
+_COUNT_KEYS = ("line_from", "line_to", "limit", "threshold")
 _PART_OF_PROGRAM = re.compile(r"[A-Za-z][\w:-]*|.*\.(?:py|sh|js|ts|rb|pl|sql)|.*[\s(].*", re.S)
 """Matches an argument that may choose what a program does: a plain word, a script, or text that may be code."""
 
@@ -148,6 +151,14 @@ class Action:
         if self.effect == Effect.CHANGES and self.commands:
             return frozenset(_name(each) for each in self.commands if not programs.only_reads(each))
         return frozenset() if self.only_reads else frozenset({f"{self.tool} {self.verb} {self.code}".strip()})
+
+    @cached_property
+    def look(self) -> str:
+        """Returns a hash of a call that only reads, without its counts and ranges. "" for any other call."""
+        if self.effect != Effect.READS:
+            return ""
+        texts = {key: _COUNT.sub("", str(value)) for key, value in self.call.args.items() if key not in _COUNT_KEYS}
+        return fingerprint(self.tool, texts)
 
     @property
     def subject(self) -> str:

@@ -31,7 +31,8 @@ def programs_run(journal: Journal) -> set[str]:
 
 
 def has_created(path: str, journal: Journal) -> bool:
-    return any(each.fate == Fate.RAN and path in each.new_files for each in journal.calls(in_whole_chat=True))
+    calls = journal.calls(in_whole_chat=True)
+    return any(each.fate == Fate.RAN and each.files_before.get(path, "") is None for each in calls)
 
 
 def faults_named(journal: Journal, author: Author) -> list[str]:

@@ -63,8 +63,9 @@ class Entry:
     """A hash of each line of that file, which later shows whether the file was rewritten."""
     version: str | None = None
     """The version of the edit's file after the call, if that file is here."""
-    new_files: tuple[str, ...] = ()
-    """The files that it writes and that did not exist before."""
+    files_before: dict[str, str | None] = field(default_factory=dict)
+    """A hash of each file that it writes, from before the call. None for one that was not here."""
+    changed_file: bool = False
     jobs: list["Entry"] = field(default_factory=list)
     """The calls inside it, if it is a `parallel` batch."""
     job_id: str = ""

@@ -11,7 +11,7 @@ EDITORS = ("text_editor", "text_editor_remote")
 TERMINALS = ("code_execution_tool", "code_execution_remote")
 KEYBOARDS = ("input", "input_remote")
 COMMAND_KEYS = ("code", "command", "cmd", "keyboard")
-DELETES_MEMORIES = ("memory_delete", "memory_forget")
+DELETES_MEMORIES = ("memory_delete", "memory_forget", "memory")
 STOP_HEADLINE = "Stopped by Misformat Guard"
 """The headline of the answer that we put in place of the model's when we stop a turn."""
 CHOICE_KEYS = ("runtime", "action", "method")

@@ -33,7 +33,7 @@ async def check_reply(turn: Turn, call: ModelCall) -> Outcome | None:
             outcome = for_verdict(JudgedReply(Reply(stream.reply.text), Answer(answer)))
     elif not stream and (result := call.text_result):
         for name, text in (("reasoning", result.reasoning), ("reply", result.text)):
-            if not outcome and (loop := await asyncio.to_thread(turn.reviewer.runaway, text)):
+            if not outcome and (loop := await asyncio.to_thread(turn.reviewer.runaway, text, answers.has_looped(turn))):
                 outcome = _refuse(turn, name, text, loop)
     turn.for_message(streaming.Streams).unchecked = 0
     return outcome

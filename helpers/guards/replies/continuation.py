@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...core.replies import masking, partial, pieces
 from ...core.replies.json import strict
+from ...core.replies.reading import strict_call
 from ...core.replies.reply import Reply, is_cut_off
 from ...core.replies.setup import SetupFault
 from ...core.verdict import Call, Cause, Refusal, Verdict
@@ -34,10 +35,11 @@ def is_wanted(text: str, verdict: Verdict) -> bool:
     return is_cut_off(verdict) and strict.parsed(text) is None and bool(pieces.prefill(text.lstrip()))
 
 
-def listen_for_cut(turn: Turn, choice: ModelChoice) -> None:
-    """Asks for the reason why the request for the rest ends, which the host does not pass on."""
+def prepare_request(turn: Turn, choice: ModelChoice) -> None:
+    """Marks the request for the rest as a prefill, and asks why it ends, which the host does not pass on."""
     if request := turn.for_step(UnderWay).request:
         request.report.ask_for(choice.request)
+        choice.request.mark_as_prefill()
 
 
 async def complete(turn: Turn, call: ModelCall, judged: JudgedReply) -> JudgedReply | None:
@@ -94,7 +96,9 @@ class _Continuation:
         request = RestRequest(turn.agent, turn.tools, turn.reviewer.watch(), shown)
         if (written := await self._send(request, shown)) is None:
             return JudgedReply(reply, Refusal(Cause.DEGENERATE))
-        joined = pieces.join_prefilled(shown, written)
+        # A server that ignores the prefill starts a new message, which may begin as the next call of a batch does.
+        is_new = not written.lstrip().startswith(pieces.prefill(shown)) and strict_call(written, turn.tools)
+        joined = None if is_new else pieces.join_prefilled(shown, written)
         if not joined and written.strip() and (begun := partial.answer(reply.text, turn.tools)):
             await request.report.wait()
             fresh = reply_of(written, "", request.report.finish_reason)

@@ -1,6 +1,7 @@
 """Hold the request that follows a refusal to an output schema, where the server takes one."""
 
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass
 from typing import Any
 
 from ...core.replies.calls import output_schema
@@ -16,37 +17,36 @@ _NEVER_HELD = (Cause.BACKSLASH, Cause.AMBIGUOUS)
 """A grammar would end a string at its first bare quote."""
 _PASSING_TROUBLE = (408, 429, 503)
 
-_refuses_schemas: set[str] = set()
+_REJECTIONS, _SECONDS = 2, 3600
+"""After so many rejections within so long, a server gets no schema. One alone may be any passing error."""
+
+_rejected_at: dict[str, list[float]] = {}
 
 
 @dataclass
 class Held:
-    model: str = ""
+    server: str = ""
     failed: bool = False
     may_be_rejected: bool = False
 
 
-@dataclass
-class Rejections:
-    """Keeps the models that reject a schema in the chat too, since our modules are dropped when a plugin changes."""
-
-    models: set[str] = field(default_factory=set)
+def _recent_rejections(server: str) -> list[float]:
+    return [each for each in _rejected_at.get(server, ()) if time.monotonic() - each < _SECONDS]
 
 
 def hold(turn: Turn, request: Request) -> None:
     retry, wanted, held = retrying.current(turn), turn.settings.constrain_output, turn.for_model(Held)
     if held.failed:
         return
-    held.model = ""
+    held.server = ""
     if wanted == "never" or request.wants_function_calls or (retry is None and wanted != "always"):
         return
     # A grammar may not let a call be sent again unchanged.
     if retry and (retry.judged.is_native or retry.refusal.asks_once or retry.refusal.cause in _NEVER_HELD):
         return
-    _refuses_schemas.update(turn.for_chat(Rejections).models)
     is_wanted = wanted != "local" or request.is_local
-    if is_wanted and request.model_name not in _refuses_schemas and not request.has_output_format:
-        held.model = request.model_name
+    if is_wanted and len(_recent_rejections(request.server)) < _REJECTIONS and not request.has_output_format:
+        held.server = request.server
         turn.effects.hold_to_schema(request, _for_attempt(turn, retry) or output_schema.for_any(turn.tools.accepted))
 
 
@@ -66,7 +66,7 @@ def drop_rejected(turn: Turn, call: ModelCall) -> Resend | None:
     if call.broke_at_filter:
         return None
     failed = call.broke or (result is not None and not (result.text + result.reasoning).strip())
-    if held.model and failed and not held.failed:
+    if held.server and failed and not held.failed:
         held.failed, held.may_be_rejected = True, call.error_status not in _PASSING_TROUBLE
         return Resend(Notice("Asking again, without an output schema", "The request with one failed."))
     if failed:
@@ -74,7 +74,6 @@ def drop_rejected(turn: Turn, call: ModelCall) -> Resend | None:
         held.may_be_rejected = False
     elif not call.was_interrupted:
         if held.failed and held.may_be_rejected:
-            _refuses_schemas.add(held.model)
-            turn.for_chat(Rejections).models.add(held.model)
-        held.model, held.failed = "", False
+            _rejected_at[held.server] = [*_recent_rejections(held.server), time.monotonic()]
+        held.server, held.failed = "", False
     return None

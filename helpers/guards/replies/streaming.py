@@ -18,6 +18,7 @@ from ...host.stream import Listener, Stream
 from ...store import health
 from ..faults import contained
 from ..turn import Turn
+from . import answers
 
 WAIT_SECONDS = 1.0
 """Plain text is shown only after so long. A sentence before a call is over by then, and would only flash up."""
@@ -58,7 +59,8 @@ def listen(turn: Turn, call: ModelCall) -> None:
         return found is not None and found.name != stock.NATIVE_BATCH
 
     listener = Listener(
-        turn.reviewer.watch,
+        # Somebody may have asked for the repetition that the model now sends again.
+        lambda: turn.reviewer.watch(spare_answers=answers.has_looped(turn)),
         is_call if settings.primary_cascade_enabled or settings.process_tools_fallback else None,
         # Only the refusal that follows a cut is counted. If that failed once, cutting again would loop without end.
         may_cut=streams.unchecked == 1,

@@ -51,7 +51,7 @@ def note_call(turn: Turn, call: ToolCall) -> None:
             turn.journal.begin(other, turn.author).hold_back(Fate.REFUSED, explain(several), several)
     running.entry = turn.journal.begin(Call(call.name, copy.deepcopy(call.args)), turn.author)
     for entry in running.entry.jobs or [running.entry]:
-        entry.new_files = tuple(each.path for each in entry.action.writes if turn.files.version(each.path) is None)
+        entry.files_before = {each.path: turn.files.digest(each.path) for each in entry.action.writes}
 
 
 def note_status(turn: Turn, status: int | None) -> None:
@@ -96,3 +96,4 @@ def note_stop(turn: Turn, stop: Stop) -> None:
 def _note_files(turn: Turn, entry: Entry) -> None:
     for each in entry.jobs or [entry]:
         undone.note_file(each, turn.files)
+        each.changed_file = any(turn.files.digest(path) != before for path, before in each.files_before.items())

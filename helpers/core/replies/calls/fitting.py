@@ -16,7 +16,7 @@ MAX_NAMES = 700
 _MAX_ECHO, _MAX_PROBLEMS = 60, 20
 _CHANGES_A_PART = re.compile(r"(?i)append|prepend|insert|(?<![a-z])add|line")
 _PATH_WITH_TAIL = re.compile(
-    r"(\S[^\r\n<]*+)(?:[\r\n]\s*+|</(?:parameter|path|arg_value|invoke|function|tool_call)>?[ ]*+)++"
+    r"(\S[^\r\n<]*+)(?>[\r\n]\s*+|</(?:parameter|path|arg_value|invoke|function|tool_call)>?[ ]*+)++"
 )
 _SAMPLES: dict[str, Any] = {"boolean": False, "integer": 1, "number": 1, "array": ["..."], "object": {}}
 

@@ -14,7 +14,7 @@ from ..json.syntax import SPACE, end_of
 from .common import NAME, Tags, envelope, json_arguments
 from .row import Dialect
 
-_DSML = "[|｜]{1,2}DSML[|｜]{1,2} ?"
+_DSML = "(?:[|｜]{1,2}DSML[|｜]{1,2} ?|｜｜(?=invoke|parameter))"
 DSML_OPENER = rf'(?:<{_DSML}(?:function|tool)?_?calls>\s*+)?<{_DSML}invoke\s+name="{NAME}"\s*+/?>'
 
 _SEPARATOR = "<[|｜]tool[▁_]sep[|｜]>"

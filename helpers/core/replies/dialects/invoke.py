@@ -3,6 +3,8 @@
 <invoke name="NAME"><parameter name="KEY" string="true">VALUE</parameter></invoke>
 <invoke name="NAME"><tool_args>{...}</tool_args></invoke>
 <invoke name="NAME"><KEY>VALUE</KEY></invoke>      MiniMax M3 puts ]<]minimax[>[ before every tag
+
+Some write <tool_call name="NAME"> in place of <invoke name="NAME">.
 """
 
 import re
@@ -19,7 +21,7 @@ _MUSE = r"(?:<\|start\|>)?(?:assistant)? ?to="
 _STEP = "(?:<｜tool_calls_begin｜>\\s*+)?<｜tool_call_begin｜>function<｜tool_sep｜>"
 OPENER = (
     rf"(?:{_MUSE}{NAME}<\|message\|>\s*+|{_STEP})?(?:{_TAG}{_SPACE}(?:tool_calls?|function_calls|dots_function_call)>\s*+)?"
-    rf"""{_TAG}{_SPACE}invoke name=["']?{NAME}["']?\s*+/?>"""
+    rf"""{_TAG}{_SPACE}(?:invoke|tool_call(?: id="[\w-]{{1,64}}")?) name=["']?{NAME}["']?\s*+/?>"""
 )
 
 _TAGS = Tags(
@@ -27,7 +29,7 @@ _TAGS = Tags(
         rf"""<{_SPACE}parameter name=["']?(?P<key>[^<>"'\n]{{1,128}})["']?(?: string="(?P<type>true|false)")?\s*+>"""
     ),
     closer=f"</{_SPACE}parameter>",
-    end=f"</{_SPACE}invoke>",
+    end=f"</{_SPACE}(?:invoke|tool_call)>",
     padding="both",
 )
 _JSON_BODY = re.compile(r"\s*+(?:<(?:tool_args|args|arguments|parameters)>\s*+)?(?=\{)")
@@ -54,7 +56,7 @@ ROW = Dialect(
     OPENER,
     read,
     markers=rf"(?:{re.escape(_M3)})?<{_SPACE}(?:(?:tool_calls?|function_calls)>|invoke name=)",
-    before_name="""invoke name=["']?""",
+    before_name="""(?:invoke|tool_call[^<>]{0,80}) name=["']?""",
     closers=f"</{_SPACE}(?:invoke|tool_calls?|function_calls)>",
     trailers=re.escape(_M3[1:]),
     think=(rf"{_MUSE}self<\|message\|>", r"<\|eom\|>"),

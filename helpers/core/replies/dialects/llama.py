@@ -15,7 +15,7 @@ from . import hermes
 from .common import NAME, envelope, json_arguments, keyword_arguments
 from .row import Dialect
 
-TAG_OPENER = r"<\|python_tag\|>\s*+(?=\{|\[\s*+\{)"
+TAG_OPENER = r"<\|python_(?:tag|start)\|>\s*+(?=\{|\[\s*+\{)"
 FUNCTION_OPENER = rf"(?:<tool_call>\s*+)?<function={NAME}>"
 
 _TOKEN = r"<(?:\|(?:python_tag|python_start|tool_call_start)\||function_calls?|tool_call|tool_code)>"

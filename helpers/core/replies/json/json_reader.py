@@ -11,7 +11,7 @@ from .quotes import BracketTally, LooseString, Next
 from .strict import ARGS_KEYS, ENVELOPE_KEYS, NAME_KEYS, NOTE_KEYS, finite, put
 from .syntax import GAP, end_of, only_closing
 
-_KEY = re.compile(r"""(?:"((?>[^"\\\n]|\\.){0,200}+)"|'([^'\\\n]{0,200}+)'|([A-Za-z_$][\w$-]{0,80}+))\s*+:""")
+_KEY = re.compile(r"""(?:"((?>[^"\\\n]|\\.){0,200}+)"|'([^'\\\n]{0,200}+)'|([A-Za-z_$@][\w$-]{0,80}+))\s*+:""")
 _NAME_AS_ATTRIBUTE = re.compile(r'"((?:tool_)?name)"?=(?="\w)')
 _DOUBLE, _SINGLE, _BARE = 1, 2, 3
 _NAME_LIKE = re.compile(r"[\w.$@-]+")

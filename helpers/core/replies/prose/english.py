@@ -99,6 +99,11 @@ _COMMON = words(r"""
     each its own first last four five six seven eight nine ten \w+ing""")
 STEP = anywhere(f"{_WRITER} {_WAIT}")
 """Matches the writer speaking of a step in the present or future ("I'll check"), or a plea to wait."""
+OWN_STEP = anywhere(rf"\b(?:I(?:'ll|_will|'m_going_to|_am_going_to)|let_me)_{_ACT}")
+"""Matches only the plainest of those."""
+_SHOWING = any_of("give show write provide share use explain walk outline suggest put include paste demonstrate")
+WILL_ACT = anywhere(rf"\bI(?:'ll|_will)_{_ADVERBS}(?!{_SHOWING}\b){_ACT}[^.!?\n]*:\Z")
+"""Matches a promise that leads into a block of code, unless showing the code keeps it."""
 TERSE_STEP = anywhere(_NO_SUBJECT)
 """Matches a step with no subject ("Running the tests"). In a long text that is a heading or advice."""
 NOT_NOW = words(rf"""

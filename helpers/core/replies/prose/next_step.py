@@ -6,7 +6,7 @@ from . import english
 from .closing import Closing, is_question
 
 _A_CLAUSE = re.compile(
-    r"""(?=.*\ [^\sA-Z])[^\s\d:]++(?:\ [^\s\d:]++){2,}  # three words, which are not one name
+    r"""(?=.*\ [^\sA-Z])[^\s\d]++(?:\ (?!X\b)[^\s\d,:]++){2,}  # three words, which are not one name
       | (?=.*[^\x00-\x7f])[^\s\d]++\ [^\s\dA-Z]++        # two words that are surely not English
       | [^\x00-\u052f\d][^\x00-\x1f!-~]{4,}[.!]?          # a script that has no capitals""",
     re.X,

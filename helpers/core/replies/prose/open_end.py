@@ -10,7 +10,9 @@ _STOP = r"[.!?…。！？।؟]"
 _CLOSERS = r"""["'”’»」)）\]*_`]*+"""
 _CLOSED = re.compile(rf"{_STOP}{_CLOSERS}\s*+\Z")
 _SENTENCE_END = re.compile(rf"(?<=[^\W\d]|[)`*])[.!?]{_CLOSERS}\s|[。！？।]")
-_LEADS_ON = re.compile(r"(?:[,，、（\[—]|(?<!:)\(|\s[$€£]|\w [-–&+=]|[^\W\d] ?(?:\.\.\.|…)|\b(?:e\.g|i\.e)\.)\Z")
+_LEADS_ON = re.compile(
+    r"(?:[,，、（\[—]|(?<!:)\(|\s[$€£]|\w [-–&+=]|\b[a-z]{2,}-|[^\W\d] ?(?:\.\.\.|…)|\b(?:e\.g|i\.e)\.)\Z"
+)
 _EMPTY_ITEM = re.compile(r"\s*+(?:[-*+•]|\d++[.)]|#++)\Z")
 _CODE = re.compile(r"`[^`]*+`")
 _PAIRS = (("(（", ")）"), ("¿", "?"), ("«", "»"), ("「", "」"))

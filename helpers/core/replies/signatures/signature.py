@@ -70,8 +70,8 @@ class Requirements:
     """For each value of the selector, what it needs besides."""
     types_are_hints: bool = False
     """Whether the types come from examples, and so are good enough to repair a value but not to refuse one."""
-    also_offers: Callable[[str], bool] | None = None
-    """Tells whether the installed tool knows a value that our table lacks. It is None if there is no host to ask."""
+    also_offers: Callable[[str, str], bool] | None = None
+    """Tells whether the installed tool knows a value of an argument that our table lacks. None without a host."""
     validate: Callable[[dict[str, Any]], list[Problem]] | None = None
     """Checks the arguments against the tool's own schema. If it is set, it alone decides what is a problem."""
 
@@ -131,7 +131,7 @@ class Signature(dict[str, str]):
             argument = self.arguments.get(name, Argument())
             if argument.only_for not in ("", self.action_of(args)) or args.get(argument.unless):
                 continue
-            if not argument.takes(value):
+            if not argument.takes(value) and not (argument.choices and self._offers(name, value)):
                 yield Problem(Fault.WRONG_TYPE, name, argument.kind)
             elif not self._offers(name, value):
                 choices = argument.choices or self.rules.actions
@@ -147,7 +147,7 @@ class Signature(dict[str, str]):
             choices = self.arguments[name].choices if name in self.arguments else ()
             known = not choices or value in choices
         # Later hosts add actions.
-        return known or (rules.also_offers(str(value)) if rules.also_offers else name == "action")
+        return known or (rules.also_offers(name, str(value)) if rules.also_offers else name == "action")
 
 
 def _word(value: Any) -> str:

@@ -1,2 +1,5 @@
 class TransportMode:
     from_value = None
+
+
+responses_history = None
