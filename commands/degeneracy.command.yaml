@@ -1,5 +1,5 @@
 name: degeneracy
-description: Show the degeneracy guard, check a text, or show or clear its incidents.
+description: Say what counts as looping text, check a text, or show or delete the saved examples.
 argument_hint: "[check TEXT|last|clear]"
 type: script
 script_path: degeneracy_command.py

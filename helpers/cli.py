@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return _audit(Path(options.path), options.json) if options.command == "audit" else _check(options)
+        return _audit(Path(options.path), options.json, options.all) if options.command == "audit" else _check(options)
     except _BadInput as error:
         _complain(str(error))
         return EXIT_BAD_INPUT
@@ -76,7 +76,7 @@ def _replay(case: cases.Case, options: argparse.Namespace) -> int:
     return {"call": EXIT_CALL, "none": EXIT_CALL, "answer": EXIT_ANSWER}.get(found["verdict"], EXIT_REFUSED)
 
 
-def _audit(path: Path, as_json: bool) -> int:
+def _audit(path: Path, as_json: bool, all_chats: bool) -> int:
     audit, shown = Report(), time.monotonic()
     try:
         total = sum(1 for _ in saved_chats.files(path))
@@ -91,7 +91,7 @@ def _audit(path: Path, as_json: bool) -> int:
     found = audit.as_dict()
     if not found["chats"]:
         raise _BadInput(f"no chat to audit in {path}. Give a chat.json, an exported chat or the usr/chats folder.")
-    print(dump_json(found, 2) if as_json else _printable(audit_text.for_people(found)))
+    print(dump_json(found, 2) if as_json else _printable(audit_text.for_people(found, all_chats)))
     return 0
 
 
@@ -113,6 +113,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exits with 2 if no chat could be read, else with 0.",
     )
     audit.add_argument("path", metavar="PATH", help="a chat.json, an exported chat, or a folder such as usr/chats")
+    audit.add_argument("--all", action="store_true", help="list every chat with a fault, not only the ten worst")
     audit.add_argument("--json", action="store_true", help="print the report as JSON")
     return parser
 

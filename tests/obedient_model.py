@@ -1,6 +1,7 @@
 """A scripted model that works through a list of terminal commands, and follows whatever advice a result gives."""
 
 import json
+import os
 import re
 import time
 from dataclasses import dataclass, field
@@ -27,7 +28,6 @@ class Step:
     """The command as the model writes it on a second try."""
     remedy: str = ""
     """What the model runs if it sees that the command has failed."""
-    runtime: str = "terminal"
 
 
 def last_result(body):
@@ -47,6 +47,7 @@ class Model:
     def __init__(self, steps):
         self.requests, self._times = 0, []
         self._session, self._server_runs, self._answers = 0, False, {}
+        self._folder, self._is_lost = "", False
         self._work = self._all(steps)
 
     def __call__(self, number, body):
@@ -73,6 +74,9 @@ class Model:
             self._answers |= step.answers
             result = yield from self._get_it_sent(step)
             self._server_runs |= step.stays
+            self._folder = os.path.join(self._folder, *re.findall(r"\bcd ([^\s;]+)", step.code))
+            if step.stays and (free := re.search(r"use session (\d+)", result)):
+                self._session, self._server_runs = int(free[1]), False
             if not step.stays and not step.hasty:
                 result = yield from self._see_it_end(result)
             if step.corrected and result is None:
@@ -83,13 +87,16 @@ class Model:
     def _get_it_sent(self, step):
         code = step.code
         while True:
-            result = yield self._call(runtime=step.runtime, code=code)
+            # It knows that a new shell starts elsewhere, unless it was told otherwise.
+            way_back, self._is_lost = f"cd {self._folder}; " if self._is_lost else "", False
+            result = yield self._call(runtime="terminal", code=way_back + code)
             offered = ready_call(result)
             if "bash cannot read" in result:
                 code = step.corrected
             elif "did NOT run" not in result and not _SWALLOWED.search(result):
                 return result
             elif self._server_runs:
+                self._is_lost = not offered
                 self._session, self._server_runs = (
                     offered["tool_args"]["session"] if offered else self._session + 1,
                     False,
@@ -106,6 +113,7 @@ class Model:
             elif must_wait or _TIMED_OUT.search(result):
                 result = yield self._call(runtime="output")
                 if _TIMED_OUT.search(result) and _NOTES.sub("", result).strip() in seen:
+                    self._is_lost = True
                     yield self._call(runtime="reset")
                     return None
             else:

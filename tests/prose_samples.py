@@ -120,7 +120,6 @@ Noted, JSON only from here on.
 I made a formatting mistake.
 Pardon me, I forgot the tool_name field.
 Whoops, missing a closing brace there.
-Lo siento, el formato era incorrecto.
 You're right, that was not valid JSON.
 Oops, my last message was misformatted. Sorry about that.
 Understood. I will use the correct format from now on.

@@ -57,9 +57,7 @@ def jobs(quiet):
             [Step("read -p 'Sure? ' a; echo $a > a", {"Sure?": "y"}, hasty=True), "cp a b"], {"b": "y\n"}
         ),
         "a changed prompt": Job(["PS1='> '", "echo one >> a", "echo two >> a"], {"a": "one\ntwo\n"}),
-        "output after the prompt": Job(
-            ["(sleep 0.1; seq 9) & sleep 0.05", "sleep 1", "echo ok >> a"], {"a": "ok\n"}, False
-        ),
+        "output after the prompt": Job(["(sleep 0.1; seq 9) & sleep 0.05", "sleep 1", "echo ok >> a"], {"a": "ok\n"}),
         "an open quote": Job([Step("echo 'ok > a", corrected="echo 'ok' > a")], {"a": "ok\n"}),
         "an open here-document": Job([Step("cat > a <<E\nok\n  E", corrected="cat > a <<E\nok\nE")], {"a": "ok\n"}),
         "a tab": Job(["cat > Makefile <<'E'\nall:\n\techo ok\nE"], {"Makefile": "all:\n\techo ok\n"}),

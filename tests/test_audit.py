@@ -388,3 +388,29 @@ def test_the_words_agree_with_the_count(tmp_path, capsys, count, lines):
     assert main(["audit", str(tmp_path)]) == 0
     out = capsys.readouterr().out
     assert all(line in out for line in lines) and "|" not in out
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_damaged"),
+    [
+        (raw_shell('echo "a b" > c'), False),
+        (write("a\n# ... rest unchanged ...\n"), False),
+        (raw_shell(r"grep '\d+' f"), True),
+        (raw_shell('print("a", "b")'), True),
+        (call("text_editor", action="write", path="a", contents="b"), True),
+    ],
+    ids=["quotes that the host reads", "a doubt", "a lost backslash", "a cut string", "an ignored argument"],
+)
+def test_a_call_is_damaged_only_if_the_host_lost_a_part_of_it(audit, reply, is_damaged):
+    assert audit(chat(user(), model(reply), result(), model(DONE)))["ran_damaged"] == is_damaged
+
+
+def test_lost_tasks_come_first_and_every_chat_with_a_fault_can_be_listed(tmp_path, capsys):
+    damaged = chat(user(), model(raw_shell(r"grep '\d+' f")), result(), model(DONE))
+    lost = chat(user(), model("Let me look.\n" + LS[:-9]))
+    for number, saved in enumerate([lost | {"name": "Lost"}, *[damaged] * 12]):
+        (tmp_path / f"{number}.json").write_text(json.dumps(saved))
+    main(["audit", str(tmp_path)])
+    assert "Worst chats (10 of 13; --all lists the others)\n  Lost" in capsys.readouterr().out
+    main(["audit", str(tmp_path), "--all"])
+    assert capsys.readouterr().out.count("1 call ran damaged") == 12

@@ -95,3 +95,17 @@ def test_the_form_has_a_field_for_every_key_and_a_label_for_every_choice():
             [problem] = settings.load({key: "none of them"}).problems
             offered = re.findall(r"'(\w+)'", problem)
             assert sorted(offered) == sorted(dict(field["options"]))
+
+
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ({"give_up_after": "many"}, "give_up_after is not a number: it must be a whole number of 0 or more"),
+        ({"indent": 40}, "indent is too high: it must be a whole number from 0 to 16"),
+        ({"budget": {"max_minutes": -1}}, "budget.max_minutes is too low: it must be a number of 0 or more"),
+        ({"enabled": "perhaps"}, "enabled is neither on nor off: it must be true or false"),
+        ({"plain_text": "drop"}, "plain_text is not one of the choices: it must be answer or thought"),
+    ],
+)
+def test_a_bad_value_is_explained(stored, said):
+    assert settings.load(stored).problems == (f"{said}; using the default.",)

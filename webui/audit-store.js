@@ -3,6 +3,7 @@ import { job } from "/plugins/misformat_guard/webui/job.js";
 
 const model = {
   ...job("audit"),
+  showsAll: false,
 
   get report() {
     return this.state?.report;
@@ -25,7 +26,7 @@ const model = {
       ["Refused", outcomes.refused, "would be asked again"],
       ["Plain answers", outcomes.answered, "would be shown"],
       ["Ran damaged", ran_damaged, "not the call that was meant"],
-      ["Turns that died", turns_died, "no action or answer"],
+      ["Ended in silence", turns_died, "no action or answer"],
       ["Loops", loops, `steps saved: ${steps_saved.toLocaleString()}`],
     ];
   },
@@ -34,8 +35,12 @@ const model = {
     return Object.entries({ ...this.report.fixes, ...this.report.causes }).sort((a, b) => b[1] - a[1]);
   },
 
+  get chats() {
+    return this.report ? [...this.report.worst_chats, ...(this.showsAll ? this.report.other_chats : [])] : [];
+  },
+
   get worstTitle() {
-    const { worst_chats: shown, chats_with_faults: all } = this.report;
+    const [shown, all] = [this.chats, this.report.chats_with_faults];
     return all > shown.length ? `Worst ${shown.length} of ${all.toLocaleString()} chats with faults` : "Worst chats";
   },
 

@@ -26,6 +26,15 @@ function counted(count, one, many = `${one}s`) {
   return `${count.toLocaleString()} ${count === 1 ? one : many}`;
 }
 
+function sum(counts) {
+  return Object.values(counts).reduce((total, count) => total + count, 0);
+}
+
+/** Returns the sentences whose count is not zero. */
+function said(pairs) {
+  return pairs.filter(([count]) => count).map(([, sentence]) => sentence);
+}
+
 function download(name, text) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
@@ -35,7 +44,7 @@ function download(name, text) {
 }
 
 function terminalState({ track_terminal: isOn, watch_only: onlyWatches, terminal }) {
-  if (!isOn || onlyWatches) return `It is left to Agent Zero, because ${isOn ? "the plugin only watches" : "track_terminal is off"}.`;
+  if (!isOn || onlyWatches) return `It is left to Agent Zero, because ${isOn ? "the plugin only watches" : "the setting \"Follow the terminal's jobs\" is off"}.`;
   if (terminal.is_known === null) return "No command has run since the plugin was loaded.";
   if (terminal.is_known) return "The shell reports the end of each job, with its exit status.";
   return `The state of the last terminal used is not known, because ${terminal.why}. It works as it does without the plugin.`;
@@ -51,6 +60,7 @@ const model = {
   unreachable: false,
   isUpgrading: false,
   byDay: false,
+  choseWatched: null,
   shown: PAGE,
   opened: null,
   _timer: null,
@@ -72,7 +82,7 @@ const model = {
   cleanup() {
     clearInterval(this._timer);
     document.removeEventListener("visibilitychange", this._onVisibility);
-    Object.assign(this, { opened: null, shown: PAGE, unreachable: false });
+    Object.assign(this, { opened: null, shown: PAGE, unreachable: false, choseWatched: null });
   },
 
   async refresh() {
@@ -92,7 +102,7 @@ const model = {
   },
 
   async reset() {
-    const message = "This deletes all counts, recent events and incidents. Your settings stay.";
+    const message = "This deletes all counts, recent events and saved examples of looping text. Your settings stay.";
     if (!(await showConfirmDialog({ title: "Reset statistics", message, confirmText: "Reset", type: "warning" }))) return;
     try {
       await route("reset");
@@ -188,34 +198,69 @@ const model = {
     return event.watched ? "The plugin would have repaired it to this" : FATES[event.fate] || "The plugin repaired it to this";
   },
 
+  /** What only would have happened is never added to what did. The page shows one or the other. */
+  get showsWatched() {
+    return this.choseWatched ?? this.watching;
+  },
+
+  get hasWatched() {
+    return this.watching || !!sum(this.stats.watched.outcomes) || this.stats.events.some((event) => event.watched);
+  },
+
+  get view() {
+    return this.showsWatched ? this.stats.watched : this.stats;
+  },
+
+  get events() {
+    return this.stats.events.filter((event) => event.watched === this.showsWatched);
+  },
+
   get total() {
-    return Object.values(this.stats.outcomes).reduce((sum, count) => sum + count, 0);
+    return sum(this.view.outcomes);
   },
 
-  /** Like every other count, this includes what was only watched. */
   get blocked() {
-    return this.stats.counters.blocked_calls_total + this.stats.counters.watched_blocks_total;
+    return this.stats.counters[this.showsWatched ? "watched_blocks_total" : "blocked_calls_total"];
   },
 
-  /** Returns a sentence for each count that has no tile or column, and is not zero. */
-  get remarks() {
-    const counts = this.stats.counters;
-    const sentences = [
-      [counts.cascade_calls_total, `The utility model repaired ${counts.cascade_repairs_total} of the ${counted(counts.cascade_calls_total, "reply", "replies")} that it was given.`],
+  /** Returns a sentence for each thing that the plugin has done. */
+  get deeds() {
+    const { counters: counts, outcomes } = this.stats;
+    const replies = (count) => counted(count, "reply", "replies");
+    return said([
+      [outcomes.repaired, `It repaired ${replies(outcomes.repaired)}${counts.cascade_repairs_total ? `, ${counts.cascade_repairs_total} with your utility model` : ""}.`],
+      [outcomes.refused, `It kept ${replies(outcomes.refused)} from running, and asked the model again.`],
+      [this.stats.causes.risky_edit, `It asked about ${counted(this.stats.causes.risky_edit || 0, "edit")} that might have damaged a file.`],
+      [counts.patched_files_kept_total, `It kept the mode and line ends of a file through ${counted(counts.patched_files_kept_total, "patch", "patches")}.`],
+      [counts.misses_explained_total, `It showed the model the way after ${counted(counts.misses_explained_total, "patch", "patches")} that missed.`],
+      [counts.ended_jobs_noticed_total, `It saw the end of ${counted(counts.ended_jobs_noticed_total, "job")} that Agent Zero took to be still running.`],
+      [counts.commands_not_sent_total, `It held back ${counted(counts.commands_not_sent_total, "command")} that would have jammed the terminal.`],
+      [counts.swallowed_commands_total, `It told the model of ${counted(counts.swallowed_commands_total, "command")} that a busy terminal did not run.`],
       [counts.hand_overs_total, `Another preset took over ${counted(counts.hand_overs_total, "time")}, and ${counted(counts.hand_over_rescues_total, "turn")} then ended in an answer.`],
-      [counts.host_stops_total, `Agent Zero's own limit on unusable replies ended ${counted(counts.host_stops_total, "turn")}.`],
-      [counts.swallowed_commands_total, `A busy terminal did not run ${counted(counts.swallowed_commands_total, "command")}.`],
-      [counts.not_done_notes_total, `${counted(counts.not_done_notes_total, "answer")} got a line that says what was not done.`],
+    ]);
+  },
+
+  /** Returns a sentence for each thing that the user should look at. */
+  get concerns() {
+    const { counters: counts, turns, models } = this.stats;
+    const ownStops = turns.stopped - counts.host_stops_total;
+    return [
+      ...this.checks.filter((check) => !check.good).map((check) => `Health has a note under "${check.name}".`),
+      ...said([
+        [counts.not_done_notes_total, `${counted(counts.not_done_notes_total, "answer")} followed work that was not done.`],
+        [ownStops > 0, `The plugin stopped ${counted(ownStops, "turn")} before an answer.`],
+        [counts.host_stops_total, `Agent Zero's own limit on unusable replies ended ${counted(counts.host_stops_total, "turn")}.`],
+      ]),
+      ...models.filter((each) => each.advice).map((each) => `There is advice for ${each.model} under "By model".`),
     ];
-    return sentences.filter(([count]) => count).map(([, sentence]) => sentence);
   },
 
   turnsOf(model) {
-    return Object.values(model.turns).reduce((sum, count) => sum + count, 0);
+    return sum(model.turns);
   },
 
   get isEmpty() {
-    return !this.total && !this.stats.events.length;
+    return !this.total && !this.events.length;
   },
 
   get watching() {
@@ -229,7 +274,7 @@ const model = {
     const concerns = this.checks.filter((check) => !check.good).length;
     const { primary_cascade_enabled: repairs, process_tools_fallback: safetyNet, stats_enabled: counts } = this.health;
     const remarks = [
-      !repairs && (safetyNet ? "only the safety net repairs replies" : "repair is off"),
+      !repairs && (safetyNet ? "replies are checked only just before they run" : "repair is off"),
       !counts && "statistics are off",
       concerns && `see ${counted(concerns, "problem")} under Health`,
     ].filter(Boolean);
@@ -243,7 +288,7 @@ const model = {
     for (let time = startOf(Math.floor(Date.now() / 1000)); bars.length < (this.byDay ? 30 : 24); time = startOf(time - 1)) {
       bars.unshift({ time, label: new Date(time * 1000).toLocaleString([], format), total: 0, counts: {} });
     }
-    for (const { time, outcome, count } of this.stats.hours) {
+    for (const { time, outcome, count } of this.view.hours) {
       const bar = bars.find((each) => each.time === startOf(time));
       if (!bar) continue;
       bar.counts[outcome] = (bar.counts[outcome] || 0) + count;
@@ -263,7 +308,7 @@ const model = {
     return [
       ...(health.is_installed ? [] : [{ name: "Install", good: false, text: "The folder was copied in, so the install has not run. It raises Agent Zero's limit on broken replies and adds the json_repair library.", offersInstall: true }]),
       ...(this.stats.set_aside ? [{ name: "Earlier release", good: false, text: `The folder usr/plugins/${this.stats.set_aside} holds settings and statistics that were not taken over. To use them, copy its config.json, .plugin_state.json and stats folder into the plugin's folder. Then delete it.` }] : []),
-      { name: "Hooks", good: true, text: hooks.length ? `Agent Zero has called ${hooks.length} of the plugin's hooks.` : "Agent Zero has called none yet, because no chat has run since the plugin was loaded.", detail: hooks.sort().join(", ") },
+      { name: "Connection", good: true, text: hooks.length ? `Agent Zero has called the plugin at ${hooks.length} points of its work.` : "Agent Zero has not called the plugin yet, because no chat has run since it was loaded.", detail: hooks.sort().join(", ") },
       { name: "json_repair", good: library.present, text: library.present ? `Version ${library.version} is in use. It came with ${library.source === "vendor" ? "the plugin" : "Agent Zero"}.` : "This library was not found. Every other kind of repair still works. The plugin's ZIP includes the library." },
       { name: "Agent Zero's internals", good: !missed.length, text: missed.length ? missed.map((reach) => `This does not work on your version of Agent Zero: ${reach.purpose}.`).join("\n") : "Every internal part of Agent Zero that the plugin has needed so far has worked.", detail: held.map((reach) => reach.purpose).join(", ") },
       { name: "Terminal", good: true, text: terminalState(health) },

@@ -59,7 +59,7 @@ const model = {
   },
 
   get serverLine() {
-    return `Takes a schema: ${takes(this.report.schema)}. Takes a prefill: ${takes(this.report.prefill)}.`;
+    return `The server can force valid JSON: ${takes(this.report.schema)}. It can continue a cut-off reply: ${takes(this.report.prefill)}.`;
   },
 
   get problems() {

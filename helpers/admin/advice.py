@@ -38,7 +38,7 @@ def for_model(row: dict[str, Any], fault: str, settings: Settings) -> dict[str, 
         text = f"{refused} had text around the call. If it never quotes a call, let such calls run."
         setting = "text_around_call"
     elif is_habit and cause in (Cause.UNREADABLE, Cause.NO_TOOL) and settings.constrain_output == "never":
-        text = f"{refused} held no readable call. Send it an output schema when it is asked again."
+        text = f"{refused} held no readable call. Have the server force valid JSON when it is asked again."
         setting = "constrain_output"
     else:
         return None

@@ -66,6 +66,7 @@ def _work(run: _Run, folder: Path, replay: Replay) -> None:
 
 def _masked(report: dict[str, Any]) -> dict[str, Any]:
     mask = SecretMask()
-    report = report | {"worst_chats": [chat | {"name": mask.title(chat["name"])} for chat in report["worst_chats"]]}
-    texts = {"tools": ("tool",), "worst_chats": ("file",), "unreadable": ("file", "why")}
+    lists = ("worst_chats", "other_chats")
+    report = report | {key: [chat | {"name": mask.title(chat["name"])} for chat in report[key]] for key in lists}
+    texts = {"tools": ("tool",), "unreadable": ("file", "why"), **dict.fromkeys(lists, ("file",))}
     return report | {key: mask.fields(report[key], *names) for key, names in texts.items()}

@@ -4,14 +4,23 @@ from typing import Any
 
 from ..core import degeneracy, runaway
 from ..core.degeneracy import COPIES, MIN_CHARACTERS, MIN_COVERAGE
+from ..core.loops.periodic_text import Loop
 from ..host import config
 from ..host.chat import Chat
+from ..host.notices import Decision
 from ..host.route import SlashCommand
 from ..host.secrets import SecretMask
 from ..store import incidents
 from ..store.masking import masked
 
-_TITLE = "Degeneracy guard"
+_TITLE = "Looping text"
+_MODES = {
+    "ask": "You are asked before a call with looping text runs.",
+    "refuse": "A call with looping text is refused.",
+    "warn": "A call with looping text runs, and you are told.",
+    "off": "The watch for looping text is off.",
+}
+_RESULTS = {"cut": "The reply was ended early", **{str(each): each.phrase for each in Decision}}
 _FITS_A_TOAST = 100
 
 
@@ -45,27 +54,29 @@ def degeneracy_command(arguments: str, chat_id: str) -> str:
         if not found["ok"]:
             return "Give the text to check: /degeneracy check TEXT"
         if found["degenerate"]:
-            return f"A loop in {len(text):,} characters ({found['criterion']}): it {found['reason']}."
+            return f"A loop in {len(text):,} characters: it {found['reason']}."
         return f"No loop in the {len(text):,} characters that arrived: they would run."
     if action.lower() == "clear":
-        return f"Incidents deleted: {incidents.clear()}."
+        return f"Saved examples deleted: {incidents.clear()}."
     if action.lower() == "last":
         last = incidents.newest()
-        return _incident_text(last) if last else "No incidents."
+        return _incident_text(last) if last else "No looping text has been saved."
     if action:
         return "Use /degeneracy, /degeneracy check TEXT, /degeneracy last or /degeneracy clear."
     chat = Chat.find(chat_id)
     chosen = config.settings_for(chat.first_agent if chat else None).settings
     mode = chosen.degeneracy.mode if chosen.enabled and chosen.degeneracy.enabled else "off"
     return (
-        f"Mode: {mode}. An argument of {MIN_CHARACTERS} characters or more with no data shape is a loop at "
-        f"{COPIES} equal lines or phrases in a row, or at {COPIES} copies of a block that cover "
-        f"{MIN_COVERAGE:.0%} of it. "
-        f"Incidents kept: {len(incidents.files())} of {chosen.degeneracy.incidents}."
+        f"{_MODES[mode]} A text of {MIN_CHARACTERS} characters or more is a loop if it has {COPIES} equal lines or "
+        f"phrases in a row, {COPIES} copies of a block that fill {MIN_COVERAGE:.0%} of it, or the same few sentences "
+        f"over and over. Tables and other data pass. "
+        f"Examples saved: {len(incidents.files())} of at most {chosen.degeneracy.incidents}."
     )
 
 
 def _incident_text(incident: dict[str, Any]) -> str:
-    fields = masked(incident, SecretMask().value) | incident["measurements"]
-    names = ("time", "tool", "place", "criterion", "result", *incident["measurements"])
-    return "\n".join([*(f"{name}: {fields[name]}" for name in names if fields[name]), "It ends:", fields["tail"]])
+    found, sizes = masked(incident, SecretMask().value), incident["measurements"]
+    where = f"the argument {found['place']} of {found['tool']}" if found["tool"] else f"the model's {found['place']}"
+    loop = Loop(found["criterion"], sizes["copies"], "\n" * (sizes["block_lines"] - 1), sizes["characters"])
+    outcome = _RESULTS.get(found["result"], found["result"])
+    return f"At {found['time']}, {where} {loop.describe()}.\n{outcome}.\nIt ends:\n{found['tail']}"

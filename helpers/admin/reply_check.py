@@ -27,13 +27,13 @@ class Next(Described):
     CONFIRM = "confirm", "Nothing would run yet. The model would be asked to confirm the call by sending it again."
     CONTINUE = (
         "continue",
-        "The model would be asked for the rest. For a call, the server must take a prefill.",
+        "The model would be asked for the rest. A call can be finished only if the server can continue a reply.",
     )
     UTILITY = "utility", "The utility model would be asked to mend it. Failing that, the model would be asked again."
     ASK_USER = "ask_user", "You would be asked whether it may run, since it looks like a loop."
     HOST = "host", "Repair is off here, so Agent Zero decides alone."
     OFF = "off", "Misformat Guard is switched off here, so Agent Zero decides alone."
-    WATCH = "watch", "Misformat Guard only watches here: it would note this verdict, and Agent Zero decides alone."
+    WATCH = "watch", "Misformat Guard only watches here: it would note this, and Agent Zero decides alone."
 
 
 def in_scope(text: Any, project: str, profile: str) -> dict[str, Any]:

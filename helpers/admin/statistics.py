@@ -24,6 +24,7 @@ def stats() -> dict[str, Any]:
     faults = [{"model": model, "flaw": each["flaw"], "message": each["message"]} for model, each in known.items()]
     found["setup_faults"] = [masked(each, mask.value) for each in faults]
     found["models"] = [masked(each, mask.value) for each in _advised(found["models"], known, mask)]
+    found["watched"]["models"] = [masked(each | {"advice": None}, mask.value) for each in found["watched"]["models"]]
     # An upgrade that could not copy the earlier counts leaves them there, and the page must say why they are missing.
     found["set_aside"] = paths.SET_ASIDE.name if paths.SET_ASIDE.exists() else ""
     chats = filter(None, map(Chat.find, {event["chat"] for event in found["events"]}))

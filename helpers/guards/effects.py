@@ -91,9 +91,9 @@ class Effects(Records):
         """Lets this reply run even if it equals the one before it, which the host would refuse."""
         self._history.allow_repeat()
 
-    def reset_breaker(self) -> None:
+    def reset_breaker(self, before_warning: bool = True) -> None:
         """Keeps this step from counting towards the host's limit on unusable replies."""
-        self._history.reset_breaker()
+        self._history.reset_breaker(before_warning)
 
     def change_model(self) -> None:
         """Makes the next request send the whole history, since another provider has not seen it."""

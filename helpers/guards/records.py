@@ -60,6 +60,8 @@ class Records:
         """Counts a turn that ended without a stop of ours."""
         if end == TurnEnd.STOPPED:
             self._record_hosts_stop()
+        elif stuck := self._turn.stuck_model:
+            self._write(Entry(model=stuck, turn=TurnEnd.HANDED_OVER))
         # Where we only watch, the host ends a turn on a reply that we would have refused.
         elif not self._step.was_refused:
             self._write(Entry(model=self._model, turn=end))
@@ -69,7 +71,8 @@ class Records:
         counter = event.counter
         if self._is_watched:
             counter = "watched_stops" if event.outcome == "stopped" else ""
-        entry = Entry((counter,) if counter else (), event.outcome, self._model, kind=event.kind)
+        model = self._turn.stuck_model if event.outcome == TurnEnd.STOPPED else ""
+        entry = Entry((counter,) if counter else (), event.outcome, model or self._model, kind=event.kind)
         case = self._case_of(event.case) if isinstance(event.case, JudgedReply) else event.case
         self._write(replace(entry, chat=self._turn.chat.id, tool=event.tool, note=event.note.replace("`", "")), case)
 
@@ -133,7 +136,8 @@ class Records:
         """Records that the host's breaker ended the turn. That really happened, even where we only watch."""
         if self._turn.settings.stats_enabled:
             note = "Agent Zero gave an error after too many unusable replies in a row"
-            entry = Entry(("host_stops",), TurnEnd.STOPPED, self._model, kind=EventKind.GIVE_UP, note=note)
+            model = self._turn.stuck_model or self._model
+            entry = Entry(("host_stops",), TurnEnd.STOPPED, model, kind=EventKind.GIVE_UP, note=note)
             self._store(replace(entry, chat=self._turn.chat.id))
 
     def _case_of(self, judged: JudgedReply) -> cases.Case:

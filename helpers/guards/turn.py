@@ -41,6 +41,8 @@ class Task:
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     hand_overs: int = 0
+    own_model: str = ""
+    """The model that got stuck, once another has taken over."""
     journal: Journal | None = None
     """Only the top agent's task has one."""
 
@@ -106,6 +108,12 @@ class Turn:
     def author(self) -> Author:
         task = self.for_message(Task)
         return Author(task.id, tuple(each.for_message(Task).id for each in self.superiors), task.hand_overs)
+
+    @property
+    def stuck_model(self) -> str:
+        """Returns the model from which another has taken over in this task, or ""."""
+        task = self.for_message(Task)
+        return task.own_model if task.hand_overs else ""
 
     @cached_property
     def call_rules(self) -> CallRules:

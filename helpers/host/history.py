@@ -65,8 +65,8 @@ class History:
         finally:
             self.remove([self.last_warning])
 
-    def reset_breaker(self) -> None:
-        internals.reset_breaker(self._loop)
+    def reset_breaker(self, before_warning: bool = True) -> None:
+        internals.reset_breaker(self._loop, before_warning)
 
     def replay_next(self) -> None:
         """Makes the next request send our history in full.

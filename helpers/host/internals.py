@@ -90,12 +90,15 @@ def report() -> list[dict[str, Any]]:
 
 @contextlib.contextmanager
 def _using(internal: Internal) -> Iterator[None]:
-    """Notes that the use worked if the block ends without an exception, and that it failed otherwise."""
-    _works[internal] = False
+    """Notes whether the use worked. Other errors, such as a provider's or a full disk's, say nothing of the host."""
     try:
         yield
     except (AttributeError, ImportError):
+        _works[internal] = False
         gone.add(internal)
+        raise
+    except (TypeError, KeyError):
+        _works[internal] = False
         raise
     _works[internal] = True
 
@@ -243,7 +246,7 @@ def wrap_request(model: Any, wrapper: Callable[[Callable[[], Awaitable[Any]]], A
 
     The model object is new for each request, so nothing has to be undone.
     """
-    _works[Internal.WHOLE_STREAM] = False
+    _works.setdefault(Internal.WHOLE_STREAM, False)
     ask = getattr(model, "unified_turn", None)
 
     async def unified_turn(**kwargs: Any) -> Any:
@@ -278,12 +281,13 @@ class _BreakerCount(dict[str, int]):
         return super().get(*args)
 
 
-def reset_breaker(loop: Any) -> None:
+def reset_breaker(loop: Any, before_warning: bool) -> None:
     """Sets the host's count of unusable replies to 0.
 
-    It also marks this iteration as counted, so that the breaker passes over it.
+    It also marks this iteration as counted, so that the breaker passes over it. The breaker reads its count only at a
+    warning, so only then can we see whether it has found ours.
     """
-    if breaker_limit() is not None:
+    if before_warning and breaker_limit() is not None:
         _works[Internal.BREAKER_COUNT] = False
     loop.params_persistent["_unusable_response_failures"] = _BreakerCount(iteration=loop.iteration, count=0)
 
@@ -395,7 +399,7 @@ def swap_tool(agent: Any, response: Any, shown: str, why: Any) -> None:
 
     The tool's card in the chat says `shown`, and `why_swapped` returns `why`.
     """
-    _works[Internal.TOOL_SWAP] = False
+    _works.setdefault(Internal.TOOL_SWAP, False)
     tool = agent.loop_data.current_tool
 
     async def execute(*args: Any, **kwargs: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
-from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 
 from ..core.replies import stream_end
 from ..core.replies.reply import Reply
@@ -58,6 +58,8 @@ async def ask(preset: str, messages: list[Any], agent: Any = None, schema: dict[
     request, whole, seen = Request({"model": presets.model_of(preset)}), WholeStream(), {"text": "", "reasoning": ""}
     if schema:
         request.hold_to(schema)
+    if isinstance(messages[-1], AIMessage):
+        request.mark_as_prefill()
 
     def listener(channel: str) -> Callable[[str, str], Coroutine[Any, Any, None]]:
         async def listen(chunk: str, full: str) -> None:

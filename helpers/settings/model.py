@@ -115,7 +115,7 @@ class Degeneracy(Section):
         Count,
         FormField(
             LOOPING_TEXT,
-            "Incidents kept",
+            "Examples of looping text kept",
             "Each looping text is saved as a small file. This many of the newest are kept, and 0 keeps none.",
         ),
     ]
@@ -225,7 +225,9 @@ class Settings(Section):
     process_tools_fallback: Annotated[
         Flag,
         FormField(
-            REPLIES, "Safety net", "If a reply is about to run without having been checked, the plugin checks it then."
+            REPLIES,
+            "Check again before a call runs",
+            "If a reply is about to run without having been checked, the plugin checks it then.",
         ),
     ]
     dialects_enabled: Annotated[
@@ -248,7 +250,7 @@ class Settings(Section):
         Flag,
         FormField(
             REPLIES,
-            "Use json_repair without a schema",
+            "Use json_repair only in its plain mode",
             "If this is off, the library also tries its salvage mode, which knows the shape of a call.",
         ),
     ]
@@ -297,7 +299,8 @@ class Settings(Section):
         FormField(
             REPLIES,
             "Check edits against the file",
-            "The model is asked once before an edit drops lines that it has not seen, or breaks the file's syntax.",
+            "The model is asked once before an edit drops lines that it has not seen, or breaks the file's syntax. "
+            "A patch keeps its file's mode and line ends, and one that misses is answered with the nearest lines.",
         ),
     ]
     report_unfinished: Annotated[
@@ -351,8 +354,8 @@ class Settings(Section):
         ANY_CASE,
         FormField(
             GUIDANCE,
-            "Send an output schema",
-            "Some providers can force a model to write a valid call if they are sent its JSON schema.",
+            "Force valid JSON",
+            "Some servers can force a model to write a valid call. This says when the plugin asks them to.",
             {
                 "never": "Never",
                 "local": "After a refusal, to local servers",
@@ -425,7 +428,7 @@ class Settings(Section):
         FormField(RECORDS, "Indent", "Tidy JSON is indented by this many spaces, up to 16."),
     ]
     minify: Annotated[
-        Flag, FormField(RECORDS, "Minify", "Tidy JSON is stored without white space, which saves tokens.")
+        Flag, FormField(RECORDS, "Compact JSON", "Tidy JSON is stored without white space, which saves tokens.")
     ]
     update_log: Annotated[
         Flag,
@@ -490,7 +493,7 @@ class Settings(Section):
         FormField(
             REPEATS,
             "What counts as a failure",
-            "A result that matches one of these regular expressions is a failure. Write one per line. "
+            "A result with no exit status is a failure if it matches one of these regular expressions. Write one per line. "
             "Letter case is ignored, and ^ is the start of the result.",
         ),
     ]
@@ -529,7 +532,7 @@ class Settings(Section):
         FormField(
             RECORDS,
             "Keep statistics",
-            "The plugin stores counts, recent events and incidents for the dashboard. Secrets are masked, "
+            "The plugin stores counts, recent events and examples of looping text for the dashboard. Secrets are masked, "
             "and nothing is sent anywhere.",
         ),
     ]
@@ -537,7 +540,7 @@ class Settings(Section):
         Flag,
         FormField(
             RECORDS,
-            "Print every verdict",
+            "Print every decision",
             "What the plugin decides about each reply is printed to Agent Zero's console.",
         ),
     ]

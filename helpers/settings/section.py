@@ -14,6 +14,8 @@ from pydantic import (
     model_validator,
 )
 
+from . import complaints
+
 
 @dataclass(frozen=True)
 class Rejected:
@@ -70,8 +72,7 @@ class Section(BaseModel):
         try:
             return validate(given)
         except ValidationError as error:
-            # Pydantic's own messages begin "Input should be", and ours "Value error, ". Neither quotes the value.
-            complaint = error.errors()[0]["msg"].removeprefix("Input ").removeprefix("Value error, ")
+            complaint = complaints.about(error, cls.model_fields[name])
             fallback.problems.append(f"{cls._named(name)} {complaint}; using the default.")
             fallback.rejected.append(Rejected(cls._named(name), complaint, given))
             return cls._defaults(fallback)[name]

@@ -27,6 +27,8 @@ class TurnEnd(StrEnum):
     ANSWERED = "answered"
     WITHOUT_TOOL = "answered_without_tool"
     STOPPED = "stopped"
+    HANDED_OVER = "handed_over"
+    """The model got stuck, and the turn was answered only after another had taken over."""
 
 
 class Fate(StrEnum):

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.verdict import OUTCOMES
 from .entries import TurnEnd
-from .tables import EVENT_COLUMNS, FORMAT_VERSION
+from .tables import EVENT_COLUMNS, FORMAT_VERSION, WATCHED
 
 COSTS = ("extra_requests", "extra_tokens")
 COUNTERS = tuple(
@@ -34,7 +34,18 @@ def read(db: sqlite3.Connection) -> dict[str, Any]:
 
 
 def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]:
-    """Returns the totals, the table by model and the events. A total is the sum of the same rows as the table's."""
+    """Returns what happened, what only would have happened, and the events of both."""
+
+    def rows(given: Rows, key: str, watched: bool) -> Rows:
+        own = (row for row in given if row[key].startswith(WATCHED) == watched)
+        return [row | {key: row[key].removeprefix(WATCHED)} for row in own]
+
+    real, watched = (_sums(rows(counts, "kind", each), rows(hours, "outcome", each)) for each in (False, True))
+    return {"format_version": FORMAT_VERSION, **real, "watched": watched, "events": [_event(each) for each in events]}
+
+
+def _sums(counts: Rows, hours: Rows) -> dict[str, Any]:
+    """Returns the totals and the table by model. A total is the sum of the same rows as the table's."""
     totals: dict[str, dict[str, int]] = {
         "counter": dict.fromkeys(COUNTERS, 0),
         "outcome": dict.fromkeys(OUTCOMES, 0),
@@ -46,7 +57,6 @@ def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]
     for row in (row for row in counts if row["kind"] in totals):
         totals[row["kind"]][row["name"]] = totals[row["kind"]].get(row["name"], 0) + row["n"]
     return {
-        "format_version": FORMAT_VERSION,
         "counters": totals["counter"],
         "outcomes": totals["outcome"],
         "turns": totals["turn"],
@@ -55,7 +65,6 @@ def of(counts: Rows = (), hours: Rows = (), events: Rows = ()) -> dict[str, Any]
         "causes": totals["cause"],
         "models": _models([row for row in counts if row["kind"] != "counter"]),
         "hours": [{"time": row["hour"] * 3600, "outcome": row["outcome"], "count": row["n"]} for row in hours],
-        "events": [_event(event) for event in events],
     }
 
 

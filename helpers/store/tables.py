@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from collections.abc import Iterator
 
 from .entries import Entry, EventKind, Fate, TurnEnd
 from .masking import Mask, masked
@@ -12,6 +13,8 @@ MAX_EVENTS = 200
 MAX_HOURS = 30 * 24
 MAX_MODELS = 200
 MAX_EVIDENCE = 20_000_000
+WATCHED = "watched "
+"""Stands before the kind of a count, or the outcome of an hour, that only would have happened."""
 
 _STEPS_FROM = {
     0: (
@@ -63,36 +66,45 @@ def _version(db: sqlite3.Connection) -> int:
 def write(db: sqlite3.Connection, batch: list[Entry]) -> None:
     models = {row[0] for row in db.execute("SELECT DISTINCT model FROM counts")}
     for entry in batch:
-        db.executemany(_COUNT, [("counter", "", f"{name}_total", 1) for name in entry.counters])
         model = entry.model if entry.model in models or len(models) < MAX_MODELS else "other"
         models.add(model)
-        if entry.extra_requests:
-            costs = {"extra_requests": entry.extra_requests, "extra_tokens": entry.extra_tokens}
-            db.executemany(_COUNT, [("cost", model, *cost) for cost in costs.items()])
-        if entry.outcome == TurnEnd.STOPPED:
-            db.executemany(_COUNT, [("turn", model, TurnEnd.STOPPED, 1), ("stop", model, entry.kind, 1)])
-        elif entry.kind == EventKind.HAND_OVER:
-            db.execute(_COUNT, ("hand_over", model, "handed_over", 1))
-        elif entry.turn:
-            db.execute(_COUNT, ("turn", model, entry.turn, 1))
+        db.executemany(_COUNT, _counts(entry, model))
         if entry.fate in (Fate.RAN, Fate.BLOCKED):
             _settle(db, entry)
-        elif entry.kind != EventKind.REPLY:
+        elif entry.kind != EventKind.REPLY or entry.reasons:
             _add_event(db, entry)
-        elif entry.outcome:
-            _add_reply(db, entry, model)
+        if _is_reply(entry):
+            db.execute(_COUNT_HOUR, (int(entry.time // 3600), WATCHED * entry.watched + entry.outcome))
     db.execute("DELETE FROM events WHERE id <= (SELECT MAX(id) FROM events) - ?", (MAX_EVENTS,))
     if any(entry.evidence for entry in batch):
         db.execute(_TRIM_EVIDENCE, (MAX_EVIDENCE,))
     db.execute("DELETE FROM hours WHERE hour < ?", (time.time() // 3600 - MAX_HOURS,))
 
 
-def _add_reply(db: sqlite3.Connection, entry: Entry, model: str) -> None:
-    kind = "cause" if entry.outcome == "refused" else "fix"
-    db.executemany(_COUNT, [("outcome", model, entry.outcome, 1), *((kind, model, name, 1) for name in entry.reasons)])
-    db.execute(_COUNT_HOUR, (int(entry.time // 3600), entry.outcome))
-    if entry.reasons:
-        _add_event(db, entry)
+def _is_reply(entry: Entry) -> bool:
+    return entry.kind == EventKind.REPLY and bool(entry.outcome) and entry.fate not in (Fate.RAN, Fate.BLOCKED)
+
+
+def _counts(entry: Entry, model: str) -> Iterator[tuple[str, str, str, int]]:
+    """Yields the kind, the model, the name and the amount of each count that the entry raises."""
+    apart = WATCHED * entry.watched
+    for name in entry.counters:
+        yield "counter" if name.startswith("watched_") else f"{apart}counter", "", f"{name}_total", 1
+    if entry.extra_requests:
+        yield f"{apart}cost", model, "extra_requests", entry.extra_requests
+        yield f"{apart}cost", model, "extra_tokens", entry.extra_tokens
+    if entry.outcome == TurnEnd.STOPPED:
+        yield f"{apart}turn", model, TurnEnd.STOPPED, 1
+        yield f"{apart}stop", model, entry.kind, 1
+    elif entry.kind == EventKind.HAND_OVER:
+        yield "hand_over", model, "handed_over", 1
+    elif entry.turn:
+        yield f"{apart}turn", model, entry.turn, 1
+    if _is_reply(entry):
+        yield f"{apart}outcome", model, entry.outcome, 1
+        yield from (
+            (apart + ("cause" if entry.outcome == "refused" else "fix"), model, name, 1) for name in entry.reasons
+        )
 
 
 def _settle(db: sqlite3.Connection, entry: Entry) -> None:

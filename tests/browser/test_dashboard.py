@@ -151,9 +151,9 @@ def test_the_tiles_the_table_and_the_events_add_up(tab):
     for name in ("repaired", "refused", "stopped"):
         cells = tab.page.locator(f".mg-models [data-label={name.title()}] span").all_inner_texts()
         assert sum(map(int, cells)) == events[name]
-    expect(tab.page.locator(".mg-remarks")).to_contain_text(
-        "ended 1 turn. A busy terminal did not run 1 command. 1 answer"
-    )
+    expect(tab.page.locator(".mg-deeds")).to_contain_text("1 command that a busy terminal did not run")
+    expect(tab.page.locator(".mg-concerns")).to_contain_text("1 answer followed work that was not done")
+    expect(tab.page.locator(".mg-concerns")).to_contain_text("own limit on unusable replies ended 1 turn")
     tab.page.locator(".mg-event").last.scroll_into_view_if_needed()
     tab.screenshots("all-events", 1100)
 

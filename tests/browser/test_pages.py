@@ -180,7 +180,7 @@ def test_the_originals_routes(tab):
         answer = tab.route(route)
         assert answer["ok"] and all(answer["counters"][f"{name}_total"] == 0 for name in names.split())
     answer = tab.route("health")
-    assert (answer["version"], answer["cascade"]["mode"], answer["enabled"]) == ("1.2.0", "utility_repair", True)
+    assert (answer["version"], answer["cascade"]["mode"], answer["enabled"]) == ("1.3.0", "utility_repair", True)
     assert tab.route("config", {"cascade.trigger": "2", "verbose": True})["stored_keys"] == ["cascade", "verbose"]
     assert tab.route("config", {"tool_repeat_warn_threshold": 0})["ok"]
     assert "indent" in tab.route("config", {"indent": "wide"})["error"]
@@ -210,6 +210,11 @@ def test_watching_only_and_saving_a_case(tab):
     expect(tab.page.locator(".mg-notice").first).to_contain_text("only watching")
     expect(tab.page.locator(".mg-outcome")).to_have_text(["would refuse", "would stop", "would warn", "would repair"])
     tab.screenshots("watching", 1100)
+    expect(tab.page.locator("[data-tile=repaired] b")).to_have_text("1")
+    tab.page.get_by_role("button", name="Acted").click()
+    expect(tab.page.locator("[data-tile=repaired] b")).to_have_text("0")
+    expect(tab.page.locator(".mg-outcome")).to_have_count(0)
+    tab.page.get_by_role("button", name="Only watched").click()
     with tab.page.expect_download() as download:
         tab.page.get_by_label("Save as a case file").nth(1).click()
     case = json.loads(download.value.path().read_text())

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from harness.host import until
 from misformat_guard import settings
 from playwright.sync_api import Error, expect
 from replies import REFUSED, call
@@ -179,3 +180,12 @@ def test_a_save_that_fails_says_so_in_sight_and_keeps_the_changes(tab, lost):
     save(tab)
     expect(tab.page.locator(".mg-config")).to_have_count(0)
     assert tab.route("config")["config"]["give_up_after"] == 3
+
+
+def test_nobody_is_saved_as_no_preset(tab):
+    tab.route("config", {"hand_over.preset": "Default"})
+    tab.plugin_card().get_by_role("button", name="Config").click()
+    tab.page.get_by_label("Hand over to").select_option(label="Nobody")
+    tab.page.get_by_role("button", name="Save").click()
+    until(lambda: tab.route("config")["config"]["hand_over"]["preset"] != "Default")
+    assert tab.route("config")["config"]["hand_over"]["preset"] == ""

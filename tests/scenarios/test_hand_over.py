@@ -114,3 +114,17 @@ def test_in_responses_mode(responses_host):
     taking_over, back = run.script.requests[4], run.script.requests[6]
     assert not taking_over.get("previous_response_id") and not back.get("previous_response_id")
     assert "step 1" in json.dumps(back)
+
+
+@pytest.mark.parametrize(("large", "end"), [([], "handed_over"), ([REFUSED] * 20, "stopped")])
+def test_the_turn_is_charged_to_the_model_that_got_stuck(both, large, end):
+    both.run(playing([REFUSED] * 20, large))
+    turns = {row["model"].rpartition("/")[2]: row["turns"] for row in both.call(".admin.statistics:stats")["models"]}
+    assert [name for name, count in turns["chat"].items() if count] == [end]
+    assert not any(turns["large"].values())
+
+
+def test_health_reports_no_trouble_after_a_hand_over(both):
+    both.reload()
+    both.run(playing([REFUSED] * 3, work(1)), result=results)
+    assert [each for each in both.call(".admin.health_report:health_report")["reaches"] if each["held"] is False] == []

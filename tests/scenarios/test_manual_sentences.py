@@ -153,7 +153,7 @@ def test_edits_that_are_asked_about(plain_host, shop, tmp_path):
     unseen, most, unparsable, _, past_the_end, *_ = CHECKING.table("The edit")
     here_document = CHECKING.says("cat > /srv/pump.py <<'EOF'") + "\ndef start():\nreturn 1\nEOF"
     for row, words, file, read, edit in (
-        (unseen, "100 of 340", shop, 100, editor(shop, "write", content="".join(LINES[:100]))),
+        (unseen, "200 of 340", shop, 200, editor(shop, "write", content="".join(LINES[:200]))),
         (most, "only the function", shop, 340, editor(shop, "write", content="def seat():\n    return 1\n")),
         (unparsable, "indentation", shop, 340, shell(here_document)),
         (past_the_end, "line 90", short, 40, editor(short, "patch", edits=[{"from": 90, "to": 90, "content": "x\n"}])),

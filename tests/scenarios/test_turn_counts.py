@@ -61,16 +61,19 @@ def test_the_totals_the_table_and_the_events_add_up(plain_host):
             plain_host.run(replies)
         plain_host.run(failing, result="Error: no")
     stats = plain_host.call(".admin.statistics:stats")
-    models, events, counters = stats["models"], stats["events"], stats["counters"]
-    stops = ("aborts", "repeat_stops", "budget_stops", "setup_stops", "host_stops", "watched_stops")
-    assert stats["turns"]["stopped"] == sum(counters[f"{name}_total"] for name in stops) >= 6
-    for end, total in stats["turns"].items():
-        assert total == sum(model["turns"][end] for model in models)
-    assert stats["turns"]["stopped"] == sum(event["outcome"] == "stopped" for event in events)
-    for outcome, total in stats["outcomes"].items():
-        assert total == sum(model[outcome] for model in models)
-        assert total == sum(hour["count"] for hour in stats["hours"] if hour["outcome"] == outcome)
-    for outcome in ("repaired", "refused"):
-        assert stats["outcomes"][outcome] == sum(event["outcome"] == outcome for event in events) > 0
-    blocked = counters["blocked_calls_total"] + counters["watched_blocks_total"]
-    assert blocked == sum(event["fate"] == "blocked" for event in events) > 0
+    own_stops = ("aborts", "repeat_stops", "budget_stops", "setup_stops", "host_stops")
+    for sums, watched, stops, blocks in (
+        (stats, False, own_stops, "blocked_calls"),
+        (stats["watched"], True, ("watched_stops",), "watched_blocks"),
+    ):
+        models, events = sums["models"], [each for each in stats["events"] if each["watched"] == watched]
+        assert sums["turns"]["stopped"] == sum(stats["counters"][f"{name}_total"] for name in stops) > 0
+        for end, total in sums["turns"].items():
+            assert total == sum(model["turns"][end] for model in models)
+        assert sums["turns"]["stopped"] == sum(event["outcome"] == "stopped" for event in events)
+        for outcome, total in sums["outcomes"].items():
+            assert total == sum(model[outcome] for model in models)
+            assert total == sum(hour["count"] for hour in sums["hours"] if hour["outcome"] == outcome)
+        for outcome in ("repaired", "refused"):
+            assert sums["outcomes"][outcome] == sum(event["outcome"] == outcome for event in events) > 0
+        assert stats["counters"][f"{blocks}_total"] == sum(event["fate"] == "blocked" for event in events)

@@ -79,6 +79,8 @@ def test_the_ledger_says_what_would_have_happened_and_the_chat_keeps_nothing(pla
     seen = [(event["fate"] or event["outcome"], event["watched"]) for event in reversed(stats["events"])]
     assert seen == [(what, True) for what in ("repaired", "blocked", "warned", "stopped", "refused")]
     counted = {name.removesuffix("_total"): count for name, count in stats["counters"].items() if count}
-    assert counted == {"misformats": 2, "watched_blocks": 1, "watched_stops": 1}
+    assert counted == {"watched_blocks": 1, "watched_stops": 1}
+    assert (sum(stats["outcomes"].values()), sum(stats["turns"].values()), stats["hours"]) == (0, 0, [])
+    assert (stats["watched"]["outcomes"]["repaired"], stats["watched"]["turns"]["stopped"]) == (1, 1)
     assert stats["costs"]["extra_requests"] == 0 and len(run.tools) == 7
     assert not plain_host.real or "misformat_guard" not in plain_host.do("save", chat=run.chat)

@@ -12,17 +12,16 @@ from ...core.work import journal as journals
 from ...core.work import results, stock
 from ...core.work.action import Action
 from ...core.work.journal import Author, Journal
+from . import bare_host
 from .bare_host import Fate
 from .judging import Judged
 from .saved_chats import SavedStep, SavedTurn
 from .saved_log import says_unread
 
 _NOT_RUN = re.compile(r"Not run\b")
-_DAMAGING = {
-    *(Fix.QUOTES, Fix.BACKSLASH, Fix.ARGUMENT_NAME, Fix.LINE_NUMBERS),
-    *(Cause.CUT_OFF, Cause.AMBIGUOUS, Cause.BACKSLASH, Cause.SUSPECT, Cause.DEGENERATE),
-}
-"""The fixes and causes which show that the host, left alone, runs something other than what was meant."""
+_LOSES_TEXT = {Fix.ARGUMENT_NAME, Cause.CUT_OFF}
+"""With these, a tool that ran did not get all of the call."""
+_HARD_TO_READ = {Fix.QUOTES, Fix.BACKSLASH, Cause.AMBIGUOUS}
 
 
 class Ending(StrEnum):
@@ -67,10 +66,14 @@ def was_unread(step: SavedStep) -> bool:
 
 
 def ran_damaged(judged: Judged) -> bool:
-    """Tells whether a call ran while history still has its fault, so that nothing had mended it."""
-    step = judged.step
-    is_as_sent = step.stored == step.sent and not step.repair_note
-    return ran(step) and is_as_sent and not _DAMAGING.isdisjoint(reasons(judged.verdict))
+    """Tells whether a call ran with less than the model had written. The host reads some broken JSON rightly."""
+    step, faults = judged.step, reasons(judged.verdict)
+    if not ran(step) or step.stored != step.sent or step.repair_note or not faults:
+        return False
+    # Older hosts looked for the call anywhere in the reply.
+    fate = bare_host.fate(step.sent[max(0, step.sent.find("{")) :])
+    is_misread = fate == Fate.ALTERED or (fate == Fate.DROPPED and not _HARD_TO_READ.isdisjoint(faults))
+    return is_misread or not _LOSES_TEXT.isdisjoint(faults)
 
 
 def note(judged: Judged, journal: Journal, author: Author, rules: CallRules, catalog: Catalog) -> None:

@@ -1,4 +1,4 @@
-"""The sum of many chats, in memory that does not grow with their number."""
+"""The sum of many chats. Of each, only one row of counts is kept."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -42,14 +42,19 @@ class Score:
     steps_saved: int
     ran_damaged: int
     loop_rules: list[str]
+    tasks_lost: int
+    """The tasks that ended in silence."""
+    work_undone: int
+    """The answers that followed work which was not done."""
 
     @property
-    def harm(self) -> tuple[int, int, int]:
-        """Returns the key that ranks the worst chats: wrong calls first, then wasted steps.
+    def harm(self) -> tuple[int, ...]:
+        """Returns the key that ranks the worst chats: lost tasks, wrong calls, undone work, and then wasted steps.
 
         A repair costs nothing, so it only breaks a tie.
         """
-        return self.ran_damaged, self.turns_died + self.refused + self.loops + self.steps_saved, self.repaired
+        wasted = self.turns_died + self.refused + self.loops + self.steps_saved
+        return self.tasks_lost, self.ran_damaged, self.work_undone, wasted, self.repaired
 
 
 class Report:
@@ -58,7 +63,7 @@ class Report:
         self._totals: Counter[str] = Counter()
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._tools: dict[str, Counter[str]] = defaultdict(Counter)
-        self._worst: list[Score] = []
+        self._faulty: list[Score] = []
         self._unreadable: list[Unreadable] = []
 
     def read(self, path: Path) -> Iterator[Unreadable | None]:
@@ -102,10 +107,12 @@ class Report:
         self._totals.update(not_judged=chat.replies_not_kept, tasks_not_judged=chat.tasks_not_kept)
         names = chat.id[:_NAME_LENGTH], chat.name[:_NAME_LENGTH], str(file)
         rules = list(dict.fromkeys(loop.rule for loop in loops))
+        sums["tasks_lost"] = sum(task.ending == Ending.DIED for task in found.tasks)
+        sums["work_undone"] = sum(task.ending == Ending.ANSWERED and bool(task.not_done) for task in found.tasks)
         score = Score(*names, repaired=outcomes["repaired"], refused=outcomes["refused"], loop_rules=rules, **sums)
         if any(score.harm):
             self._totals["chats_with_faults"] += 1
-            self._worst = sorted([*self._worst, score], key=lambda each: (each.harm, each.file), reverse=True)[:WORST]
+            self._faulty.append(score)
 
     def _add_task(self, task: ReplayedTask) -> None:
         counts = self._counts
@@ -148,6 +155,7 @@ class Report:
             {"tool": tool, "replies": counts.total(), **{key: counts[key] for key in ("clean", "repaired", "refused")}}
             for tool, counts in self._tools.items()
         ]
+        ranked = [asdict(each) for each in sorted(self._faulty, key=lambda each: (each.harm, each.file), reverse=True)]
         return {
             "tasks": self._tasks(),
             **{key: self._totals[key] for key in _TOTALS},
@@ -155,6 +163,7 @@ class Report:
             "outcomes": {key: self._counts["outcomes"][key] for key in OUTCOMES},
             **{key: dict(self._counts[key].most_common()) for key in ("fixes", "causes", "loop_rules")},
             "tools": sorted(tools, key=lambda row: (row["refused"], row["repaired"], row["replies"]), reverse=True),
-            "worst_chats": [asdict(score) for score in self._worst],
+            "worst_chats": ranked[:WORST],
+            "other_chats": ranked[WORST:],
             "unreadable": [asdict(problem) for problem in self._unreadable],
         }

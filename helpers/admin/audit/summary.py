@@ -19,7 +19,7 @@ def lead(report: dict[str, Any]) -> list[str]:
     sentences = [f"{affected:,} of {total} had a reply that Agent Zero v2.6 would drop or alter."]
     if affected:
         sentences.append(
-            "Of those, the plugin would carry {carried:,} with no extra request, "
+            "Of those, the plugin would keep {carried:,} going with no extra request, "
             "ask the model again in {asked:,}, and stop a loop in {stopped:,}.".format_map(tasks["affected"])
         )
     if clean:
@@ -41,7 +41,7 @@ def sections(report: dict[str, Any]) -> dict[str, Rows]:
             (endings["unfinished"], "<task was|tasks were> stopped, hit an error or <was|were> still running"),
             (report["swallowed_commands"], "<command|commands> never ran, because the terminal was busy"),
             (report["swallowed_after_job_ended"], "of those met a job that had already ended"),
-            (report["ran_damaged"], "<call|calls> ran with a fault that can change <its|their> meaning"),
+            (report["ran_damaged"], "<call|calls> ran with a part of <its|their> text lost"),
         ],
         "What Agent Zero v2.6 would do without the plugin": [
             (host["dropped"], "<reply|replies> would be dropped, so that nothing runs"),

@@ -51,12 +51,12 @@ def start(turn: Turn, why: str, case: Case | JudgedReply, fault: SetupFault | No
         return False
     note = f"to {name} ({model}): {why}"
     turn.effects.record(Event(EventKind.HAND_OVER, "handed_over", note, case, "hand_overs"))
+    task.hand_overs, task.own_model = task.hand_overs + 1, task.own_model or turn.agent.model_name
     state.preset, state.why, state.requests, state.averted = name, why, 0, None
-    task.hand_overs += 1
     retrying.finish(turn, remove_drafts=True)
     give_up.give_new_tries(turn)
     turn.effects.allow_repeat()
-    turn.effects.reset_breaker()
+    turn.effects.reset_breaker(before_warning=False)
     turn.effects.change_model()
     span = "for the rest of this turn" if task.hand_overs > 1 else f"for up to {turn.settings.hand_over.steps} steps"
     turn.effects.tell_user(Notice(f"Handed over to {name}"[:60], f"Handed over {span}: {note}".replace("`", "")))

@@ -68,7 +68,7 @@ def drop_rejected(turn: Turn, call: ModelCall) -> Resend | None:
     failed = call.broke or (result is not None and not (result.text + result.reasoning).strip())
     if held.server and failed and not held.failed:
         held.failed, held.may_be_rejected = True, call.error_status not in _PASSING_TROUBLE
-        return Resend(Notice("Asking again, without an output schema", "The request with one failed."))
+        return Resend(Notice("Asking again, without forcing valid JSON", "The request that forced it has failed."))
     if failed:
         # It failed without the schema too. None is sent until the server works again.
         held.may_be_rejected = False
