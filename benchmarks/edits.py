@@ -11,10 +11,12 @@ import random
 import subprocess
 import tempfile
 import timeit
+from functools import partial
 from pathlib import Path, PurePath
 
 from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Refusal
+from misformat_guard.core.work.edits import misses
 from misformat_guard.core.work.edits.changes import lines_of
 from misformat_guard.core.work.edits.workspace import File, Workspace
 from misformat_guard.host.local_files import LocalFiles
@@ -128,14 +130,22 @@ def new_files():
 
 
 def speed():
+    for lines in (1000, 50_000):
+        _speed(lines)
+
+
+def _speed(lines):
     source = "".join(
         f'def bed_{n}(rows):\n    """Sows bed {n}."""\n    total = sum(rows) + {n}\n    return total\n\n'
-        for n in range(200)
+        for n in range(lines // 5)
     )
 
     class Seen(LocalFiles):
         def texts_seen(self):
             return [source]
+
+    def milliseconds(work):
+        return 1000 * min(timeit.repeat(work, number=1, repeat=10))
 
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "beds.py")).write_text(source)
@@ -144,9 +154,10 @@ def speed():
             "patch": {"action": "patch", "old_text": "+ 77\n", "new_text": "+ 78\n"},
         }
         for name, args in edits.items():
-            without, checked = (
-                min(timeit.repeat(lambda args=args, files=files: asked(str(file), args, files), number=1, repeat=50))
-                for files in (Workspace(), Seen())
-            )
-            added = 1000 * (checked - without)
-            print(f"a {name}, 1,000 lines: {checked / without:.1f} x the review without the check, {added:.1f} ms more")
+            without, checked = (milliseconds(partial(asked, str(file), args, files)) for files in (Workspace(), Seen()))
+            added = checked - without
+            print(f"a {name}, {lines:,} lines: {checked / without:.1f} x the review alone, {added:.1f} ms more")
+    miss = milliseconds(
+        lambda: misses.hint(source, "def bed_77(row):\n  total = sum(row) + 77", lambda name, **values: name)
+    )
+    print(f"the hint for a miss, {lines:,} lines: {miss:.1f} ms")

@@ -19,7 +19,8 @@ from staged_misses import misses as staged
 
 SYSTEM = """You are an agent. Reply with exactly one JSON object and nothing else, such as:
 {"tool_name": "text_editor", "tool_args": {"action": "read", "path": "/a.py"}}
-{"tool_name": "text_editor", "tool_args": {"action": "patch", "path": "/a.py", "old_text": "a = 1", "new_text": "a = 2"}}
+{"tool_name": "text_editor", "tool_args": {"action": "patch", "path": "/a.py", \
+"old_text": "a = 1", "new_text": "a = 2"}}
 {"tool_name": "response", "tool_args": {"text": "Done."}}
 In a patch, old_text must be the exact current text and must match once. Use response only when the task is done."""
 

@@ -28,6 +28,7 @@ PARTS = {
     "audit": audit.memory,
     "terminal": terminal.everyday_jobs,
     "turns": turns.whole_turns,
+    "step_300": turns.step_300,
     "stress": turns.stress,
     "hint": hint.after_a_miss,
     "live": live.compare,

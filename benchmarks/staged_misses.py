@@ -8,7 +8,8 @@ _FILES = [
     (
         "fetch.py",
         "make download wait 30 seconds",
-        'def upload(url, data):\n    # Uploads are slow.\n    timeout = 10\n    return post(url, data, "json", timeout)\n\n'
+        "def upload(url, data):\n    # Uploads are slow.\n    timeout = 10\n"
+        '    return post(url, data, "json", timeout)\n\n'
         'def download(url):\n    # Ask only once.\n    timeout = @@\n    return get(url, "text", timeout)\n',
         "10",
         "30",
@@ -40,7 +41,8 @@ _FILES = [
     (
         "oven.py",
         "bake the rye for 55 minutes",
-        'class Oven:\n    def wheat(self):\n        # With steam.\n        minutes = 40\n        self.bake("wheat", minutes)\n\n'
+        "class Oven:\n    def wheat(self):\n        # With steam.\n        minutes = 40\n"
+        '        self.bake("wheat", minutes)\n\n'
         '    def rye(self):\n        # On the stone.\n        minutes = @@\n        self.bake("rye", minutes)\n',
         "40",
         "55",

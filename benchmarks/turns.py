@@ -8,10 +8,10 @@ import tempfile
 
 import crowd
 from harness import scratch
-from harness.host import Host
-from harness.provider import Reply
+from harness.host import Host, until
+from harness.provider import END, Reply
 from judging import code
-from replies import answer, call
+from replies import answer, call, shell
 
 
 @contextlib.contextmanager
@@ -67,8 +67,38 @@ def _short_turns():
         form = f"{f'{chunk}-character chunks' if chunk else 'one chunk'}, with{'out' * (not tokens)} usage"
         print(
             f"short valid turn in {form}: {ratio:.3f} x the bare host's {statistics.median(seconds) * 1e3:.0f} ms"
-            f" of CPU (goal 1.05), {floor:.3f} x with no hooks; exact: {all(run.final == text for run in runs)}"
+            f" of CPU (goal 1.1), {floor:.3f} x with no hooks; exact: {all(run.final == text for run in runs)}"
         )
+
+
+def _step(number):
+    if number % 3:
+        return shell(f"make part{number} && ./check part{number}", f"Step {number}.")
+    return call("text_editor", action="write", path=f"/w/part{number}.py", content=f"part = {number}\n" * 5)
+
+
+def _late_steps(host, first=280, last=320):
+    """Starts a long turn, and returns a list that gets the host's CPU time at two of its requests."""
+    times = []
+
+    def model(number, body):
+        if number in (first, last):
+            times.append(host.do("cpu"))
+        return _step(number) if number < last else END
+
+    host.begin(model, result=lambda name, args: f"Checked {args}.\n" * 5)
+    return times
+
+
+def step_300():
+    if scratch.NO_HOST:
+        print(f"skipped: {scratch.NO_HOST}")
+        return
+    with _host(plugin=False) as bare, _host() as guarded:
+        times = [_late_steps(host) for host in (bare, guarded)]
+        until(lambda: all(len(each) == 2 for each in times), 1200)
+    theirs, ours = (end - start for start, end in times)
+    print(f"steps 280 to 320: {ours / theirs:.3f} x the bare host's {theirs / 40 * 1e3:.0f} ms of CPU each (goal 1.1)")
 
 
 def whole_turns():

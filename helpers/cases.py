@@ -241,7 +241,11 @@ def _loaded(dumped: list[Any] | None) -> Refusal | None:
 
 
 def _row(entry: Entry) -> list[Any]:
-    """Returns the tool, its arguments, its result, whether it raised, why it did not run, its status and if a file changed."""
+    """Returns one step of a case.
+
+    It holds the tool, its arguments, its result, whether it raised, why it did not run, its exit status, and whether
+    it changed a file.
+    """
     call, result = entry.action.call, entry.result
     if call.name != stock.PARALLEL:
         args = {key: results.shortened(value) if isinstance(value, str) else value for key, value in call.args.items()}

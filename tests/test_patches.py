@@ -32,7 +32,8 @@ def test_the_lines_around_a_patch_keep_their_own_ends():
         assert found[:place] + found[place + 1 :] == lines[:place] + lines[place + 1 :]
 
 
-FILE = "def sow(bed):\n\tdepth = 2\n\treturn dig(bed, depth)\n\ndef plant(bed):\n    depth = 2\n    return set(bed, depth)\n"
+FILE = "def sow(bed):\n\tdepth = 2\n\treturn dig(bed, depth)\n\n"
+FILE += "def plant(bed):\n    depth = 2\n    return set(bed, depth)\n"
 
 
 def hint(wanted, text=FILE):

@@ -26,7 +26,8 @@ _TEMPLATE_MARK = re.compile(r"\{\{.{0,200}?\}\}|\{%|<%|\{#.{0,200}?#\}")
 _OTHER_LANGUAGE = re.compile(
     r"""^[ \t]*+(?:-[ ])?(?:\{%|<%|\{\{[-~ ]*+[\w.$\#/(])    # a line of a template
       | \{\{-?[ ]?(?:\.Values|\.Release|include[ ]|template[ ])  # Helm
-      | @flow\b | \A\#!.*\b(?:zsh|fish|t?csh|python2)""",
+      | @flow\b | ^(?:(?:import|export)[ ]type|declare)[ ]\S     # JavaScript with types
+      | \A\#!.*\b(?:zsh|fish|t?csh|python2)""",
     re.X | re.M,
 )
 _LOOSE_JSON = re.compile(
@@ -63,7 +64,7 @@ def parse(path: str, text: str) -> ParseError | None:
 
 
 def _is_other_language(text: str, error: ParseError) -> bool:
-    """Tells whether the parser has stumbled over a template's marks, or over a language that shares the file's suffix."""
+    """Tells whether the parser has stumbled over a template's marks, or over a language with the same suffix."""
     line = "".join(text.split("\n")[error.line - 1 : error.line])
     is_jsx = error.message == "Unexpected token '<'" and not line.lstrip().startswith(("</", "<<", "<parameter"))
     return is_jsx or bool(_TEMPLATE_MARK.search(line) or _OTHER_LANGUAGE.search(text))

@@ -506,7 +506,7 @@ def tool_in_use(agent: Any) -> Any:
 
 
 def local_terminal(agent: Any) -> tuple[Any, dict[str, Any], str]:
-    """Returns the tool that runs the current call's commands, its settings, and why it is no local bash, if it is not."""
+    """Returns the tool that runs the current call's commands, its settings, and any reason why it is no local bash."""
     tool = tool_in_use(agent)
     if type(tool).__name__ not in ("CodeExecution", "Input"):
         return None, {}, "another plugin has replaced the terminal"

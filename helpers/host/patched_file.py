@@ -43,7 +43,7 @@ class PatchedFile:
                 edit["content"], is_open = f"\n{edit['content']}", False
 
     def restore(self) -> None:
-        """Gives the file its owner, its mode and its line ends back. A failure leaves the text as the editor wrote it."""
+        """Gives the file its owner, its mode and its line ends back. A failure leaves the editor's text in it."""
         self._set_owner_and_mode(self._file)
         patched = _text(self._file)
         if (text := line_ends.as_before(self._before, patched)) != patched:

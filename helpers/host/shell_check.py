@@ -14,7 +14,7 @@ _LAST_BACKSLASH = re.compile(r"[^#]*(?<!\\)(?:\\\\)*\\")
 
 
 def complaint(command: str, shell: Report) -> str:
-    """Returns bash's message if the command must not be sent, and "" otherwise. The shell's aliases and options count."""
+    """Returns bash's message if the command must not be sent, or "". The shell's aliases and options count."""
     body = command.rstrip("\n")
     # The host puts a command of several lines into braces. The terminal takes a carriage return for a line break.
     is_grouped = "\n" in body

@@ -127,7 +127,7 @@ class Terminal:
         return self.reports.last.status if is_known else None
 
     def waits_for_keys(self) -> bool:
-        """Tells whether the job waits for the keyboard: it is blocked on it, or takes single keys after an open line."""
+        """Tells whether the job is blocked on the keyboard, or takes single keys after an open line."""
         is_line_open = self.job is not None and bool(self.job.last_output.rpartition("\n")[2].strip())
         return self.reports.is_reading_the_terminal() or (is_line_open and internals.takes_single_keys(self._shell))
 

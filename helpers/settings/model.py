@@ -493,8 +493,8 @@ class Settings(Section):
         FormField(
             REPEATS,
             "What counts as a failure",
-            "A result with no exit status is a failure if it matches one of these regular expressions. Write one per line. "
-            "Letter case is ignored, and ^ is the start of the result.",
+            "A result with no exit status is a failure if it matches one of these regular expressions. "
+            "Write one per line. Letter case is ignored, and ^ is the start of the result.",
         ),
     ]
     tool_repeat_ignored_tools: Annotated[
@@ -532,8 +532,8 @@ class Settings(Section):
         FormField(
             RECORDS,
             "Keep statistics",
-            "The plugin stores counts, recent events and examples of looping text for the dashboard. Secrets are masked, "
-            "and nothing is sent anywhere.",
+            "The plugin stores counts, recent events and examples of looping text for the dashboard. "
+            "Secrets are masked, and nothing is sent anywhere.",
         ),
     ]
     verbose: Annotated[

@@ -89,7 +89,7 @@ def note(judged: Judged, journal: Journal, author: Author, rules: CallRules, cat
             entry.hold_back(
                 journals.Fate.BLOCKED if is_unknown else journals.Fate.REFUSED,
                 "it could not be used",
-                refusal or Refusal(Cause.UNREADABLE),
+                refusal if refusal and refusal.cause != Cause.INTENT else Refusal(Cause.UNREADABLE),
             )
         elif step.result is not None:
             journal.finish(entry, step.result, patterns)

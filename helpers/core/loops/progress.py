@@ -121,7 +121,7 @@ def _between_polls(count_step: Callable[[ComparedAttempt, int], int]) -> Callabl
 
 
 RULES = (
-    # Each such command is answered with the way out, so this is only the last resort against a model that never takes it.
+    # Each such command is answered with the way out, so this only ends a model that never takes it.
     Rule(Kind.NEVER_WAITS, Limit(0, 120), lambda step, count: count + 1 if step.attempt.busy else 0),
     Rule(Kind.ONE_ERROR, Limit(4, 6), _between_polls(_one_error)),
     Rule(Kind.OLD_CALLS, Limit(4, 6), _between_polls(lambda step, count: 0 if step.new_pair else count + 1)),

@@ -6,7 +6,8 @@ from .shell import Command
 
 _IN_SYSTEM_FOLDER = re.compile(r"\A(?:/usr)?/s?bin/")
 _WAITS = re.compile(
-    r"""(?:sleep|Start-Sleep|wait|tail|ps|pgrep|jobs|top\ -b\S*|journalctl|squeue|(?:systemctl|supervisorctl|pm2)\ status
+    r"""(?:sleep|Start-Sleep|wait|tail|ps|pgrep|jobs|top\ -b\S*|journalctl|squeue
+        |(?:systemctl|supervisorctl|pm2)\ status
         |service\ \S+\ status|docker(?:\ compose)?\ (?:ps|logs)|kubectl\ (?:get|logs|rollout\ status))(?:\ .*)?
       | nvidia-smi(?:\ --(?:query|format)\S*)*
       | (?:cat|grep|wc|curl)\ .*(?:\.log|\.out|\blogs?|status|progress|health\w*)\b.*""",
@@ -16,7 +17,8 @@ _WAITS = re.compile(
 _READS = re.compile(
     r"""(?:cat|ls|head|[ef]?grep|rg|wc|stat|du|df|pwd|cd|echo|printf|test|\[\[?|true|for|which|whereis|type|file|find
         |whoami|id|uname|date|free|uptime|nproc|printenv|lsof|netstat|cut|tr|jq|awk|sort|nl|diff|cmp|tree|basename
-        |dirname|realpath|readlink|(?:md5|sha1|sha256)sum|git\ (?:status|log|diff|show)|pip3?\ (?:list|show|freeze))(?:\ .*)?
+        |dirname|realpath|readlink|(?:md5|sha1|sha256)sum
+        |git\ (?:status|log|diff|show)|pip3?\ (?:list|show|freeze))(?:\ .*)?
       | sed\ -n\ [\d,$]+p(?:\ [^-\s]\S*)* | uniq(?:\ -\w+)* | hostname | env | [\w.-]+\ --version""",
     re.X | re.S,
 )
@@ -24,7 +26,8 @@ _WRITES_AFTER_ALL = re.compile(
     r"""find\ .*-(?:delete|exec|ok|fprint|fls) | (?:sort|tree)\ (?:.*\ )?-(?:\w*o|-output) | git\ .*--output
       | date\ (?:.*\ )?(?:-\w*s\b|--set|\d) | awk\ .*(?:system|[>|]|\ -[if]) | rg\ .*--pre
       | journalctl\ .*--(?:vacuum|rotate|flush)
-      | curl\ (?:.*\ )?(?:-\w*[doOFTK]|(?:-\w*X|--request)\ ?+(?!GET)|--(?:data|json|form|upload|output|remote|config))""",
+      | curl\ (?:.*\ )?(?:-\w*[doOFTK]|(?:-\w*X|--request)\ ?+(?!GET)
+                          |--(?:data|json|form|upload|output|remote|config))""",
     re.X | re.S,
 )
 """Matches the options with which one of the programs above changes something."""

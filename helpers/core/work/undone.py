@@ -15,6 +15,8 @@ _NO_FILES = Workspace()
 _ONLY_AN_ANSWER = re.compile(r"(?i)\s*(?:y|n|yes|no|q|\d+)\s*")
 _DAMAGED = (Cause.SUSPECT, Cause.BACKSLASH, Cause.DEGENERATE)
 """After these refusals the call must come again with another text, so its own text cannot be looked for."""
+_NOT_READ = (*CUT_SHORT, Cause.UNREADABLE)
+"""After these it is not known what the call was to do, so the next run of its tool stands for it."""
 _WHOLE_AND_SOUND = (Cause.INTENT, Cause.SEVERAL)
 """After these, the call must come again as it was."""
 
@@ -106,9 +108,9 @@ def _is_done_by(entry: Entry, done: Sequence[Action]) -> bool:
         names = set(re.findall(r"[\w.-]+", action.code))
         ran = (command.program for each in same_tool for command in each.commands)
         return not names.isdisjoint(ran) if action.commands else any(each.verb == action.verb for each in same_tool)
-    if action.commands and cause not in CUT_SHORT:
+    if action.commands and cause not in _NOT_READ:
         return all(_has_run(each, done) for each in action.commands if programs.is_work(each))
-    if action.code and cause not in CUT_SHORT:
+    if action.code and cause not in _NOT_READ:
         return any(action.code.strip() in each.code for each in done)
     if cause is None or cause in _WHOLE_AND_SOUND:
         return any(

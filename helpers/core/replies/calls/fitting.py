@@ -100,7 +100,7 @@ def _fit(call: Call, catalog: Catalog, fixes: set[Fix], doubts: list[Misread]) -
 
 
 def _with_clean_path(tool: str, args: dict[str, Any], fixes: set[Fix]) -> dict[str, Any]:
-    """Removes a line break or the call's own tags from the end of the editor's path, where they would name a new file."""
+    """Removes a line break or the call's own tags from the end of a path, where they would name a new file."""
     path = args.get("path")
     if tool not in stock.EDITORS or not isinstance(path, str) or not (found := _PATH_WITH_TAIL.fullmatch(path)):
         return args
