@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Callable
 
-from ...verdict import dump_json
 from . import nearest
 
 MAX_SHOWN = 1500
@@ -15,10 +14,7 @@ _MAX_PLACES, _MAX_CONTEXT = 3, 4
 def hint(text: str, wanted: str, prompt: Callable[..., str]) -> str:
     """Returns the words for the model. `prompt` fills in a prompt by its name. The patch is never applied for it."""
     if text.count(wanted) > 1:
-        places = (
-            prompt("miss.place", line=each.line, text=dump_json(each.text), lines=each.text)
-            for each in _places(text, wanted)
-        )
+        places = (prompt("miss.place", line=each.line, lines=each.text) for each in _places(text, wanted))
         return prompt("miss.several", places="\n".join(places))
     if not (match := nearest.find(text, wanted)):
         return prompt("miss.nothing_near")
@@ -26,7 +22,7 @@ def hint(text: str, wanted: str, prompt: Callable[..., str]) -> str:
         return prompt("miss.too_long", first=match.line, last=match.line + match.text.count("\n"))
     difference = _white_space_difference(match.text, wanted)
     differs = f" {prompt(f'miss.differs.{difference}')}" if difference else ""
-    return prompt("miss.nearest", line=match.line, text=dump_json(match.text), lines=match.text, differs=differs)
+    return prompt("miss.nearest", line=match.line, lines=match.text, differs=differs)
 
 
 def _places(text: str, wanted: str) -> list[nearest.Match]:
