@@ -68,7 +68,11 @@ def test_the_routes_have_the_fields_that_the_docs_list(plain_host):
 def test_an_old_incident_is_shown_and_an_old_state_file_restores_the_hosts_limit(own_host):
     host = own_host()
     shutil.copytree(DATA / "released", host.plugin, dirs_exist_ok=True)
-    assert host.call(".admin.loop_check:degeneracy_command", "last", "") == released("contents.json")["last_incident"]
+    facts, _, tail = host.call(".admin.loop_check:degeneracy_command", "last", "").partition("It ends:")
+    assert facts.startswith(
+        "At 2026-12-25T10:10:16+00:00, the argument content of text_editor repeats one line 60 times"
+    )
+    assert tail == released("contents.json")["last_incident"].partition("It ends:")[2]
     if host.call(".host.internals:breaker_limit") is None:
         pytest.skip("this host has no breaker")
     host.call(".host.internals:set_breaker_limit", 5)

@@ -31,9 +31,7 @@ def test_the_slash_command_shows_text_as_text(tab):
         [call("text_editor", action="write", path="a.txt", content="look <b id=planted>here</b> once more\n" * 40)]
     )
     tab.type("/degeneracy last")
-    expect(tab.page.locator("#chat-history .message-container", has_text="identical_run")).to_contain_text(
-        "<b id=planted>"
-    )
+    expect(tab.page.locator("#chat-history .message-container", has_text="It ends:")).to_contain_text("<b id=planted>")
     tab.screenshots("command")
     assert tab.page.locator("#planted").count() == 0 and len(script.requests) == 2
 
@@ -107,8 +105,18 @@ def test_what_was_not_done_is_in_view_under_a_long_answer(tab):
     tab.run([miss, answer(long)], result="error patching /w/menu.txt: old_text not found")
     for _ in ("live", "after a reload"):
         line = tab.page.locator(".message-agent-response", has_text="Not done: the patch")
+        line.scroll_into_view_if_needed()
         expect(line.get_by_text("Not done: the patch")).to_be_in_viewport()
         expect(line).not_to_contain_text("Dish")
         expect(tab.page.locator(".process-group-header .step-badge:not(.END)")).to_have_count(0)
         tab.screenshots("not-done")
+        tab.page.reload()
+
+
+def test_a_looping_answer_leaves_one_answer_and_no_open_group(tab):
+    tab.run([answer(LOOPING_FILE)], chunk=200)
+    for _ in ("live", "after a reload"):
+        expect(tab.page.locator(".process-group .message-agent-response")).to_contain_text(["END"])
+        expect(tab.page.locator(".message-agent-response", has_text="check the file")).to_have_count(0)
+        expect(tab.page.locator(".process-group-header .step-badge")).to_have_text(["END"])
         tab.page.reload()

@@ -139,6 +139,8 @@ def test_the_tiles_the_table_and_the_events_add_up(tab):
     tab.run([REFUSED, raw_shell('git commit -m "Add soup"'), "Done."], message="Commit the soup")
     tab.ui.name_chat_model("chat")
     tab.open_dashboard()
+    expect(tab.page.locator(".mg-deeds")).to_be_visible()
+    tab.screenshots("overview", 1000)
     tab.page.locator(".mg-event > button").first.click()
     expect(tab.page.locator(".mg .added")).to_have_count(2)
     tab.screenshots("dashboard", 1300)
@@ -175,7 +177,8 @@ def test_the_audit_lists_every_fault_and_the_calls_that_ran_damaged(tab):
     assert len(report["fixes"] | report["causes"]) >= 7
     expect(tab.page.locator(".mg-faults tbody tr")).to_have_count(len(report["fixes"] | report["causes"]))
     expect(tab.page.locator(".mg-rules")).to_contain_text("the same failing call")
-    expect(tab.page.locator(".mg-worst tbody tr").first).to_contain_text("2 2 0 0 0 0", use_inner_text=True)
+    expect(tab.page.locator(".mg-worst tbody tr").first.locator("td").nth(1)).to_have_text("1")
+    expect(tab.page.locator(".mg-worst")).to_contain_text("0 0 2 2 0 0", use_inner_text=True)
     tab.page.locator(".mg-worst").scroll_into_view_if_needed()
     tab.screenshots("audit", 1100)
 

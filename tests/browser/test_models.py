@@ -36,9 +36,9 @@ def test_a_model_that_is_stopped_ranks_below_one_that_is_refused_and_its_advice_
     tab.run([LS])
     tab.ui.name_chat_model("chat")
     assert {row["model"].rpartition("/")[2]: row["turns"] for row in tab.route("stats")["models"]} == {
-        "looping-model": {"answered": 1, "answered_without_tool": 0, "stopped": 2},
-        "talking-model": {"answered": 0, "answered_without_tool": 1, "stopped": 0},
-        "untidy-model": {"answered": 1, "answered_without_tool": 0, "stopped": 0},
+        "looping-model": {"answered": 1, "answered_without_tool": 0, "stopped": 2, "handed_over": 0},
+        "talking-model": {"answered": 0, "answered_without_tool": 1, "stopped": 0, "handed_over": 0},
+        "untidy-model": {"answered": 1, "answered_without_tool": 0, "stopped": 0, "handed_over": 0},
     }
     tab.open_dashboard()
     expect(rows(tab)).to_contain_text(["stuck in 2 of 3 turns", "1 with no tool", "untidy-model"])
@@ -62,7 +62,7 @@ def test_a_check_states_its_cost_reports_each_reply_and_runs_no_tool(tab):
     ]
     script = start_check(tab, [*tasks, '{"loaf": "rye"}', "One, two, three."])
     section = tab.page.locator(".mg-model-check")
-    expect(section).to_contain_text("Takes a schema: yes. Takes a prefill: no.", use_inner_text=True)
+    expect(section).to_contain_text("valid JSON: yes. It can continue a cut-off reply: no.", use_inner_text=True)
     expect(section.locator(".mg-summary")).to_contain_text("2 valid, 1 mended, 1 refused, 1 plain text.")
     section.get_by_text("Quotes and lines").click()
     expect(section).to_contain_text("<b id=planted>", use_inner_text=True)
@@ -97,7 +97,7 @@ def test_a_check_names_a_fault_of_the_set_up(tab):
     try:
         start_check(tab, [LS[:-2]] * 5 + [Reply("", status=400)] * 2)
         section = tab.page.locator(".mg-model-check")
-        expect(section).to_contain_text("Takes a schema: no. Takes a prefill: no.", use_inner_text=True)
+        expect(section).to_contain_text("valid JSON: no. It can continue a cut-off reply: no.", use_inner_text=True)
         expect(section.locator(".mg-advice")).to_contain_text(f"stop is {json.dumps(['}'])}")
     finally:
         tab.ui.set_presets()

@@ -45,7 +45,7 @@ def test_the_dashboard_from_empty_to_reset(tab):
     expect(tab.page.locator(".mg-verdict")).to_have_text("repaired: lone backslashes")
     tab.page.get_by_label("A model's reply").press("x")
     expect(tab.page.locator(".mg-verdict")).to_have_count(0)
-    expect(tab.page.locator(".mg-check", has_text="Hooks")).to_contain_text("of the plugin's hooks")
+    expect(tab.page.locator(".mg-check", has_text="Connection")).to_contain_text("points of its work")
 
     tab.ui.provider.script = Script([LS + "}"])
     tab.api("/message_async", {"text": "again", "context": tab.chat})
@@ -109,8 +109,8 @@ def test_an_install_from_git_and_an_audit_of_the_chats_from_before(browser, tmp_
         tab.plugin_card().get_by_role("button", name="Open").click()
         tab.page.get_by_role("button", name="Audit saved chats").click()
         expect(tab.page.locator(".mg-audit .mg-tile b")).to_have_text(["12", "1", "1", "0", "0", "2", "1"])
-        worst = tab.page.locator(".mg-worst tbody tr").first
-        expect(worst).to_contain_text("the same failing call 0 0 0 0 1 6", use_inner_text=True)
+        worst = tab.page.locator(".mg-worst")
+        expect(worst).to_contain_text("the same failing call 0 0 0 0 0 1", use_inner_text=True)
         expect(tab.page.locator(".mg-check", has_text="Finish the install")).to_have_count(0)
         assert tab.api("/settings_get")["settings"]["max_consecutive_unusable_responses"] == 5
         tab.page.locator(".mg-audit").scroll_into_view_if_needed()
@@ -161,7 +161,7 @@ def test_model_text_stays_text(tab):
     tab.ui.name_chat_model("chat")
     tab.open_dashboard()
     tab.page.locator(".mg-event > button").first.click()
-    for place in (".mg-models", ".mg-source", ".mg-pair"):
+    for place in (".mg-models", ".mg-source", ".mg-event .mg-pair"):
         expect(tab.page.locator(place).first).to_contain_text(MARKUP)
     assert tab.page.locator(".mg #planted").count() == 0
 

@@ -186,18 +186,6 @@ def test_a_nudge_ends_the_question(tab):
     assert script.tools == []
 
 
-@pytest.mark.parametrize(("button", "shown"), [("Allow once", "check the file again"), ("Deny", "END")])
-def test_a_looping_answer_leaves_one_answer_and_no_open_group(tab, button, shown):
-    tab.begin([answer(LOOPING_FILE)])
-    tab.page.get_by_role("button", name=button).click()
-    tab.wait()
-    for _ in ("live", "after a reload"):
-        expect(tab.page.locator(".process-group .message-agent-response")).to_contain_text([shown])
-        expect(tab.page.locator(".process-group-header .step-badge")).to_have_text(["END"])
-        tab.screenshots(f"answer-{button[:4]}")
-        tab.page.reload()
-
-
 def test_the_real_tools_cards_on_a_host_whose_tasks_store_has_moved(browser, tmp_path):
     with contextlib.closing(WebUi(tmp_path, real_tools=("text_editor", "code_execution_tool"))) as ui:
         ui.move_tasks_store()
@@ -268,7 +256,7 @@ def test_four_denied_writes_are_not_called_one_failing_call(tab):
     for file in files:
         card(tab, file).get_by_role("button", name="Deny").click()
     tab.wait()
-    expect(tab.page.locator(".message-agent-response").last).to_contain_text("END")
+    expect(tab.page.locator(".message-agent-response").last).to_contain_text("(you denied it)")
     expect(step(tab, "Not run: you denied it")).to_have_count(4)
     assert script.tools == [] and "same call" not in json.dumps(script.requests[-1]["messages"][1:])
 

@@ -89,7 +89,7 @@ def test_bad_values_are_refused_at_their_fields(tab):
     patterns.locator("textarea").fill("\n".join([*PATTERNS, "error (code"]))
     unfold(tab)
     save(tab)
-    expect(field(tab, "give_up_after")).to_contain_text("This should be")
+    expect(field(tab, "give_up_after")).to_contain_text("This is too low: it must be a whole number of 0 or more.")
     expect(field(tab, "give_up_after")).to_be_in_viewport()
     expect(patterns).to_contain_text("bad regular expression as entry 4")
     tab.screenshots("refused")
@@ -186,6 +186,6 @@ def test_nobody_is_saved_as_no_preset(tab):
     tab.route("config", {"hand_over.preset": "Default"})
     tab.plugin_card().get_by_role("button", name="Config").click()
     tab.page.get_by_label("Hand over to").select_option(label="Nobody")
-    tab.page.get_by_role("button", name="Save").click()
+    save(tab)
     until(lambda: tab.route("config")["config"]["hand_over"]["preset"] != "Default")
     assert tab.route("config")["config"]["hand_over"]["preset"] == ""

@@ -10,7 +10,7 @@ from harness.checkout import REPO
 from harness.tab import Tab
 from harness.webui import WebUi
 from playwright.sync_api import expect
-from replies import LS, LS_CALL
+from replies import LOOPING_FILE, LS, LS_CALL, write
 
 UPLOAD = """async (bytes) => {
   const body = new FormData();
@@ -82,4 +82,31 @@ def test_two_upgrades_keep_the_settings_and_counts_and_a_bad_zip_changes_nothing
         assert tab.api("/plugins", {"action": "delete_plugin", "plugin_name": "misformat_guard"})["ok"]
         assert list(ui.plugin.parent.glob("*misformat_guard*")) == []
         assert tab.api("/settings_get")["settings"]["max_consecutive_unusable_responses"] == 2
+        tab.context.close()
+
+
+def test_an_upgrade_from_1_2_0_through_its_dashboard_keeps_all_records(browser, tmp_path):
+    def records():
+        stats = tab.route("stats")
+        incidents = {file.name: file.read_bytes() for file in ui.plugin.glob("stats/incidents/*")}
+        counted = {name: count for name, count in stats["counters"].items() if count}
+        return tab.route("health")["indent"], counted, stats["outcomes"], stats["hours"], stats["events"], incidents
+
+    old = releases.zip_of_commit("c1cd7f4", tmp_path)
+    with contextlib.closing(WebUi(tmp_path, plugin=None)) as ui:
+        tab = Tab(browser, ui)
+        tab.ready()
+        install(tab, old)
+        tab.route("config", {"indent": 1, "degeneracy.mode": "refuse"})
+        tab.run([LS + "}", write(LOOPING_FILE)])
+        before = records()
+        tab.open_dashboard()
+        with tab.page.expect_event("load", timeout=90_000):
+            upgrade(tab, releases.zip_of_checkout(tmp_path))
+        tab.ready()
+        assert tab.route("health")["version"] != "1.2.0"
+        assert all(before)
+        assert records() == before
+        assert tab.run([LS + "}"]).tools == [LS_CALL]
+        assert tab.route("health")["errors"] == []
         tab.context.close()

@@ -121,13 +121,14 @@ def test_the_slash_commands(plain_host):
         return plain_host.call(".admin.loop_check:degeneracy_command", arguments, "")
 
     command("clear")
-    assert command("last") == "No incidents."
+    assert command("last") == "No looping text has been saved."
     plain_host.run([WRITE])
-    assert "Mode: ask" in command("") and "1 of 200" in command("")
-    assert "criterion: identical_run" in command("last")
+    assert "You are asked" in command("")
+    assert "1 of at most 200" in command("")
+    assert "the argument content of text_editor repeats one line 60 times" in command("last")
     assert "60 times" in command(f"check {LOOPING_FILE}") and "No loop" in command("check rye")
     assert "/degeneracy check TEXT" in command("check") and "/degeneracy last" in command("what")
-    assert command("clear") == "Incidents deleted: 1."
+    assert command("clear") == "Saved examples deleted: 1."
 
 
 def test_a_short_answer_that_repeats_is_given_when_it_is_sent_again(host):

@@ -55,10 +55,10 @@ def test_the_readmes_table_of_faults(real_pair, shop):
     bare, guarded = both(finishing)
     assert "cut off" in cut[0] and ends_silently(bare) and guarded.tools == [LS_CALL]
 
-    replies = [editor(shop, "read"), editor(shop, "write", content="".join(LINES[:100]))]
-    bare, guarded = both(replies, result=listing(LINES[:100]))
+    replies = [editor(shop, "read"), editor(shop, "write", content="".join(LINES[:200]))]
+    bare, guarded = both(replies, result=listing(LINES[:200]))
     assert short_write[1] == f"Loses {len(LINES) - len(bare.tools[1][1]['content'].splitlines())} lines"
-    assert len(guarded.tools) == 1 and "would delete 240" in json.dumps(guarded.script.requests[2])
+    assert len(guarded.tools) == 1 and "would delete 140" in json.dumps(guarded.script.requests[2])
 
     [done] = quoted(busy[0])
     bare, guarded = both([shell("make"), answer(done), answer(done)], result=BUSY)
@@ -237,7 +237,7 @@ def test_a_looping_file(plain_host):
         plain_host.call(".admin.loop_check:degeneracy_command", arguments.replace("TEXT", f"{line}\n" * copies), "")
         for arguments in (quoted(row[0])[0].removeprefix("/degeneracy") for row in LOOPS.table("Command"))
     ]
-    for report, words in zip(reports, ("18 equal lines", "A loop in", line, "Incidents deleted"), strict=True):
+    for report, words in zip(reports, ("18 equal lines", "A loop in", line, "examples deleted"), strict=True):
         assert words in report
 
 

@@ -66,9 +66,10 @@ def test_a_pause_holds_the_call(real_host):
     assert real_host.finish(chat).tools == [LS_CALL]
 
 
-def test_a_provider_error_mid_stream_leaves_no_half_answer(real_host):
+def test_a_provider_error_mid_stream_leaves_no_unmarked_half_answer(real_host):
     run = real_host.run([Reply(answer("Delete everything except")[:-3], breaks=True)], chunk=20)
-    assert (run.tools, run.shown("response"), run.final) == ([], ["END"], "END")
+    assert run.shown("response") == [run.final]
+    assert run.final.startswith("Delete everything except\n\n*[The answer broke off here.")
 
 
 @pytest.mark.parametrize("change", ["toggle", "update"])

@@ -144,7 +144,7 @@ def test_without_a_prefill_no_piece_is_joined_to_a_call(without_prefill, skipped
 
 
 def test_a_file_in_smaller_whole_calls_is_written_as_it_is_sent(without_prefill):
-    parts = [write("one\n"), shell("echo two >> a.txt")]
+    parts = [write(FILE[:400]), shell("echo two >> a.txt")]
     run = without_prefill[1].run([Reply(write(FILE)[:900], finish="length"), *parts])
     assert [args for _, args in run.tools] == [json.loads(part)["tool_args"] for part in parts]
 
