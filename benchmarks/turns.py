@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import shutil
 import statistics
 import tempfile
@@ -84,7 +85,8 @@ def _late_steps(host, first=280, last=320):
     def model(number, body):
         if number in (first, last):
             times.append(host.do("cpu"))
-        return _step(number) if number < last else END
+        # Agent Zero's prompt teaches this layout, and the plugin stores every call in it.
+        return json.dumps(json.loads(_step(number)), indent=4) if number < last else END
 
     host.begin(model, result=lambda name, args: f"Checked {args}.\n" * 5)
     return times

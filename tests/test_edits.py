@@ -281,6 +281,7 @@ def test_yaml_that_is_nested_too_deeply_is_not_parsed(text):
         ("package.json", '{\n  // The name.\n  "name": "shop"\n}\n', False),
         ("tsconfig.json", '{\n  // Strict.\n  "strict": true\n', False),
         ("a.py", 'def f(a):\nreturn 1\nprint(f"{{a}}")\n', False),
+        ("ci.yml", "steps:\n- uses: a\nwith:\n- b\nkey: ${{ c }}: d\n", False),
         ("site.yml", '- name: "{{ task }}"\n  a: 1\n b: [\n', False),
     ],
 )

@@ -49,6 +49,9 @@ class AgentFiles(LocalFiles):
     def is_own_draft(self, path: str) -> bool:
         return facts.has_created(path, self._journal)
 
+    def files_just_read(self) -> list[str]:
+        return facts.files_just_read(self._journal)
+
     def folders(self) -> tuple[str, str] | None:
         sessions = [each.action.session for each in self._journal.calls(in_whole_chat=True) if each.action.is_shell]
         folder = terminal.folder_of(self._agent, sessions[-1]) if sessions else ""

@@ -22,7 +22,8 @@ _YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MAX_MESSAGE = 200
 _FILE_NAME = "<edit>"
 _UNINDENTED_JUMP = re.compile(r"\n(?:return|break|continue)\b")
-_TEMPLATE_MARK = re.compile(r"\{\{.{0,200}?\}\}|\{%|<%|\{#.{0,200}?#\}")
+_TEMPLATE_MARK = re.compile(r"(?<!\$)\{\{.{0,200}?\}\}|\{%|<%|\{#.{0,200}?#\}")
+"""Matches a mark that is filled in before the file is parsed. GitHub's `${{ x }}` is filled in afterwards."""
 _OTHER_LANGUAGE = re.compile(
     r"""^[ \t]*+(?:-[ ])?(?:\{%|<%|\{\{[-~ ]*+[\w.$\#/(])    # a line of a template
       | \{\{-?[ ]?(?:\.Values|\.Release|include[ ]|template[ ])  # Helm

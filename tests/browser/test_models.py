@@ -44,7 +44,7 @@ def test_a_model_that_is_stopped_ranks_below_one_that_is_refused_and_its_advice_
     expect(rows(tab)).to_contain_text(["stuck in 2 of 3 turns", "1 with no tool", "untidy-model"])
     expect(tab.page.locator(".mg-models .mg-advice")).to_have_count(1)
     tab.screenshots("models", 1250)
-    tab.page.get_by_role("link", name="Open hand_over.preset").click()
+    tab.page.get_by_role("link", name="Open the setting").click()
     expect(tab.page.locator("[data-setting]")).to_have_count(1)
     expect(tab.page.get_by_label("Hand over to")).to_be_in_viewport()
     tab.screenshots("advised")

@@ -1,7 +1,7 @@
 """What a journal knows that bears on the next reply."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..verdict import CUT_SHORT, Cause, Refusal
 from . import stock
@@ -12,14 +12,22 @@ from .edits.listings import Listing
 from .journal import Author, Entry, Fate, Journal
 
 MAX_LISTINGS = 30
-_START_OF_WRITE = 200
+_LATEST_CALLS, _START_OF_WRITE = 10, 200
 
 
 def listings_named_in(text: str, journal: Journal) -> list[Listing]:
     """Returns the editor's latest listings of the files that the text names."""
-    results = [each.result for each in journal.calls(in_whole_chat=True) if each.action.tool in stock.EDITORS]
-    found = filter(None, map(listings.in_result, results[-MAX_LISTINGS:]))
-    return [each for each in found if posixpath.basename(each[0]) in text]
+    entries = [each for each in journal.calls(in_whole_chat=True) if each.action.tool in stock.EDITORS]
+    return [each for each in _listings(entries[-MAX_LISTINGS:]) if posixpath.basename(each[0]) in text]
+
+
+def files_just_read(journal: Journal) -> list[str]:
+    entries = list(journal.calls(in_whole_chat=True))[-_LATEST_CALLS:]
+    return [path for path, _, _ in _listings(each for each in entries if each.action.tool in stock.EDITORS)]
+
+
+def _listings(entries: Iterable[Entry]) -> Iterator[Listing]:
+    return filter(None, (listings.in_result(each.result) for each in entries))
 
 
 def was_refused_for(cause: Cause, journal: Journal) -> bool:

@@ -69,6 +69,10 @@ class Workspace:
         """Tells whether the model has created this file itself, in this chat."""
         return False
 
+    def files_just_read(self) -> list[str]:
+        """Returns the paths of the files that the editor has shown in the latest calls."""
+        return []
+
     def folders(self) -> tuple[str, str] | None:
         """Returns the folder in which the editor looks for a relative path, and the terminal's. None if not known."""
         return None

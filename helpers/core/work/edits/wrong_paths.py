@@ -13,7 +13,7 @@ from .changes import Change
 from .listings import Listing
 from .workspace import Workspace
 
-_RECENT_TEXTS, _MAX_LETTERS_OFF = 40, 2
+_MAX_LETTERS_OFF = 2
 
 
 def find(change: Change, workspace: Workspace, shown: Sequence[Listing]) -> Iterator[Detail]:
@@ -39,9 +39,9 @@ def _in_other_folder(change: Change, workspace: Workspace, shown: Sequence[Listi
 def _slips_in_name(change: Change, workspace: Workspace) -> Iterator[Detail]:
     """Yields a question for each file that was just read, and of which the new one would be a misspelt copy."""
     folder, name = posixpath.split(change.path)
-    for listing in filter(None, map(listings.in_result, itertools.islice(workspace.texts_seen(), _RECENT_TEXTS))):
-        its_folder, its_name = posixpath.split(listing[0])
-        file = workspace.read(listing[0]) if its_folder == folder and _is_slip(name, its_name) else None
+    for path in workspace.files_just_read():
+        its_folder, its_name = posixpath.split(path)
+        file = workspace.read(path) if its_folder == folder and _is_slip(name, its_name) else None
         if file and _resembles(change.added, file.text):
             yield Detail(Fault.SIMILAR_NAME, {"argument": name, "other": its_name}, path=change.path)
 
