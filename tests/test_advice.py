@@ -18,7 +18,7 @@ def record(answered=0, without_tool=0, stopped=0, **more):
         (record(4, handed_over=3), {"hand_over.preset": "Large"}, "preset", "Start with the other"),
         (record(without_tool=5), {}, "preset", "no tool in 5 turns"),
         (record(5, causes={"unclear_intent": 4, "cut_off": 1}), {}, "text_around_call", "4 of its 20"),
-        (record(5, causes={"unreadable": 4}), {"constrain_output": "never"}, "constrain_output", "schema"),
+        (record(5, causes={"unreadable": 4}), {"constrain_output": "never"}, "constrain_output", "valid JSON"),
     ],
 )
 def test_advice_follows_the_record(row, config, setting, words):

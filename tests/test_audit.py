@@ -379,15 +379,30 @@ def test_the_manual_lists_the_keys_of_the_report(audit):
 @pytest.mark.parametrize(
     ("count", "lines"),
     [
-        (1, ["1  task ended in silence", "at the cost of one request\n", "1 reply (1 refused, 0 repaired); 1 turn "]),
-        (2, ["2  tasks ended in silence", "of one request each\n", "2 replies (2 refused, 0 repaired); 2 turns "]),
+        (
+            1,
+            [
+                "1  task ended in silence",
+                "at the cost of one request\n",
+                "1 reply (1 refused, 0 repaired); 1 task was lost",
+            ],
+        ),
+        (
+            2,
+            [
+                "2  tasks ended in silence",
+                "of one request each\n",
+                "2 replies (2 refused, 0 repaired); 2 tasks were lost",
+            ],
+        ),
     ],
 )
 def test_the_words_agree_with_the_count(tmp_path, capsys, count, lines):
     save(tmp_path, chat(*(each for _ in range(count) for each in (user(), model(CUT)))))
     assert main(["audit", str(tmp_path)]) == 0
     out = capsys.readouterr().out
-    assert all(line in out for line in lines) and "|" not in out
+    assert [line for line in lines if line not in out] == []
+    assert "|" not in out
 
 
 @pytest.mark.parametrize(

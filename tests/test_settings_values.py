@@ -93,7 +93,7 @@ def test_the_form_has_a_field_for_every_key_and_a_label_for_every_choice():
     for key, field in fields.items():
         if field["type"] == "choice":
             [problem] = settings.load({key: "none of them"}).problems
-            offered = re.findall(r"'(\w+)'", problem)
+            offered = re.split(", | or ", re.search("it must be (.*);", problem)[1])
             assert sorted(offered) == sorted(dict(field["options"]))
 
 
