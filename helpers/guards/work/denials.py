@@ -14,10 +14,11 @@ def block(turn: Turn, call: ToolCall) -> Block | None:
     if not (entry := journaling.current(turn)):
         return None
     accepted, denied = accepting.current(turn), Decision.DENIED
+    is_denied = bool(accepted and accepted.judged.is_denied)
     earlier = (each.action for each in turn.journal.entries if each.fate == Fate.DENIED)
-    if not (accepted and accepted.judged.is_denied) and not any(denials.covers(each, entry.action) for each in earlier):
+    if not is_denied and not any(denials.covers(each, entry.action) for each in earlier):
         return None
     result = f"Not run. {turn.agent.prompt('degenerate.denied')} {turn.agent.prompt('degenerate.heed_user')}"
     # Only the call that the user saw is a denial. The other commands in a script that repeats it were never denied.
-    fate = Fate.DENIED if accepted and accepted.judged.is_denied else Fate.BLOCKED
+    fate = Fate.DENIED if is_denied else Fate.BLOCKED
     return Block(result, f"{denied.phrase}.", denied.reason, None, fate, denied)

@@ -50,8 +50,8 @@ def restore_file(turn: Turn, patch: dict[str, Any]) -> None:
     patching = turn.for_step(Patching)
     file, patching.file = patching.file, None
     if file:
-        turn.effects.count("patched_files_kept")
         file.restore()
+        turn.effects.count("patched_files_kept")
 
 
 def show_the_way(turn: Turn, result: ToolResult) -> None:

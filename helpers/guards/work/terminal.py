@@ -40,13 +40,12 @@ async def prepare(turn: Turn, call: ToolCall) -> Block | None:
     is_command = call.name == stock.TERMINALS[0] and action.verb in _RUNTIMES
     if turn.settings.watch_only or call.is_blocked or not (is_command or call.name == stock.KEYBOARDS[0]):
         return None
-    if not action.session.isdigit() or (is_command and action.verb != "output" and "code" not in call.args):
+    sends_code = is_command and action.verb != "output"
+    if not action.session.isdigit() or (sends_code and "code" not in call.args):
         return None
+    resets = sends_code and bool(call.args.get("reset"))
     try:
-        terminal, resets = (
-            Terminal(turn.agent.raw, action.session),
-            is_command and action.verb != "output" and bool(call.args.get("reset")),
-        )
+        terminal = Terminal(turn.agent.raw, action.session)
         if not await asyncio.to_thread(turn.files.is_here, action):
             raise Unknown("its commands run on another machine or in a sandbox")
         # A reset must not kill a job for the sake of a command that is then not sent.
