@@ -4,10 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.api import ApiHandler
-from usr.plugins.misformat_guard.helpers import paths
 from usr.plugins.misformat_guard.helpers.admin import lifecycle, upgrading
-
-from helpers import plugins
 
 
 class Install(ApiHandler):
@@ -20,10 +17,6 @@ class Install(ApiHandler):
         return {"ok": True}
 
     def _upgrade(self, upload: Any) -> dict[str, Any]:
-        def reload_and_install() -> None:
-            plugins.after_plugin_change([paths.NAME], python_change=True)
-            plugins.call_plugin_hook(paths.NAME, "install")
-
         with tempfile.TemporaryDirectory() as folder:
             upload.save(archive := Path(folder, "upload.zip"))
-            return upgrading.upgrade(archive, reload_and_install)
+            return upgrading.upgrade(archive)

@@ -4,15 +4,19 @@ The host does not catch an error in a hook's file, so every turn would die of it
 """
 
 import contextlib
+import importlib
 from collections.abc import Iterator
 
 from ..host.notifications import notify
 from ..store import health
 
+_TRIES = 3
+
 
 @contextlib.contextmanager
 def if_host_fits() -> Iterator[None]:
     try:
+        _import_guards()
         yield
     except ImportError as error:
         if health.step_aside("import", {}):
@@ -21,3 +25,12 @@ def if_host_fits() -> Iterator[None]:
             health.failed("import", text)
             with contextlib.suppress(ImportError):
                 notify(text)
+
+
+def _import_guards() -> None:
+    """Imports what the hooks need. The host's file watcher may break an import, by forgetting our modules during it."""
+    for _ in range(_TRIES):
+        with contextlib.suppress(KeyError, ImportError):
+            for name in ("moments", "pipeline"):
+                importlib.import_module(f"..guards.{name}", __package__)
+            return

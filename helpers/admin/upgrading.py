@@ -6,7 +6,6 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +23,7 @@ class _Obstacle(Exception):
     pass
 
 
-def upgrade(archive: Path, reload_and_install: Callable[[], object]) -> dict[str, Any]:
-    """`reload_and_install` makes the host forget the code that it has loaded, and call the new install hook."""
+def upgrade(archive: Path) -> dict[str, Any]:
     shutil.rmtree(paths.STAGED, ignore_errors=True)
     try:
         _check_can_upgrade()
@@ -36,15 +34,15 @@ def upgrade(archive: Path, reload_and_install: Callable[[], object]) -> dict[str
         user_files.copy(paths.ROOT, paths.STAGED)
         _swap()
     except (_Obstacle, OSError) as error:
+        shutil.rmtree(paths.STAGED, ignore_errors=True)
+        plugin.wait_for_file_watcher()
         why = f"A folder could not be written: {error.strerror}." if isinstance(error, OSError) else error
         return {"ok": False, "error": f"Nothing was changed. {why}"}
-    finally:
-        shutil.rmtree(paths.STAGED, ignore_errors=True)
     try:
-        reload_and_install()
+        plugin.reload_and_install()
     except Exception as error:  # The other release's code may raise anything.
         _swap_back()
-        reload_and_install()
+        plugin.reload_and_install()
         return {"ok": False, "error": f"Nothing was changed. Its install failed with {type(error).__name__}."}
     user_files.delete_data(paths.PREVIOUS)
     return {"ok": True, "version": plugin.version()}

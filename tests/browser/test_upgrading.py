@@ -20,7 +20,7 @@ UPLOAD = """async (bytes) => {
   return (await fetchApi("/plugins/_plugin_installer/plugin_install", { method: "POST", body })).json();
 }"""
 
-FAILING_INSTALL = (REPO / "hooks.py").read_text().replace("lifecycle.install()", "raise KeyError")
+FAILING_INSTALL = (REPO / "hooks.py").read_text().replace('_load("admin.lifecycle").install()', "raise KeyError")
 
 
 def install(tab, archive):

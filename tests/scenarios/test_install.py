@@ -130,3 +130,36 @@ def test_pip_gives_a_working_command_and_only_modules_that_import(tmp_path):
     script = "import sys\nfor name in sys.argv[1:]:\n    __import__(name)\n"
     script += "    for loaded in [m for m in sys.modules if m.startswith('misformat_guard')]: del sys.modules[loaded]"
     subprocess.run([sys.executable, "-S", "-c", script, *modules], check=True, cwd=target)
+
+
+# The host's file watcher forgets all plugins' modules from a thread of its own. This does so at the worst moment.
+WATCHER = """
+import sys
+from helpers import modules, plugins
+
+class Watcher:
+    def find_spec(self, name, path, target=None):
+        if name.endswith("misformat_guard.helpers.store.ledger"):
+            sys.meta_path.remove(self)
+            modules.purge_namespace("usr.plugins")
+
+def strike_during_the_next_import():
+    plugins.after_plugin_change(["misformat_guard"], python_change=True)
+    sys.meta_path.insert(0, Watcher())
+
+def has_struck():
+    return not any(isinstance(each, Watcher) for each in sys.meta_path)
+"""
+
+
+@pytest.mark.parametrize("moment", ["install", "uninstall", "turn"])
+def test_the_host_may_forget_our_modules_while_they_are_being_imported(own_host, moment):
+    host = own_host()
+    cut_off_the_index(host)
+    host.write("usr/watcher.py", WATCHER)
+    host.call("usr.watcher:strike_during_the_next_import")
+    if moment != "turn":
+        host.call("helpers.plugins:call_plugin_hook", "misformat_guard", moment)
+    assert host.run([LS + "}"]).tools == [LS_CALL]
+    assert host.call("usr.watcher:has_struck")
+    assert (host.plugin / ".plugin_state.json").is_file() == (moment == "install")

@@ -84,7 +84,7 @@ from usr.plugins.misformat_guard.helpers.admin import upgrading
 def run(archive, dies=False):
     if dies:
         upgrading.user_files.copy = lambda *folders: os._exit(1)
-    return upgrading.upgrade(Path(archive), lambda: None)
+    return upgrading.upgrade(Path(archive))
 """
 
 
