@@ -81,11 +81,15 @@ def _zrb(folder):
 
 
 def first_stop(steps):
-    """Returns the rule that stops the run, and the number of calls that would not have been made."""
+    """Returns the rule that stops the run, and the number of calls that would not have been made.
+
+    A replay has no files, so an address is taken to give the same page each time that it is downloaded.
+    """
     journal, rules = Journal(), CallRules.of(defaults.value)
     for number, (name, args, result) in enumerate(steps, 1):
         entry = journal.begin(_as_call(name, args or {}), Author())
         journal.finish(entry, result, rules.error_patterns)
+        entry.saved = "the same page"
         if (repeat := rules.repeat_in(journal.entries)) and repeat.stop:
             return repeat.kind, len(steps) - number
     return None

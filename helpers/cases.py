@@ -155,7 +155,8 @@ def _replay_steps(given: dict[str, Any], settings: dict[str, Any]) -> dict[str, 
     journal = Journal()
     for tool, args, result, raised, not_run, *facts in given["steps"]:
         entry = journal.begin(Call(tool, args), Author())
-        status, entry.changed_file = facts or (None, False)
+        # Earlier releases stored fewer of these facts.
+        status, entry.changed_file, entry.saved = facts + [None, False, ""][len(facts) :]
         if not_run:
             entry.hold_back(Fate.SWALLOWED if not_run == Fate.SWALLOWED else Fate.BLOCKED)
         else:
@@ -243,8 +244,8 @@ def _loaded(dumped: list[Any] | None) -> Refusal | None:
 def _row(entry: Entry) -> list[Any]:
     """Returns one step of a case.
 
-    It holds the tool, its arguments, its result, whether it raised, why it did not run, its exit status, and whether
-    it changed a file.
+    It holds the tool, its arguments, its result, whether it raised, why it did not run, its exit status, whether
+    it changed a file, and a hash of the files that it wrote.
     """
     call, result = entry.action.call, entry.result
     if call.name != stock.PARALLEL:
@@ -258,4 +259,5 @@ def _row(entry: Entry) -> list[Any]:
         "" if entry.has_run else entry.fate,
         entry.status,
         entry.changed_file,
+        entry.saved,
     ]

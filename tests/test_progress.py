@@ -1,5 +1,7 @@
 """Each rule of progress, just under and at its limits."""
 
+import shlex
+
 import pytest
 from misformat_guard import defaults
 from misformat_guard.core.loops.attempts import CallRules
@@ -23,7 +25,7 @@ RUNS = {
     Kind.NEVER_WAITS: (lambda n: step(n, n, busy=True), None, 120),
     Kind.ONE_ERROR: (lambda n: step(n, "error", failed=True), 4, 6),
     Kind.OLD_CALLS: (lambda n: step(n % 5, n % 5), 5 + 4, 5 + 6),
-    Kind.NOTHING_NEW: (lambda n: step(n, n % 2, failed=True), 2 + 5, 2 + 7),
+    Kind.NOTHING_NEW: (lambda n: step(n, n % 2, failed=True), 2 + 4, 2 + 6),
     Kind.FAILING_EDITS: (lambda n: step(n, "not found", failed=True, edits=True), 10, 20),
     Kind.POLLING: (lambda n: step("a", 0, polls=True), 60, 120),
     Kind.RISING: (lambda n: step(n, "3 commits", look="git log"), 1 + 4, 1 + 9),
@@ -139,12 +141,13 @@ def test_reading_a_log_or_a_status(code, reads):
     assert only_waits(code) == reads
 
 
-def first_stop(nth, result):
+def first_stop(nth, result, saved=""):
     journal, rules = Journal(), CallRules.of(defaults.value)
     for n in range(1, 40):
         code = nth.format(n)
         entry = journal.begin(Call("code_execution_tool", {"runtime": "terminal", "code": code}), Author())
         journal.finish(entry, result.format(n), (), status=0)
+        entry.saved = saved.format(n)
         if (repeat := rules.repeat_in(journal.entries)) and repeat.stop:
             return repeat.kind
     return None
@@ -170,3 +173,82 @@ def test_a_look_in_which_only_a_count_rises_is_stopped(nth, result):
 )
 def test_a_numbered_batch_and_paging_go_on(nth, result):
     assert first_stop(nth, result) is None
+
+
+@pytest.mark.parametrize(
+    "nth",
+    [
+        "curl -s http://a.example/prices -o /srv/prices{}.html",
+        "wget -qO /srv/{0}.html http://a.example/ && grep -c rye /srv/{0}.html",
+        "curl -s http://a.example/ | python3 -c 'import sys; print(sys.stdin.read()[{0}00:{0}99])'",
+    ],
+)
+def test_one_page_that_is_fetched_under_ever_new_numbers_is_stopped(nth):
+    assert first_stop(nth, "", saved="one page") == Kind.RISING
+
+
+@pytest.mark.parametrize(
+    ("nth", "saved"),
+    [
+        ("curl -s http://a.example/random -o /srv/{}.jpg", "picture {}"),
+        ("curl -s http://a.example/random -o /srv/{}.jpg", ""),
+        ("curl -s http://a.example/{0}.html -o /srv/{0}.html", "one page"),
+        ("curl -s -d seat=1 http://a.example/book -o /srv/{}.html", "one page"),
+        ("cat template > /srv/{}.txt", "one page"),
+    ],
+)
+def test_downloads_go_on_unless_they_are_known_to_bring_the_same(nth, saved):
+    assert first_stop(nth, "", saved) is None
+
+
+def test_files_may_be_read_again_after_other_work_but_not_round_and_round():
+    reads = [step(f"cat {n}", f"file {n}", look=f"cat {n}") for n in range(8)]
+    work = [each for n in range(3) for each in (step(f"make {n}", f"built {n}"), *reads)]
+    assert not any(each and each.kind != Kind.SAME_RESULT for each in verdicts([*reads, *work]))
+    assert any(each and each.stop for each in verdicts([*reads, *work, *reads]))
+
+
+READS = [
+    "import json\nwith open('a.json', 'r', encoding='utf-8') as f:\n    print(json.load(f).get('rye')[:5])",
+    "from pathlib import Path\nfor each in Path('.').glob('*.md'):\n    print(each.name, each.stat().st_size)",
+    "def show(name):\n    print(open(name).read().replace('a', 'b'))",
+    "try:\n    print(open('a').read())\nexcept OSError as error:\n    print(error)",
+    "import os.path as p\nprint(p.getsize('a'))",
+]
+MAY_CHANGE = [
+    *(f"open('a', {mode})" for mode in ("'w'", "'r+'", "mode='a'", "chr(119)", "**{'mode': 'w'}")),
+    *("open(*['a', 'w'])", "o = open\no('a', 'w')", "list(map(open, ['a'], ['w']))", "print(1"),
+    *("import os\nos.remove('a')", "import os\nos.replace('a', 'b')", "from os import remove as get\nget('a')"),
+    *("from os import *\nremove('a')", "from pathlib import Path\nPath('a').write_text('')", "import deploy"),
+    *("from . import json", "exec('1')", "if 0:\n    eval = 1\neval('1')", "__import__('os')", "!rm a", "rm -rf"),
+]
+
+
+@pytest.mark.parametrize("form", ["runtime", "option", "here-document"])
+@pytest.mark.parametrize("code", READS + MAY_CHANGE)
+def test_python_only_reads_if_every_name_in_it_is_known_to(code, form):
+    args = {
+        "runtime": {"runtime": "python", "code": code},
+        "option": {"runtime": "terminal", "code": f"python3 -c {shlex.quote(code)}"},
+        "here-document": {"runtime": "terminal", "code": f"python - <<'E'\n{code}\nE"},
+    }[form]
+    assert Action(Call("code_execution_tool", args)).only_reads == (code in READS)
+
+
+@pytest.mark.parametrize(
+    ("code", "reads"),
+    [
+        ("find . -name '*.md' -exec grep -c rye {} +", True),
+        ("find . -exec grep -c rye {} + -exec rm {} +", False),
+        ("python3 -c \"print('$CODE')\"", False),
+        ("python3 -c 'print(1)' > a.txt", False),
+        ("cat a.py | python3", False),
+    ],
+)
+def test_a_command_that_runs_another(code, reads):
+    assert Action(Call("code_execution_tool", {"runtime": "terminal", "code": code})).only_reads == reads
+
+
+def test_python_that_looks_at_a_log_is_a_poll():
+    code = "print(open('build.log').read()[-200:])"
+    assert Action(Call("code_execution_tool", {"runtime": "python", "code": code})).effect == Effect.WAITS

@@ -267,3 +267,12 @@ def reasons(verdict: Verdict) -> list[Described]:
     if isinstance(verdict, Call):
         return [fix for fix in Fix if fix in verdict.fixes] if verdict.fixes else []
     return [verdict.cause] if isinstance(verdict, Refusal) else []
+
+
+def with_texts(value: Any, change: Callable[[str, str], str], key: str = "") -> Any:
+    """Returns a copy of a JSON value. `change` gets each string in it, and the nearest key above that string."""
+    if isinstance(value, dict):
+        return {name: with_texts(item, change, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_texts(item, change, key) for item in value]
+    return change(value, key) if isinstance(value, str) else value

@@ -38,7 +38,7 @@ class LocalFiles(Workspace):
     def digest(self, path: str) -> str | None:
         """Returns a hash of the file's content, or its version if it is no text. None if the file is not here."""
         file = LocalFiles.read(self, path)
-        return fingerprint(file.text) if file and file.text else self.version(path)
+        return fingerprint(file.text) if file and file.exists and not file.unread_bytes else self.version(path)
 
     def can_parse(self, path: str) -> bool:
         return file_syntax.can_parse(path)

@@ -76,7 +76,7 @@ def test_white_space_counts_only_without_normalizing(plain_host):
         (forever(command("make")), counting("Error at 10:00:1{}: down"), 4),
         (forever(command("ls")), "a.txt", 7),
         (forever(command("a"), command("b")), "ok", 8),
-        (forever(command("a"), command("b"), command("c"), command("d")), FAILS, 8),
+        (forever(command("a"), command("b"), command("c"), command("d")), FAILS, 7),
         (forever(command("ls")), counting("3 files, took {} ms"), 7),
         (lambda number, body: shell(f"pip install x{number}"), "Error: no network", 6),
         ([shell("make")] * 20, FAILS, 4),

@@ -204,3 +204,12 @@ def test_no_file_of_ours_is_left(play):
 def test_a_secret_in_a_job_is_never_repeated(play):
     run = play("echo start; sleep 8 # §§secret(TOKEN)", "touch a")
     assert "hunter" not in json.dumps([run.script.requests, run.log])
+
+
+@pytest.mark.parametrize(
+    ("source", "is_stopped"), [("file:///etc/passwd", True), ("file:///proc/sys/kernel/random/uuid", False)]
+)
+def test_one_page_under_ever_new_names_is_a_loop_unless_it_changes(play, tmp_path, source, is_stopped):
+    run = play(*(f"curl -s {source} -o page{n}.html" for n in range(12)))
+    assert ("changed only a number" in run.final) == is_stopped
+    assert len(list(tmp_path.glob("page*"))) == (10 if is_stopped else 12)

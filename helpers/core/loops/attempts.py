@@ -68,6 +68,11 @@ class CallRules:
             edits=entry.action.edits,
             busy=entry.fate == Fate.SWALLOWED,
             changed_file=entry.changed_file,
-            look=entry.action.look,
+            look=_look(entry),
             jobs=tuple(map(self._attempt, self.counted(entry.jobs))) if entry.jobs else (),
         )
+
+
+def _look(entry: Entry) -> str:
+    """Two downloads are the same look only if their files are known to hold the same."""
+    return "" if entry.action.writes and not entry.saved else entry.action.look and entry.action.look + entry.saved

@@ -18,7 +18,7 @@ class Kind(Described):
     OLD_CALLS = "old_calls", "earlier calls made again"
     NOTHING_NEW = "nothing_new", "results that were all seen before"
     FAILING_EDITS = "failing_edits", "edits that keep failing"
-    RISING = "rising", "one look with ever other counts"
+    RISING = "rising", "one look with ever other numbers"
     SAME_RESULT = "same_result", "new calls with one result"
 
 
@@ -47,7 +47,7 @@ class Attempt:
     changed_file: bool = False
     """A file's content was different after it."""
     look: str = ""
-    """If it only reads: a hash of the call without its counts and ranges, such as the 5 of `git log -5`."""
+    """If it only reads or downloads: a hash of the call without numbers such as the 5 of `git log -5`."""
     jobs: tuple["Attempt", ...] = ()
     """The calls inside it, if it is a `parallel` batch."""
 
@@ -61,7 +61,7 @@ class ComparedAttempt(NamedTuple):
     new_pair: bool
     same_error: bool
     same_look: bool
-    """It reads as the attempt before it did, but for a count, and with the same result."""
+    """It is new only by a number, and an earlier attempt has had its result."""
 
     @property
     def may_be_work(self) -> bool:
@@ -125,7 +125,7 @@ RULES = (
     Rule(Kind.NEVER_WAITS, Limit(0, 120), lambda step, count: count + 1 if step.attempt.busy else 0),
     Rule(Kind.ONE_ERROR, Limit(4, 6), _between_polls(_one_error)),
     Rule(Kind.OLD_CALLS, Limit(4, 6), _between_polls(lambda step, count: 0 if step.new_pair else count + 1)),
-    Rule(Kind.NOTHING_NEW, Limit(5, 7), _between_polls(lambda step, count: 0 if step.may_be_work else count + 1)),
+    Rule(Kind.NOTHING_NEW, Limit(4, 6), _between_polls(lambda step, count: 0 if step.may_be_work else count + 1)),
     Rule(Kind.FAILING_EDITS, Limit(10, 20), _failing_edits),
     Rule(Kind.POLLING, Limit(60, 120), lambda step, count: 0 if step.may_be_work else count + step.attempt.polls),
     Rule(Kind.RISING, Limit(4, 9), _between_polls(lambda step, count: count + 1 if step.same_look else 0)),
@@ -147,26 +147,33 @@ def counts(attempts: Sequence[Attempt]) -> dict[Kind, list[int]]:
 
 def _compared(attempts: Sequence[Attempt]) -> Iterator[ComparedAttempt]:
     calls: set[str] = set()
+    calls_since_work: set[str] = set()
     results: set[str] = set()
     pairs: set[tuple[str, str]] = set()
+    looks: set[tuple[str, str]] = set()
     changes: Counter[str] = Counter()
-    last_error, last_look = None, ("", "")
+    last_error = None
     for attempt in attempts:
         call, result = attempt.call, attempt.result
         changes[call] += attempt.changed_file
         # Files are rightly written again after `git reset --hard`. The third time it is a circle.
         is_change = attempt.changed_file and changes[call] <= 2
+        # They are rightly read again after other work, which may have changed them or pushed them out of history.
+        is_fresh = is_change or (bool(attempt.look) and not attempt.failed and call not in calls_since_work)
         yield ComparedAttempt(
             attempt,
-            new_call=is_change or call not in calls,
+            new_call=is_fresh or call not in calls,
             new_result=result not in results,
-            new_pair=is_change or (call, result) not in pairs,
+            new_pair=is_fresh or (call, result) not in pairs,
             same_error=attempt.failed and result == last_error,
-            same_look=bool(attempt.look) and (attempt.look, result) == last_look and call not in calls,
+            same_look=bool(attempt.look) and (attempt.look, result) in looks and call not in calls,
         )
+        if call not in calls and not (attempt.look or attempt.failed or attempt.polls or attempt.busy):
+            calls_since_work.clear()
         calls.add(call)
+        calls_since_work.add(call)
         results.add(result)
         pairs.add((call, result))
-        last_look = attempt.look, result
+        looks.add((attempt.look, result))
         if not attempt.polls:
             last_error = result if attempt.failed else None

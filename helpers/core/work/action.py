@@ -7,19 +7,19 @@ from enum import StrEnum
 from functools import cached_property
 
 from ..verdict import Call, fingerprint
-from . import batches, programs, shell, stock
+from . import batches, programs, python_code, shell, stock
 from .shell import Command, Write
 
 _READING_TOOLS = (stock.RESPONSE, "search_engine", "memory_load")
+_READING_ACTIONS = (("memory", "load"), ("skills_tool", "list"), ("skills_tool", "search"))
 _WAITING_VERBS = ("output", "wait", "await", "collect", "poll", "status", "scroll", "wheel", "wait_for_task")
 _EDITING_WORDS = {"write", "patch", "edit", "save", "create", "update"}
 _DESTROYING_NAME = re.compile(r"delete|remove|forget", re.I)
 _READING_NAME = re.compile(
     r"(?:^|\.)(?:(?:get|check|poll|read|wait|describe)(?:_|$)|(?:(?:job|task|run|build)_)?status$)"
 )
-_ONLY_SLEEPS = re.compile(r"(?:import time[;\s]+)?time\.sleep\([\d.]+\)\s*")
-_COUNT = re.compile(r"(?:(?<=\s)--?[A-Za-z-]{0,20}+[ =]?\+?|~)\d++(?![\w./-])|\b\d{1,9}+,\d++p\b")
-"""Matches how much a command reads: `-5`, `-n 20`, `HEAD~3`, `1,40p`. A number in a name is none of that."""
+_COUNT = re.compile(r"(?:(?<=\s)--?[A-Za-z-]{0,20}+[ =]?\+?|~)\d++(?![\w./-])|\b\d{1,9}+,\d++p\b|\[\d*+:\d*+\]")
+"""Matches how much a command reads: `-5`, `-n 20`, `HEAD~3`, `1,40p`, `[:500]`. A number in a name does not."""
 _COUNT_KEYS = ("line_from", "line_to", "limit", "threshold")
 _PART_OF_PROGRAM = re.compile(r"[A-Za-z][\w:-]*|.*\.(?:py|sh|js|ts|rb|pl|sql)|.*[\s(].*", re.S)
 """Matches an argument that may choose what a program does: a plain word, a script, or text that may be code."""
@@ -94,12 +94,14 @@ class Action:
             return max((each.effect for each in self.parts), key=list(Effect).index)
         if self.is_shell:
             return self._effect_of_commands()
-        if self.tool in _READING_TOOLS or (self.tool, self.verb) == ("memory", "load"):
+        if self.tool in stock.TERMINALS and self.verb == "python" and python_code.only_reads(self.code):
+            return Effect.WAITS if programs.python_waits(self.code) else Effect.READS
+        if self.tool in _READING_TOOLS or (self.tool, self.verb) in _READING_ACTIONS:
             return Effect.READS
         if self.tool in stock.EDITORS and self.verb == "read":
             return Effect.WAITS if str(self.call.args.get("path")).endswith((".log", ".out")) else Effect.READS
         collects = self.tool == stock.PARALLEL and "job_ids" in self.call.args and self.verb != "cancel"
-        if self.tool == stock.WAIT or collects or self.verb in _WAITING_VERBS or _ONLY_SLEEPS.fullmatch(self.code):
+        if self.tool == stock.WAIT or collects or self.verb in _WAITING_VERBS:
             return Effect.WAITS
         return Effect.CHANGES if self.path else Effect.UNKNOWN
 
@@ -154,10 +156,20 @@ class Action:
 
     @cached_property
     def look(self) -> str:
-        """Returns a hash of a call that only reads, without its counts and ranges. "" for any other call."""
-        if self.effect != Effect.READS:
+        """Returns a hash of a call that only reads or downloads, and "" for any other call.
+
+        The hash leaves out counts and ranges, and the numbers in the names under which downloads are saved.
+        """
+        work = [each for each in self.commands if not programs.only_reads(each)]
+        if self.effect != Effect.READS and not (
+            self.effect == Effect.CHANGES and work and all(map(programs.downloads, work))
+        ):
             return ""
         texts = {key: _COUNT.sub("", str(value)) for key, value in self.call.args.items() if key not in _COUNT_KEYS}
+        for name in (posixpath.basename(write.path) for write in self.writes):
+            # A name that is a part of the address stays, since it says what is fetched.
+            if not any(name in word and "://" in word for each in work for word in each.words):
+                texts["code"] = texts.get("code", "").replace(name, re.sub(r"\d", "", name))
         return fingerprint(self.tool, texts)
 
     @property

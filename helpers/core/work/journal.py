@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
-from ..verdict import Call, Refusal, fingerprint
+from ..verdict import Call, Refusal, fingerprint, with_texts
 from . import batches, programs, results, stock
 from .action import Action, Effect
 
@@ -66,6 +65,8 @@ class Entry:
     files_before: dict[str, str | None] = field(default_factory=dict)
     """A hash of each file that it writes, from before the call. None for one that was not here."""
     changed_file: bool = False
+    saved: str = ""
+    """A hash of what those files held after the call. Empty if one of them is not here."""
     jobs: list["Entry"] = field(default_factory=list)
     """The calls inside it, if it is a `parallel` batch."""
     job_id: str = ""
@@ -79,9 +80,8 @@ class Entry:
         """Returns a hash of the call."""
         if ignore_space not in self._fingerprints:
             call = self.action.call
-            self._fingerprints[ignore_space] = fingerprint(
-                call.name, _squeezed(call.args) if ignore_space else call.args
-            )
+            args = with_texts(call.args, lambda text, _: " ".join(text.split())) if ignore_space else call.args
+            self._fingerprints[ignore_space] = fingerprint(call.name, args)
         return self._fingerprints[ignore_space]
 
     def hold_back(self, fate: Fate, why: str = "", refusal: Refusal | None = None) -> None:
@@ -181,11 +181,3 @@ def _without_own_noise(action: Action, result: str) -> str:
     if action.tool in stock.OWN_TOOLS:
         return re.sub(r"[\d.]+", "", result)
     return "" if action.tool == stock.WAIT else batches.without_job_details(action.tool, result)
-
-
-def _squeezed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _squeezed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_squeezed(item) for item in value]
-    return " ".join(value.split()) if isinstance(value, str) else value

@@ -2,6 +2,7 @@
 
 import re
 
+from . import python_code
 from .shell import Command
 
 _IN_SYSTEM_FOLDER = re.compile(r"\A(?:/usr)?/s?bin/")
@@ -23,7 +24,8 @@ _READS = re.compile(
     re.X | re.S,
 )
 _WRITES_AFTER_ALL = re.compile(
-    r"""find\ .*-(?:delete|exec|ok|fprint|fls) | (?:sort|tree)\ (?:.*\ )?-(?:\w*o|-output) | git\ .*--output
+    r"""find\ .*-(?:delete|exec(?!\ (?:grep|wc|cat|ls|stat|head)\ )|ok|fprint|fls)
+      | (?:sort|tree)\ (?:.*\ )?-(?:\w*o|-output) | git\ .*--output
       | date\ (?:.*\ )?(?:-\w*s\b|--set|\d) | awk\ .*(?:system|[>|]|\ -[if]) | rg\ .*--pre
       | journalctl\ .*--(?:vacuum|rotate|flush)
       | curl\ (?:.*\ )?(?:-\w*[doOFTK]|(?:-\w*X|--request)\ ?+(?!GET)
@@ -39,6 +41,11 @@ _DESTROYS = re.compile(
     """,
     re.I | re.X,
 )
+_PYTHON = re.compile(r"python[\d.]*(?: -c (?P<code>.*)| -)?", re.S)
+_PYTHON_WAITS = re.compile(r"""\bsleep\(|\.(?:log|out)["']""")
+_DOWNLOADS = re.compile(
+    r"(?:curl|wget) (?!.*(?:(?<!\S)-\w*[dFTKX]|--(?:data|json|form|upload|config|request|post|method)))", re.S
+)
 _EDITS = re.compile(r"sed (?:.* )?-i|patch\b|git apply\b")
 _ANSWER_NO_WITH_1 = ("grep", "egrep", "fgrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "pgrep")
 _PREPARE_THE_SHELL = ("export", "source", ".", "set", "unset", "pushd", "popd", "clear")
@@ -48,13 +55,26 @@ _MAX_LINE = 2000
 def only_reads(command: Command) -> bool:
     """Tells whether the command surely changes nothing. One that only waits does not either."""
     line = _line(command)
-    is_listed = len(line) <= _MAX_LINE and (_READS.fullmatch(line) or _WAITS.fullmatch(line))
+    if code := _python_in(command):
+        is_listed: object = python_code.only_reads(code)
+    else:
+        is_listed = len(line) <= _MAX_LINE and (_READS.fullmatch(line) or _WAITS.fullmatch(line))
     return bool(is_listed) and command.is_understood and not command.writes and not _WRITES_AFTER_ALL.match(line)
 
 
 def waits(command: Command) -> bool:
     """Tells whether the command sleeps, or looks at a log or a status to see how a job is doing."""
-    return only_reads(command) and _WAITS.fullmatch(_line(command)) is not None
+    return only_reads(command) and (_WAITS.fullmatch(_line(command)) is not None or python_waits(_python_in(command)))
+
+
+def python_waits(code: str) -> bool:
+    """Tells whether Python code that only reads also sleeps, or looks at a log."""
+    return _PYTHON_WAITS.search(code) is not None
+
+
+def downloads(command: Command) -> bool:
+    """Tells whether the command fetches an address and sends it no data. A server may still act on that."""
+    return command.is_understood and _DOWNLOADS.match(_line(command)[:_MAX_LINE]) is not None
 
 
 def is_work(command: Command) -> bool:
@@ -63,7 +83,7 @@ def is_work(command: Command) -> bool:
 
 
 def edits(command: Command) -> bool:
-    return bool(command.writes) or _EDITS.match(_line(command)[:_MAX_LINE]) is not None
+    return (bool(command.writes) and not downloads(command)) or _EDITS.match(_line(command)[:_MAX_LINE]) is not None
 
 
 def says_no_with_status_1(command: Command) -> bool:
@@ -74,6 +94,13 @@ def says_no_with_status_1(command: Command) -> bool:
 def destroys(code: str) -> bool:
     """Tells whether the code, in any language, holds a command that is known to destroy. That only adds a question."""
     return _DESTROYS.search(code) is not None
+
+
+def _python_in(command: Command) -> str:
+    """Returns the code of `python -c` or of Python's here-document. "" if the shell may fill something into it."""
+    found = _PYTHON.fullmatch(_line(command)) if len(command.words) <= 3 else None
+    code = (found["code"] or command.body or "") if found else ""
+    return "" if "$" in code else code
 
 
 def _line(command: Command) -> str:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 _TOKEN = re.compile(
     r"""(?>[ \t\r]|\\\n)++ | \#[^\n]*+
@@ -22,6 +23,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"}
 _WRAPPERS = {"sudo": 1, "time": 1, "nohup": 1, "env": 1, "command": 1, "exec": 1, "nice": 1, "timeout": 2}
 """The programs that only run another, each with the number of words that come before that other."""
+_SAVES_TO = {"curl": re.compile(r"-[a-zA-Z]*o|--output"), "wget": re.compile(r"-[a-zA-Z]*O|--output-document")}
 _NO_FILES = ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
@@ -127,6 +129,8 @@ def _targets(program: str, arguments: list[str], redirects: list[tuple[str, str]
     """Yields each file that a command writes, and whether it appends to it."""
     appends = "-a" in arguments or "--append" in arguments
     targets = [(word, appends) for word in arguments if program == "tee" and not word.startswith("-")]
+    if option := _SAVES_TO.get(program):
+        targets += [(word, False) for before, word in pairwise(arguments) if option.fullmatch(before) and word != "-"]
     for sign, word in redirects:
         is_descriptor = sign.endswith("&") and (word.isdigit() or word == "-")
         if ">" in sign and not is_descriptor:
