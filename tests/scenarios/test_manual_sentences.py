@@ -89,7 +89,8 @@ def test_text_around_a_call(plain_host):
 def test_escapes(plain_host):
     [sure], doubtful, _ = (quoted(row[0]) for row in READING.table("The broken string holds"))
     assert commands(plain_host.run([raw_shell(sure)])) == [sure.replace("\\n", "\n")]
-    for code in (*doubtful, 'echo "a"\\rb', 'dir "a" src\\f1', 'echo "a"\\tb'):
+    in_code = ('echo "a"\\ncc -DNAME=\\"b\\"', 'echo "a"\\nls build\\new')
+    for code in (*doubtful, *in_code, 'echo "a"\\rb', 'dir "a" src\\f1', 'echo "a"\\tb'):
         run = plain_host.run([raw_shell(code)])
         assert run.tools == [] and "<function=" in json.dumps(run.script.requests[1]), code
 
@@ -116,11 +117,11 @@ def test_a_dialect_that_does_not_show_its_types(plain_host):
 
 
 def test_the_known_misses_of_reading(plain_host):
-    escaped_quote = READING.says('\\"')
-    assert commands(plain_host.run([raw_shell(f'echo "a"\\necho {escaped_quote}b')])) == ['echo "a"\necho "b']
+    assert commands(plain_host.run([raw_shell("make\n" + READING.says('cc -DNAME=\\"a\\"'))])) == [
+        'make\ncc -DNAME="a"'
+    ]
     cut = raw_shell("echo @@").partition("@@")[0] + READING.says('"}}')
     assert commands(plain_host.run([cut])) == ["echo "]
-    assert commands(plain_host.run([raw_shell('echo "a"\\nls ' + READING.says("build\\new"))]))[0].endswith("build\new")
     unlisted = READING.says("make deploy")
     assert commands(plain_host.run([f"Let me check the state:\n{shell(unlisted)}"])) == [unlisted]
     narrated = [f"Noch einmal:\n{shell('make')}", shell("make"), f"{READING.says('You could run:')}\n{LS}"]

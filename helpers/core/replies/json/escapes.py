@@ -30,6 +30,7 @@ _COMMAND_OR_PATH = re.compile(r"\\(?![nrt]|u[0-9a-fA-F]{4})(?:[\w$%.][\w.-]*[a-z
 _IN_WORD = re.compile(r"\\[nrt][a-z]")
 _LATEX = re.compile(r"\\[nrt][a-z]+[{\[]|\\(?:noindent|newpage|newline|neq|nabla|times|theta|right|rho|tableofc)")
 _PATH_STEP = re.compile(r"\\n[aeiou](?<=[\w.:%]\\n.)(?!mport|f\b|lse|lif|cho|xport|ssert|nd\b|xit|se\b)")
+_LAST_PATH_STEP = re.compile(rf"{_PATH_STEP.pattern}[\w.-]*+(?! ?[-+]?[=(\[:])")
 _DRIVE = re.compile(r":\\[nrt][a-z](?<=\b[A-Za-z]:\\..)")
 _SPACING = re.compile(r"\\(?:[nrtf]|u[0-9a-fA-F]{4})")
 _LITERAL = re.compile(
@@ -159,10 +160,7 @@ def _escaped_delimiter(string: _String) -> bool:
 
 def _quote_inside_literal(string: _String) -> bool:
     r"""Tells whether a `\"` may be the code's own escape and not JSON's, as in `print("say \"hi\"")`."""
-    if '\\"' not in string.text or string.escapes_quotes:
-        return False
-    nested = any('\\"' in literal[2:-2] or literal.endswith('\\""') for literal in string.literals.split("\n"))
-    return nested or not string.escapes_breaks or bool(string.lone)
+    return '\\"' in string.text and not string.escapes_quotes
 
 
 def _nothing_else_is_escaped(string: _String) -> bool:
@@ -189,6 +187,11 @@ def _command_or_path(string: _String) -> bool:
     if string.lone or string.raw_breaks:
         return bool(_COMMAND_OR_PATH.search(text) or _LATEX.search(text) or _DRIVE.search(text) or "\n\\n" in text)
     return bool(_LATEX.search(text) or _DRIVE.search(text))
+
+
+def _name_in_path(string: _String) -> bool:
+    r"""Tells whether a `\n` may begin a name in a path, as in `dir build\new`."""
+    return not string.escapes_backslashes and _LAST_PATH_STEP.search(string.text) is not None
 
 
 def _carriage_return_in_word(string: _String) -> bool:
@@ -258,6 +261,7 @@ DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _nothing_else_is_escaped,
     _spacing_inside_literal,
     _command_or_path,
+    _name_in_path,
     _carriage_return_in_word,
     _both_kinds_of_line_break,
     _tab_return_or_feed,
