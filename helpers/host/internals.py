@@ -25,6 +25,7 @@ from ..core.work import suspects
 _BREAKER_LIMIT = "max_consecutive_unusable_responses"
 _ERROR_COUNT = "_plugin.error_retry.critical_exception_counter"
 _SPLITTER_DEPTH = 10
+_SEEN = f"{paths.NAME}.seen"
 _SWAPPED = f"_{paths.NAME}_swapped"
 
 
@@ -654,10 +655,12 @@ def running_task_recurs(context: Any) -> bool | None:
 
 def is_called_by_api() -> bool:
     """Tells whether the external API is sending the message at hand. The message looks just like one from the page."""
-    frame = inspect.currentframe()
-    while frame and Path(frame.f_code.co_filename).name != "api_message.py":
-        frame = frame.f_back
-    return frame is not None
+    flask = sys.modules.get("flask")
+    # The run inherits the request, and may later send a queued message of the user's.
+    if flask is None or not flask.has_request_context() or flask.request.environ.get(_SEEN):
+        return False
+    flask.request.environ[_SEEN] = True
+    return bool(flask.request.path.endswith("/api_message"))
 
 
 def push_to_pages() -> None:

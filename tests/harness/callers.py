@@ -33,8 +33,10 @@ def scheduler(recurs):
 
 def external_api(chat=""):
     from api.api_message import ApiMessage
+    from flask import Flask
 
-    answer = asyncio.run(ApiMessage(None, None).process({"message": "do the task", "context_id": chat}, None))
+    with Flask("test").test_request_context("/api/api_message"):
+        answer = asyncio.run(ApiMessage(None, None).process({"message": "do the task", "context_id": chat}, None))
     return [200, answer] if isinstance(answer, dict) else [answer.status_code, json.loads(answer.get_data())]
 
 
