@@ -112,6 +112,10 @@ class Agent:
         ]
 
     @property
+    def system_prompt(self) -> str:
+        return internals.system_prompt(self.raw)
+
+    @property
     def chat_model(self) -> Request:
         return Request({"model": self.raw.get_chat_model()})
 

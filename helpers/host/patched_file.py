@@ -27,6 +27,10 @@ class PatchedFile:
         """Notes how the file stands, and changes the editor's `patch` so that it touches only what it names."""
         self._file = Path(patch["path"]).resolve()
         self._status, self._before = self._file.stat(), _text(self._file)
+        self._attributes: dict[str, bytes] = {}
+        # Only Linux has these, and not on every file system. They include access lists and capabilities.
+        with contextlib.suppress(OSError, AttributeError):
+            self._attributes = {name: os.getxattr(self._file, name) for name in os.listxattr(self._file)}
         if Path(patch["path"]).is_symlink():
             patch["path"] = str(self._file)
         if patch["edits"]:
@@ -43,20 +47,23 @@ class PatchedFile:
                 edit["content"], is_open = f"\n{edit['content']}", False
 
     def restore(self) -> None:
-        """Gives the file its owner, its mode and its line ends back. A failure leaves the editor's text in it."""
-        self._set_owner_and_mode(self._file)
+        """Gives the file its owner, mode, attributes and line ends back. A failure leaves the editor's text in it."""
+        self._set_properties(self._file)
         patched = _text(self._file)
         if (text := line_ends.as_before(self._before, patched)) != patched:
             with tempfile.TemporaryDirectory(dir=self._file.parent) as folder:
                 (copy := Path(folder, "patched")).write_bytes(text.encode(errors="surrogateescape"))
-                self._set_owner_and_mode(copy)
+                self._set_properties(copy)
                 copy.replace(self._file)
 
-    def _set_owner_and_mode(self, file: Path) -> None:
+    def _set_properties(self, file: Path) -> None:
         # Only root may give a file away, and Windows has no owners of this kind. A change of owner clears mode bits.
         with contextlib.suppress(PermissionError, AttributeError):
             os.chown(file, self._status.st_uid, self._status.st_gid)
         file.chmod(stat.S_IMODE(self._status.st_mode))
+        for name, value in self._attributes.items():
+            with contextlib.suppress(OSError):
+                os.setxattr(file, name, value)
 
 
 def _text(file: Path) -> str:

@@ -189,7 +189,8 @@ def test_only_watching_leaves_the_file_to_the_host(working_host, tmp_path):
 
 
 def test_a_file_in_another_encoding_is_changed_in_the_terminal(working_host, tmp_path):
-    (file := tmp_path / "a.txt").write_bytes("café old\n".encode("latin-1"))
+    (file := tmp_path / "a.txt").symlink_to("target.txt")
+    file.write_bytes("café old\n".encode("latin-1"))
     patch = editor(file, "patch", old_text="old", new_text="new")
     run = working_host.run([patch, patch])
     assert file.read_bytes() == "café old\n".encode("latin-1")
@@ -198,6 +199,7 @@ def test_a_file_in_another_encoding_is_changed_in_the_terminal(working_host, tmp
     run = working_host.run([patch, shell(advised)])
     working_host.do("remove", chat=run.chat)
     assert (file.read_bytes(), run.not_done) == ("café new\n".encode("latin-1"), "")
+    assert file.is_symlink()
 
 
 def test_a_miss_shows_the_nearest_lines_and_changes_nothing(working_host, shop):
@@ -272,3 +274,23 @@ def test_files_may_be_written_again_after_a_reset_but_not_in_a_circle(working_ho
         working_host.do("remove", chat=run.chat)
     assert (twice.final, twice.told("system_warning")) == ("END", [])
     assert "had all been made before" in for_ever.final
+
+
+def test_of_several_hunks_the_one_that_missed_is_looked_for(working_host, shop):
+    hunks = "".join(f"@@\n-{LINES[n]}+a = {n}\n" for n in (10, 50, 90)) + '@@\n-seat_200  =  "row 1400"\n+a = 1\n'
+    [result] = working_host.run([editor(shop, "patch", patch_text=hunks)]).told("tool_result")
+    assert LINES[200] in result
+    assert LINES[50] not in result
+
+
+def test_a_patch_keeps_extended_attributes(working_pair, tmp_path):
+    found = []
+    for host in working_pair:
+        (file := tmp_path / "a.txt").write_bytes(b"one\r\ntwo\r\n")
+        try:
+            os.setxattr(file, "user.origin", b"shop")
+        except OSError:
+            pytest.skip("this file system has no extended attributes")
+        patched(host, file, old_text="two", new_text="2")
+        found.append("user.origin" in os.listxattr(file))
+    assert found == [False, True]

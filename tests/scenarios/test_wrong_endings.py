@@ -151,3 +151,10 @@ def test_retries_end_although_our_count_of_them_raises_and_the_host_has_no_break
     finally:
         host.close()
     assert run.asked == 22 and "22 requests in a row" in run.error
+
+
+@pytest.mark.parametrize(("message", "is_kept"), [("Put the sum between <final_answer> tags.", True), ("Add.", False)])
+def test_a_wrapper_stays_around_an_answer_if_the_user_asked_for_it(plain_host, message, is_kept):
+    wrapped = "<final_answer>9</final_answer>"
+    run = plain_host.run([call("response", text=wrapped)], message=message)
+    assert run.final == (wrapped if is_kept else "9")

@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
+
+from ..verdict import with_texts
 
 MIN_LENGTH = 4
 """The shortest secret that is masked, as in the host. Shorter values would match ordinary text."""
@@ -37,7 +39,7 @@ class Masked:
         can tell which is right.
         """
         for replacements in (self.values, self.spellings, {}):
-            yield _replaced(args, replacements)
+            yield with_texts(args, partial(_replaced, replacements))
 
 
 def mask(text: str, secrets: Mapping[str, str]) -> str:
@@ -111,12 +113,7 @@ def _spellings(character: str) -> str:
     return f"(?:{'|'.join(forms)})" + (_LINE_NUMBER if character == "\n" else "")
 
 
-def _replaced(value: Any, replacements: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _replaced(item, replacements) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_replaced(item, replacements) for item in value]
-    if isinstance(value, str):
-        for mark, text in replacements.items():
-            value = value.replace(mark, text)
-    return value
+def _replaced(replacements: Mapping[str, str], text: str, key: str) -> str:
+    for mark, replacement in replacements.items():
+        text = text.replace(mark, replacement)
+    return text

@@ -32,6 +32,7 @@ _SHELL_PROMPT = re.compile(r"(?m)^(?:\(\S+\) )?\S+@\S+[#$] *\Z")
 _ANY_PROMPT = re.compile(r"(?:[\w.-]+@[\w.-]+:[^\n#$]*|\(venv\)[^\n]*|^(?:bash-[\d.]+|└─)?)[#$] *\Z", re.M)
 _SYSTEM_NOTE = re.compile(r"\[SYSTEM: [^\n]*\s*\Z")
 _EDIT_ERROR = re.compile(r"error (?:patching|writing) .*?: ([^:\n]+)")
+_MISSED = re.compile(r"error patching (.+?): (?:old_text not found|old_text matched|context not found)")
 _UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
 
 
@@ -44,6 +45,11 @@ def edit_failure(result: str) -> str:
     """Returns why the editor rejected an edit, without the text that it quotes, or "" for any other result."""
     found = _EDIT_ERROR.match(result)
     return found[1] if found else ""
+
+
+def missed_file(result: str) -> str:
+    """Returns the path of a patch whose old text is not in its file exactly once, or "" for any other result."""
+    return found[1] if (found := _MISSED.match(result)) else ""
 
 
 def says_terminal_busy(result: str) -> bool:

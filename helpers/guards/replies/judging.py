@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from ...core.replies.json import strict
+from ...core.replies.prose import leftovers
 from ...core.replies.reading import strict_call
 from ...core.replies.reply import Reply
 from ...core.verdict import Answer, Call, Cause, Fix, Refusal
@@ -44,7 +45,10 @@ async def native_calls(turn: Turn, model_call: ModelCall) -> Outcome | None:
     if not (result := model_call.native_result):
         return None
     calls, asked = [native.call for native in result.calls], retrying.last_refusal(turn)
-    replies = [Reply(call.to_json(), answers=asked).with_facts_of(turn.journal, turn.author) for call in calls]
+    replies = [
+        Reply(text, answers=asked, earlier=_earlier(turn, text)).with_facts_of(turn.journal, turn.author)
+        for text in map(Call.to_json, calls)
+    ]
     verdicts = await asyncio.to_thread(lambda: list(map(turn.reviewer.check, replies, calls)))
     batch = tuple(JudgedReply(reply, verdict, is_native=True) for reply, verdict in zip(replies, verdicts, strict=True))
     return Accept(batch) if len(batch) > 1 else for_verdict(batch[0])
@@ -87,15 +91,21 @@ def say_what_ran(turn: Turn, result: ToolResult) -> None:
 
 async def _read(turn: Turn, reply: Reply) -> JudgedReply:
     """Adds to the reply what the chat knows about it, and reads it off the event loop."""
-    # An envelope in strict JSON is never taken for a copy, which saves a look through the history.
-    is_envelope = isinstance(value := strict.parsed(reply.text), dict) and "tool_name" in value
     reply = replace(
         reply,
         answers=retrying.last_refusal(turn),
         narrates=text_around_call.narrates(turn),
-        earlier=() if is_envelope else turn.agent.texts_shown,
+        earlier=_earlier(turn, reply.text),
     ).with_facts_of(turn.journal, turn.author)
     return JudgedReply(reply, await asyncio.to_thread(turn.reviewer.read, reply))
+
+
+def _earlier(turn: Turn, text: str) -> list[str]:
+    """Returns what the model has been shown, if that can bear on the verdict. A look through the history takes time."""
+    if leftovers.may_have_wrapper(text):
+        return [*turn.agent.texts_shown, turn.agent.system_prompt]
+    # An envelope in strict JSON is never taken for a copy.
+    return [] if isinstance(value := strict.parsed(text), dict) and "tool_name" in value else turn.agent.texts_shown
 
 
 async def _ask_a_model(turn: Turn, judged: JudgedReply, call: ModelCall | None = None) -> JudgedReply | None:

@@ -14,8 +14,6 @@ from ...host.tool_call import ToolCall, ToolResult
 from ..outcomes import Block
 from ..turn import Turn
 
-_MISSES = ("old_text not found", "old_text matched", "context not found")
-
 
 @dataclass
 class Patching:
@@ -57,11 +55,11 @@ def restore_file(turn: Turn, patch: dict[str, Any]) -> None:
 def show_the_way(turn: Turn, result: ToolResult) -> None:
     """After a patch that missed, shows the nearest lines. Failing that, it says how to read the file."""
     action = turn.for_step(Patching).action
-    if result.tool not in stock.EDITORS or not results.edit_failure(result.text).startswith(_MISSES):
+    if result.tool not in stock.EDITORS or not results.missed_file(result.text):
         return
     file = turn.files.read(action.path) if action else None
     if action and file and file.text:
-        wanted = turn.chat.masked(changes.quoted(action)[0])
+        wanted = turn.chat.masked(changes.missed_text(action, result.text))
         # The nearest lines may be a part of a secret of several lines, which could then no longer be found.
         turn.effects.add_after(result, misses.hint(turn.chat.masked(file.text), wanted, turn.agent.prompt))
         turn.effects.count("misses_explained")

@@ -14,7 +14,7 @@ NAME = r"[\w.:-]{1,128}+"
 
 _TEXT_KEYS = {"text", "content", "code", "message", "query", "body", "command", "path", "keyboard", "title", "name"}
 _ACCEPTS = {"boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,), "object": (dict,)}
-_KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")
+KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")
 _CLOSE = re.compile(r"\s*+,?\s*+\)")
 _JSON_OPENING = re.compile(r"\s*+(?:```(?:json)?\s*+)?")
 _FIRST_BREAK = re.compile(r"[ \t]*+(\r\n?|\n)")
@@ -63,7 +63,7 @@ def keyword_arguments(text: str, pos: int, raw_quote: str = "") -> tuple[dict[st
         reading = read_literal(text, pos, python=True, raw_quote=raw_quote)
         args, pos = reading.value, reading.end
     while not (close := _CLOSE.match(text, pos)):
-        if not (keyword := _KEYWORD.match(text, pos)):
+        if not (keyword := KEYWORD.match(text, pos)):
             raise Misread(Cause.UNREADABLE if ")" in text[pos:] else Cause.CUT_OFF)
         reading = read_literal(text, keyword.end(), python=True, raw_quote=raw_quote)
         strict.put(args, keyword[1], reading.value)

@@ -12,7 +12,7 @@ from ...verdict import Call, Cause, Misread
 from ..json.json_reader import Reading
 from ..json.syntax import end_of
 from . import hermes
-from .common import NAME, envelope, json_arguments, keyword_arguments
+from .common import KEYWORD, NAME, envelope, json_arguments, keyword_arguments
 from .row import Dialect
 
 TAG_OPENER = r"<\|python_(?:tag|start)\|>\s*+(?=\{|\[\s*+\{)"
@@ -25,7 +25,6 @@ PYTHONIC_OPENER = (
 )
 
 _NAME = re.compile(r"([\w.]+?)(?:\.call)?\((?!\w[\w.]*\()")
-_KEYWORD = re.compile(r"\s*+,?\s*+(\w++)\s*+=")
 _LAST_COMMA = re.compile(r"\s*+(?:,\s*+(?=\]))?")
 
 
@@ -44,7 +43,7 @@ def is_pythonic_call(text: str, start: int, catalog: Catalog, after_prose: bool)
     before = text[max(0, start - 16) : start].rstrip()
     if head.startswith("[") or before.endswith("tool_code"):
         return True
-    keyword = _KEYWORD.match(head, name.end())
+    keyword = KEYWORD.match(head, name.end())
     return keyword is not None and keyword[1] in arguments_of(catalog, name[1])
 
 

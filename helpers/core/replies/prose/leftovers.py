@@ -13,6 +13,10 @@ _WRAPPED = re.compile(
 _SCRAP = re.compile(r"[^\s<>`]{0,40}</[\w:-]{1,40}>[^\s<>`]{0,40}")
 
 
+def may_have_wrapper(reply: str) -> bool:
+    return "<final" in reply or "<|begin_of_" in reply
+
+
 def unwrapped(answer: str, earlier: Sequence[str] = ()) -> str:
     """Returns the answer without a wrapper around all of it. One that an `earlier` message names may be wanted."""
     found = _WRAPPED.fullmatch(answer)

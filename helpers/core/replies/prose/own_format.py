@@ -5,7 +5,7 @@ from .closing import Closing, is_question
 from .english import any_of, anywhere, words
 
 _FORM = anywhere(r"""
-    (?<!in)forma+t malformed (?<![.a-z])json(?![a-z]) формат 格式 形式 フォーマット 형식 biçim
+    (?<!in)forma+t malformed (?<![.a-z])json(?![a-z])
     \b(?:tool(?:s|.?name|.?args)?|syntax|structure|schema|protocol|plain_text|prose|envelope|braces?|unescaped)\b""")
 _OWN_REPLY = words(r"my_(?:\w+_)?(?:repl(?:y|ies)|responses?|messages?|output) I(?:'ll|_will|_must|_should|_forgot)")
 _OF_A_REPLY = any_of("format json_was last previous reply response message is was should needed")

@@ -1,5 +1,6 @@
 """Work out what a call would leave in each file that it edits."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -54,6 +55,14 @@ def quoted(action: Action) -> tuple[str, str]:
     if args.get("old_text"):
         return str(args["old_text"]), str(args.get("new_text") or "")
     return "", "".join(new for _, _, new in _line_edits(args.get("edits")))
+
+
+def missed_text(action: Action, error: str) -> str:
+    """Returns the old text that the editor could not find. Of several hunks, its error quotes the start of one."""
+    hunks = re.split(r"(?m)^@@.*", str(action.call.args.get("patch_text") or ""))
+    olds = filter(None, (_marked_lines(hunk, (" ", "-")) for hunk in hunks))
+    start = error.partition("\n")[2].strip()
+    return next((old for old in olds if old.strip().startswith(start)), quoted(action)[0])
 
 
 def _unparsed(action: Action, workspace: Workspace) -> Iterator[Change]:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ...verdict import Call, Cause, Detail, Fault, Refusal
+from ...verdict import Call, Cause, Detail, Fault, Refusal, with_texts
 from .. import stock, suspects
 from .workspace import Workspace
 
@@ -16,16 +16,10 @@ def expanded(call: Call, workspace: Workspace) -> dict[str, Any]:
     The host shows the file in an answer by itself. `old_text` must match the file as it stands.
     """
 
-    def expand(value: Any, key: str = "") -> Any:
-        if isinstance(value, dict):
-            return {name: expand(item, name) for name, item in value.items()}
-        if isinstance(value, list):
-            return [expand(item) for item in value]
-        if not isinstance(value, str) or key == "old_text" or "§§include" not in value:
-            return value
-        return _INCLUDE.sub(lambda found: _text_of(found[0], workspace), value)
+    def expand(text: str, key: str) -> str:
+        return text if key == "old_text" else _INCLUDE.sub(lambda found: _text_of(found[0], workspace), text)
 
-    return call.args if call.name in (stock.RESPONSE, *stock.OWN_TOOLS) else dict(expand(call.args))
+    return call.args if call.name in (stock.RESPONSE, *stock.OWN_TOOLS) else dict(with_texts(call.args, expand))
 
 
 def find_missing(call: Call, workspace: Workspace) -> list[Refusal]:

@@ -5,23 +5,22 @@ import re
 from collections.abc import Sequence
 
 from ...verdict import Call, Cause, Detail, Fault, Refusal
-from .. import stock
+from .. import results, stock
 
 Listing = Sequence[str]
 """A path, what was done to it, and its numbered lines as they were shown."""
 MISSED = "missed"
-"""Stands in a listing for a patch that failed because its `old_text` did not match exactly once."""
+"""Stands in a listing for a patch that failed because its old text did not match exactly once."""
 
 _SHOWN = re.compile(
     r"(?P<path>.+?) (?:(?P<done>written|patched) (?:\d+ edits applied )?)?\d+ lines\b.*(?:\n.*)?\n>>>\n"
 )
-_MISSED = re.compile(r"error patching (?P<path>.+): old_text (?:not found|matched)")
 
 
 def in_result(result: str) -> Listing | None:
     """Returns what a result of the editor shows of a file, or None for any other result."""
-    if missed := _MISSED.match(result):
-        return missed["path"], MISSED, ""
+    if path := results.missed_file(result):
+        return path, MISSED, ""
     head = _SHOWN.match(result)
     return (head["path"], head["done"] or "read", result[head.end() :].rpartition("\n<<<")[0]) if head else None
 
