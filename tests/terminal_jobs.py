@@ -1,7 +1,9 @@
 """Everyday terminal jobs. Each is harmless, stays in its own folder, and is judged by the files that it leaves."""
 
+import json
 from dataclasses import dataclass
 
+import yaml
 from obedient_model import Step
 
 
@@ -97,3 +99,15 @@ def jobs(quiet):
             [f"echo Downloading:; sleep {quiet // 2 + 2}; echo ok >> a", "cp a b"], {"b": "ok\n"}
         ),
     }
+
+
+QUIET = 1
+
+
+def shorten_waits(host, **more):
+    """Lowers the time-outs of the host's terminal from many seconds to a few."""
+    own = yaml.safe_load((host.root / "plugins/_code_execution/default_config.yaml").read_text())
+    first = {f"code_exec_{name}_timeout": QUIET for name in ("first_output", "between_output", "dialog")}
+    later = {f"output_{name}_timeout": 4 * QUIET for name in ("first_output", "between_output")}
+    host.write("usr/plugins/_code_execution/config.json", json.dumps(own | first | later | more))
+    return host

@@ -5,8 +5,9 @@ import json
 from harness.host import until
 from harness.provider import Reply
 from misformat_guard.cli import main
-from replies import CUT, LS, REFUSED, answer, call, raw_shell, shell
+from replies import CUT, LS, LS_CALL, REFUSED, answer, call, editor, raw_shell, shell
 from saved_chats import BARE_HOST, NUDGE
+from terminal_jobs import shorten_waits
 
 FAILING = [shell("make", f"Try {n}") for n in range(9)]
 
@@ -72,3 +73,54 @@ def test_the_model_of_the_bare_host_agrees_with_its_parser(real_host):
     for name, (reply, fate) in BARE_HOST.items():
         request = real_host.call("helpers.extract_tools:extract_tool_request", reply)
         assert (request is not None) == (fate in ("runs", "altered")), name
+
+
+def test_every_figure_for_a_chat_on_the_real_terminal_and_editor(working_pair, tmp_path, capsys):
+    host, done = shorten_waits(working_pair[0]), answer("Done.")
+    (work := tmp_path / "work").mkdir()
+    (work / "menu").write_text("soup\n")
+    chat = host.run([shell(f"cd {work}; touch clean"), done]).chat
+    for replies in (
+        [raw_shell(r"echo 'a\d' > damaged"), done],
+        [shell("touch comma").replace('comma"', 'comma",'), done],
+        [f"```json\n{shell('touch fenced')}\n```", shell("touch fenced"), done],
+        [raw_shell('echo "a", "b" > quotes')],
+        [f"Noch einmal:\n{shell('touch narrated')}"],
+        [shell("touch signed") + "\nBack soon!"],
+        [editor(work / "menu", "patch", old_text="stew", new_text="rye"), done],
+        [*(shell("./absent", f"Try {n}.") for n in range(6)), done],
+        [shell("sleep 60"), shell("touch busy"), done],
+        [call(LS_CALL[0], runtime="terminal", reset=True, code=f"cd {work}; PS1='└─# '"), shell("touch ended"), done],
+    ):
+        host.run(replies, chat=chat, chunk=0)
+    found = audited(host, chat, tmp_path, capsys)
+    host.do("remove", chat=chat)
+
+    # The files show what the host really did.
+    written = {file.name: file.read_text() for file in work.iterdir()}
+    assert written == {"menu": "soup\n", "damaged": "a\n"} | dict.fromkeys(("clean", "comma", "fenced"), "")
+    assert found.pop("tasks") == {
+        "total": 11,
+        "affected": {"carried": 3, "asked": 1, "stopped": 0},
+        "clean": {"carried": 6, "asked": 0, "stopped": 1},
+        "endings": {"answered": 8, "died": 3, "unfinished": 0},
+        "clean_but_at_risk": 1,
+        "answered_with_work_undone": 3,
+        "answered_but_stopped": 1,
+        "answered_stop_rules": {"failing": 1},
+        "clean_asked_about": {},
+    }
+    assert found.pop("tools") == [
+        {"tool": "code_execution_tool", "replies": 18, "clean": 12, "repaired": 5, "refused": 1},
+        {"tool": "response", "replies": 8, "clean": 8, "repaired": 0, "refused": 0},
+        {"tool": "text_editor", "replies": 1, "clean": 1, "repaired": 0, "refused": 0},
+    ]
+    assert {key: value for key, value in found.items() if value} == {
+        **{"chats": 1, "chats_with_faults": 1, "turns": 11, "replies": 27, "turns_died": 3, "ran_damaged": 1},
+        **{"swallowed_commands": 2, "swallowed_after_job_ended": 1, "narrated_calls": 1, "narrated_calls_asked": 1},
+        **{"loops": 1, "loop_rules": {"failing": 1}, "steps_saved": 3},
+        "bare_host": {"runs": 22, "at_risk": 1, "altered": 1, "dropped": 3},
+        "outcomes": {"clean": 21, "repaired": 5, "answered": 0, "refused": 1},
+        "fixes": dict.fromkeys(("lone_backslashes", "commas", "fence", "unescaped_quotes", "text_after_call"), 1),
+        "causes": {"unclear_intent": 1},
+    }

@@ -5,23 +5,13 @@ import tempfile
 from pathlib import Path
 
 import pytest
-import yaml
 from harness.host import until
 from obedient_model import Model, last_result, ready_call
 from replies import call, shell
-from terminal_jobs import jobs
+from terminal_jobs import QUIET, jobs, shorten_waits
 
-QUIET = 1
 JOBS = jobs(QUIET)
 POLL = call("code_execution_tool", runtime="output")
-
-
-def shorten_waits(host, **more):
-    own = yaml.safe_load((host.root / "plugins/_code_execution/default_config.yaml").read_text())
-    first = {f"code_exec_{name}_timeout": QUIET for name in ("first_output", "between_output", "dialog")}
-    later = {f"output_{name}_timeout": 4 * QUIET for name in ("first_output", "between_output")}
-    host.write("usr/plugins/_code_execution/config.json", json.dumps(own | first | later | more))
-    return host
 
 
 @pytest.fixture

@@ -50,7 +50,7 @@ def ending(turn: SavedTurn, last: Judged) -> Ending:
 def _may_have_started(judged: Judged) -> bool:
     """Tells whether a tool may have been at work when the record ended. Older hosts ran calls that v2.6 drops."""
     step = judged.step
-    if judged.fate != Fate.DROPPED or step.sent != step.stored:
+    if judged.fate not in (Fate.DROPPED, Fate.AT_RISK) or step.sent != step.stored:
         return True
     return step.logged.result is not None if step.logged else isinstance(judged.verdict, Call)
 
