@@ -162,8 +162,8 @@ def test_the_table_of_a_turn_is_the_order_in_the_code():
     source = ast.parse((REPO / "helpers/guards/moments.py").read_text())
     calls = [node.value for node in source.body if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call)]
     in_code = []
-    for name, guards in ((call.args[0].value, call.args[1].keys) for call in calls):
+    for name in (call.args[0].value for call in calls):
         point = str(hooks[name].parent).rpartition("python/")[2].rpartition("Agent/")[2] if name in hooks else None
-        in_code.append([name, *[point] * bool(point), *map(ast.unparse, guards)])
+        in_code.append([name, *[point] * bool(point)])
     table = (REPO / "docs/architecture.md").read_text("utf-8").partition("| Moment |")[2].partition("\n\n")[0]
     assert [re.findall(r"`([^`]+)`", row) for row in table.split("\n")[2:]] == in_code

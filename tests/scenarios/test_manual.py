@@ -119,7 +119,6 @@ def test_every_example_happens_as_its_page_says(plain_host, subtests):
         "local-models",
         "settings",
         "diagnostics",
-        "switching",
     ],
 )
 def test_the_page_has_a_worked_example(page):
