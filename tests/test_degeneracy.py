@@ -227,3 +227,10 @@ def test_an_answer_in_a_call_is_ended_about_as_soon_as_plain_text(gap):
 
 def test_code_in_an_answer_may_repeat_as_code_may():
     assert runaway.find(answer("```\n" + "I will check the file again.\n" * 70 + "```")) is None
+
+
+@pytest.mark.parametrize("row", ["| bed | dry today |", "INFO the pump is idle", "bed one,not watered,0"])
+def test_a_sentence_under_many_equal_rows_does_not_make_them_a_loop(row):
+    assert (
+        runaway.find("Here are the beds.\n\n" + f"{row}\n" * 100 + "\nThat is all of them.\nAsk me for more.") is None
+    )

@@ -66,7 +66,9 @@ class LineWatch:
                 return Loop("identical_run" if identical else "periodic_repeat", copies, unit, copies * (len(unit) + 1))
         if line and self._short_for:
             span = sum(map(len, self._short)) * self._short_for // SHORT_LINES
-            return Loop("short_loop", self._short_for, "\n".join(sorted(set(self._short))), span)
+            # A line that has come once, such as a sentence under a table, is no part of the loop.
+            repeated = sorted(each for each in set(self._short) if self._short.count(each) > 1)
+            return Loop("short_loop", self._short_for, "\n".join(repeated), span)
         return None
 
 

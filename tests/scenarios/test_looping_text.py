@@ -138,15 +138,21 @@ def test_a_short_answer_that_repeats_is_given_when_it_is_sent_again(host):
 
 
 RUNAWAY = "The cache is cleared.\n" + "I will check the file again, and then again.\n" * 2100
+LOOPING_TABLE = "The cache is cleared.\n\n" + "| the file | checked again |\n" * 3000
+"""The watch on the stream lets data through, so this one is refused only for its last line."""
 
 
 @pytest.mark.parametrize(
     "replies",
-    [[call("response", text=RUNAWAY)] * 2, [RUNAWAY + "Let me check it:", "It is fine."]],
+    [
+        [call("response", text=RUNAWAY)] * 2,
+        [LOOPING_TABLE + "\nLet me check the whole of it once more, to be quite sure:", "It is fine."],
+    ],
     ids=["sent again", "before the next answer"],
 )
 def test_of_a_long_answer_that_loops_at_most_the_beginning_is_shown(host, replies):
     run = host.run(replies + replies[-1:], chunk=8000)
     assert len(run.final) < 5000
     assert max(map(len, run.bubbles)) < 5000
-    assert "The cache" not in run.final or "only repeated itself" in run.final
+    assert run.final.startswith("The cache is cleared.")
+    assert "only repeated itself" in run.final

@@ -5,7 +5,7 @@ import re
 from .periodic_text import Loop
 
 KEPT = 3000
-"""So much of a text that loops is still shown. Somebody may have asked for a line a hundred times."""
+"""So much of a repetition is still shown. Somebody may have asked for a line a hundred times."""
 _BLOCK, _STRETCH, _MIN_NEW = 500, 16, 0.05
 STALE_SPAN, STALE_COPIES = 1200, 10
 """Sentences are a loop once so many characters bring no new one, and hold each so many times on average."""
@@ -47,13 +47,20 @@ def in_lines(lines: list[str]) -> Loop | None:
     return next(filter(None, map(watch.add, lines)), None)
 
 
-def beginning(text: str) -> str:
-    """Returns the text without most of its end, if that end only repeats what came before."""
+def without_repetition(text: str) -> list[str]:
+    """Returns the parts of the text that are left when most of each long repetition is taken out.
+
+    The last part is empty if the text repeats itself to its end.
+    """
     seen: set[str] = set()
-    last_news = 0
+    parts, part_start, last_news = [], 0, 0
     for start in range(0, len(text) - _STRETCH, _BLOCK):
         before = len(seen)
         seen.update(text[place : place + _STRETCH] for place in range(start, min(start + _BLOCK, len(text) - _STRETCH)))
         if len(seen) - before > _MIN_NEW * _BLOCK:
+            if start - last_news > 2 * KEPT:
+                parts.append(text[part_start : last_news + KEPT])
+                part_start = text.rfind("\n", start - _BLOCK, start) + 1 or start
             last_news = start
-    return text[: last_news + KEPT]
+    parts.append(text[part_start : last_news + KEPT])
+    return [*parts, ""] if len(text) > last_news + KEPT else parts

@@ -83,8 +83,9 @@ def so_far(turn: Turn, retry: retrying.Retry) -> str:
 
 
 def _without_loop(turn: Turn, text: str) -> str:
-    start = stale_text.beginning(text)
-    return text if start == text else f"{open_end.with_fence_closed(start)}\n\n{turn.agent.prompt('rest_repeats')}"
+    *parts, last = stale_text.without_repetition(text)
+    mark = turn.agent.prompt("rest_repeats")
+    return "\n\n".join(filter(None, [*(f"{open_end.with_fence_closed(each)}\n\n{mark}" for each in parts), last]))
 
 
 def _marked_if_announcement(turn: Turn, retry: retrying.Retry, text: str) -> str:

@@ -167,7 +167,9 @@ def _advice(turn: Turn, retry: Retry) -> str:
 def _draft(turn: Turn, retry: Retry) -> str:
     settings, refusal, raw = turn.settings, retry.refusal, retry.judged.raw
     if retry.goes_on:
-        return turn.chat.masked("\n".join(map(stale_text.beginning, retry.parts)))
+        return turn.chat.masked(
+            "\n".join(each for part in retry.parts for each in stale_text.without_repetition(part) if each)
+        )
     is_kept_back = not raw.strip() or any(
         each.cause in _KEPT_FROM_MODEL or each.fault in _KEPT_FROM_MODEL for each in refusal.all
     )
