@@ -28,6 +28,7 @@ def read(listings, answers=None, **args):
     ("sent", "meant"),
     [
         ({"old_text": "2 bread", "new_text": "2 bread\n3 eggs"}, {"old_text": "bread", "new_text": "bread\neggs"}),
+        ({"old_text": "2 bread", "new_text": "2 bread\neggs"}, {"old_text": "bread", "new_text": "bread\neggs"}),
         ({"old_text": "2 bread", "new_text": ""}, {"old_text": "bread", "new_text": ""}),
         ({"old_text": "2 bread", "new_text": "rye"}, {"old_text": "bread", "new_text": "rye"}),
     ],
@@ -45,8 +46,8 @@ def test_they_are_removed_on_proof(head, sent, meant):
         {"edits": [{"from": 1, "content": "1 milk\n2 tea\n"}]},
         {"old_text": "milk", "new_text": "1 milk\n2 eggs"},
         {"old_text": "2 bread", "new_text": "2 bread\n0 5 * * * bake"},
+        {"old_text": "2 bread", "new_text": "0 5 * * * bake"},
         {"old_text": "2 bread", "new_text": "3 bread"},
-        {"old_text": "2 bread", "new_text": "2 bread\neggs"},
     ],
 )
 def test_an_edit_that_could_apply_or_has_other_numbers_is_asked_about_and_then_runs_as_sent(sent):
@@ -117,3 +118,8 @@ def test_a_patch_that_is_asked_about_after_its_numbers_were_removed_runs_when_it
     sent = {"old_text": "2 bread", "new_text": "2 bread\n3 # ... rest unchanged ..."}
     asked = read([shown(LIST)], **sent)
     assert asked.fault is Fault.OMISSION and read([shown(LIST)], asked, **sent).args["old_text"] == "bread"
+
+
+def test_the_question_names_the_argument_that_has_the_numbers():
+    asked = read([shown(LIST)], old_text="\n1 milk\n2 bread", new_text="eggs")
+    assert asked.detail.values["argument"] == "old_text"

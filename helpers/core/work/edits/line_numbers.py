@@ -33,7 +33,8 @@ def question(call: Call, change: Change) -> Detail:
     content = change.added if change.argument == "content" and "content" in call.args else ""
     example = Call(call.name, {**call.args, "content": _stripped(content)})
     is_shown = _counts_its_lines(content) and len(example.to_json()) <= _MAX_EXAMPLE
-    values = {"tool": change.tool, "argument": change.argument}
+    is_only_in_old = change.argument == "new_text" and not any(number for number, _ in _lines(change.added))
+    values = {"tool": change.tool, "argument": "old_text" if is_only_in_old else change.argument}
     return Detail(Fault.NUMBERED, values, example if is_shown else None, path=change.path)
 
 
@@ -49,7 +50,8 @@ def mended(call: Call, seen: Sequence[listings.Listing]) -> Call | None:
     if applies_as_sent or not any(set(old_lines) <= set(lines) for lines in shown) or not _stripped(old).strip():
         return None
     first = old_lines[0][0]
-    if any(new_numbers) and new_numbers != list(range(first, first + len(new_numbers))):
+    counts_on = new_numbers == list(range(first, first + len(new_numbers)))
+    if not counts_on and any(_NUMBERED.fullmatch(line) and _split(line) not in old_lines for line in new.split("\n")):
         return None
     if _stripped(old) == _stripped(new):
         return None
