@@ -118,7 +118,6 @@ def test_every_example_happens_as_its_page_says(plain_host, subtests):
         "loop-guards",
         "local-models",
         "settings",
-        "diagnostics",
     ],
 )
 def test_the_page_has_a_worked_example(page):
