@@ -2,10 +2,10 @@
 
 import pytest
 from harness.host import until
-from harness.provider import Reply
+from harness.provider import Reply, Script
 from misformat_guard.core.replies import pieces
 from playwright.sync_api import expect
-from replies import LOOPING_FILE, answer, call, raw_shell, write
+from replies import LOOPING_FILE, REFUSED, answer, call, raw_shell, write
 
 
 def test_a_chip_marks_a_repair_and_half_an_answer_is_marked(tab):
@@ -120,3 +120,19 @@ def test_a_looping_answer_leaves_one_answer_and_no_open_group(tab):
         expect(tab.page.locator(".message-agent-response", has_text="check the file")).to_have_count(0)
         expect(tab.page.locator(".process-group-header .step-badge")).to_have_text(["END"])
         tab.page.reload()
+
+
+def test_a_stop_is_a_failure_for_the_external_api_of_the_running_server(tab):
+    tab.route("config", {"give_up_after": 2})
+    tab.ui.provider.script = Script([REFUSED] * 2)
+    key = tab.api("/settings_get")["settings"]["mcp_server_token"]
+    answered = tab.page.evaluate(
+        """async (key) => {
+          const headers = { "Content-Type": "application/json", "X-API-KEY": key };
+          const got = await fetch("/api/api_message", { method: "POST", headers, body: '{"message": "Do the task"}' });
+          return [got.status, await got.text()];
+        }""",
+        key,
+    )
+    assert answered[0] == 500
+    assert "Misformat Guard stopped this turn" in answered[1]
