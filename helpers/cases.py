@@ -245,7 +245,7 @@ def _row(entry: Entry) -> list[Any]:
     """Returns one step of a case.
 
     It holds the tool, its arguments, its result, whether it raised, why it did not run, its exit status, whether
-    it changed a file, and a hash of the files that it wrote.
+    it changed a file, and a hash of what it downloaded.
     """
     call, result = entry.action.call, entry.result
     if call.name != stock.PARALLEL:

@@ -18,7 +18,7 @@ class Kind(Described):
     OLD_CALLS = "old_calls", "earlier calls made again"
     NOTHING_NEW = "nothing_new", "results that were all seen before"
     FAILING_EDITS = "failing_edits", "edits that keep failing"
-    RISING = "rising", "one look with ever other numbers"
+    RISING = "rising", "calls that change only a number"
     SAME_RESULT = "same_result", "new calls with one result"
 
 

@@ -66,7 +66,7 @@ class Entry:
     """A hash of each file that it writes, from before the call. None for one that was not here."""
     changed_file: bool = False
     saved: str = ""
-    """A hash of what those files held after the call. Empty if one of them is not here."""
+    """For a download, a hash of what those files held after it. Empty if one of them is not here."""
     jobs: list["Entry"] = field(default_factory=list)
     """The calls inside it, if it is a `parallel` batch."""
     job_id: str = ""

@@ -100,7 +100,7 @@ def _note_files(turn: Turn, entry: Entry) -> None:
         if each.files_before:
             after = _digests(turn, each)
             each.changed_file = after != each.files_before
-            each.saved = "" if None in after.values() else fingerprint(*after.values())
+            each.saved = "" if not each.action.look or None in after.values() else fingerprint(*after.values())
 
 
 def _digests(turn: Turn, entry: Entry) -> dict[str, str | None]:
