@@ -1,6 +1,7 @@
 """The host's real terminal, with short time-outs. Every command is harmless and stays in a temporary folder."""
 
 import json
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -196,10 +197,16 @@ def test_a_secret_in_a_job_is_never_repeated(play):
     assert "hunter" not in json.dumps([run.script.requests, run.log])
 
 
-@pytest.mark.parametrize(
-    ("source", "is_stopped"), [("file:///etc/passwd", True), ("file:///proc/sys/kernel/random/uuid", False)]
-)
-def test_one_page_under_ever_new_names_is_a_loop_unless_it_changes(play, tmp_path, source, is_stopped):
-    run = play(*(f"curl -s {source} -o page{n}.html" for n in range(12)))
+@pytest.mark.skipif(not shutil.which("curl"), reason="no curl")
+@pytest.mark.parametrize("is_stopped", [True, False])
+def test_one_page_under_ever_new_names_is_a_loop_unless_it_changes(play, tmp_path, is_stopped):
+    def download(number):
+        def step(last_result):
+            (tmp_path / "source").write_text("The same." if is_stopped else f"Edition {number}.")
+            return f"curl -s file://{tmp_path}/source -o page{number}.html"
+
+        return step
+
+    run = play(*map(download, range(12)))
     assert ("changed only a number" in run.final) == is_stopped
     assert len(list(tmp_path.glob("page*"))) == (10 if is_stopped else 12)
