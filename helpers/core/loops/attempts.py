@@ -75,4 +75,6 @@ class CallRules:
 
 def _look(entry: Entry) -> str:
     """Two downloads are the same look only if their files are known to hold the same."""
-    return "" if entry.action.writes and not entry.saved else entry.action.look and entry.action.look + entry.saved
+    if not entry.action.look or (entry.action.writes and not entry.saved):
+        return ""
+    return entry.action.look + entry.saved

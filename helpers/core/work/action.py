@@ -160,15 +160,17 @@ class Action:
 
         The hash leaves out counts and ranges, and the numbers in the names under which downloads are saved.
         """
-        work = [each for each in self.commands if not programs.only_reads(each)]
-        if self.effect != Effect.READS and not (
-            self.effect == Effect.CHANGES and work and all(map(programs.downloads, work))
-        ):
+        work = (
+            [each for each in self.commands if not programs.only_reads(each)] if self.effect == Effect.CHANGES else []
+        )
+        only_downloads = bool(work) and all(map(programs.downloads, work))
+        if self.effect != Effect.READS and not only_downloads:
             return ""
         texts = {key: _COUNT.sub("", str(value)) for key, value in self.call.args.items() if key not in _COUNT_KEYS}
+        addresses = [word for each in work for word in each.words if "://" in word]
         for name in (posixpath.basename(write.path) for write in self.writes):
             # A name that is a part of the address stays, since it says what is fetched.
-            if not any(name in word and "://" in word for each in work for word in each.words):
+            if not any(name in address for address in addresses):
                 texts["code"] = texts.get("code", "").replace(name, re.sub(r"\d", "", name))
         return fingerprint(self.tool, texts)
 

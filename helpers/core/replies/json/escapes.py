@@ -158,7 +158,7 @@ def _escaped_delimiter(string: _String) -> bool:
     return string.quote[0] not in "\"'" and f"\\{string.quote}" in string.text and not string.escapes_breaks
 
 
-def _quote_inside_literal(string: _String) -> bool:
+def _escaped_quote_among_bare_ones(string: _String) -> bool:
     r"""Tells whether a `\"` may be the code's own escape and not JSON's, as in `print("say \"hi\"")`."""
     return '\\"' in string.text and not string.escapes_quotes
 
@@ -257,7 +257,7 @@ DOUBTS: tuple[Callable[[_String], bool], ...] = (
     _doubled_backslash,
     _doubled_backslash_in_json,
     _escaped_delimiter,
-    _quote_inside_literal,
+    _escaped_quote_among_bare_ones,
     _nothing_else_is_escaped,
     _spacing_inside_literal,
     _command_or_path,
