@@ -8,17 +8,21 @@ const withImages = (text) => text.replace(/\]\((?:\.\.\/)?webui\//g, "](/plugins
 
 let shown = { page: "README.md", text: "" };
 
+// The host's viewer draws a picture at its full width.
+const style = document.head.appendChild(document.createElement("style"));
+style.textContent = '.md-modal-body img[src^="/plugins/misformat_guard/"] { max-width: 100% }';
+
 export async function openManual(page = "README.md", section = "") {
   try {
-    shown = { page, text: withImages((await route("manual", { page })).text) };
+    const opened = (shown = { page, text: withImages((await route("manual", { page })).text) });
     viewer.open(`${TITLE}: manual`, shown.text);
     if (!document.querySelector(".md-modal-body")) openModal("components/modals/markdown/markdown-modal.html");
     // The viewer is drawn some time after it is opened.
     for (let tries = 0; tries < 50 && !document.querySelector(".md-modal-body h1"); tries++) await new Promise((go) => setTimeout(go, 100));
     await Alpine.nextTick();
+    if (shown !== opened) return;
     // It keeps the source's line breaks.
     document.querySelectorAll(".md-modal-body br").forEach((each) => each.replaceWith(" "));
-    document.querySelectorAll(".md-modal-body img").forEach((each) => (each.style.maxWidth = "100%"));
     const headings = [...document.querySelectorAll(".md-modal-body :is(h1, h2, h3)")];
     (headings.find((heading) => slug(heading) === section) || headings[0])?.scrollIntoView();
   } catch (error) {
