@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -21,6 +22,7 @@ NO_HOST = (
     "" if (A0_ROOT / "agent.py").is_file() and Path(A0_PYTHON).exists() else "no Agent Zero at A0_ROOT and A0_PYTHON"
 )
 
+BASHRC = "tmp/home/.bashrc"
 PLUGIN_PARTS = """api commands docs extensions helpers prompts tools webui hooks.py plugin.yaml default_config.yaml
 README.md CHANGELOG.md LICENSE"""
 # These reach for the network, a desktop or libraries that play no part in the message loop.
@@ -118,6 +120,10 @@ class Scratch:
         """The host believes that it has a container to itself, at /a0."""
         # Saving its Settings would run chpasswd.
         self.append("helpers/settings.py", "def set_root_password(password):\n    pass")
+        # Its shells would write the user's history, and read a .bashrc that may take longer than a test's time-outs.
+        home = self.write(BASHRC, r"PS1='root@host:\w# '").parent
+        bash = shlex.join(["env", f"HOME={home}", "/bin/bash"])
+        self.append("helpers/runtime.py", f"def get_terminal_executable():\n    return {bash!r}")
         # Its terminal would start in the install.
         self.append("helpers/files.py", "def normalize_a0_path(path):\n    return path")
         self.append("helpers/files.py", 'def fix_dev_path(path):\n    return get_abs_path(path.removeprefix("/a0/"))')

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness.host import until
+from harness.scratch import BASHRC
 from obedient_model import Model, last_result, ready_call
 from replies import call, shell
 from terminal_jobs import QUIET, jobs, shorten_waits
@@ -58,6 +59,17 @@ def test_a_job_that_has_ended_swallows_nothing_whatever_the_prompt(working_pair,
     play("PS1='> '", "touch bare", host=shorten_waits(working_pair[0]))
     play("PS1='> '", "touch guarded")
     assert [file.name for file in tmp_path.iterdir()] == ["guarded"]
+
+
+def test_a_shell_that_is_slow_to_start_swallows_nothing(play, terminal, tmp_path):
+    usual = (terminal.root / BASHRC).read_text()
+    terminal.append(BASHRC, f"sleep {3 * QUIET}")
+    try:
+        run = play("touch a; (exit 3)", "touch b")
+    finally:
+        terminal.write(BASHRC, usual)
+    assert run.results[0].endswith("[Exit status 3]")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["a", "b"]
 
 
 def test_only_a_failure_adds_a_line(working_pair, play):
