@@ -29,6 +29,15 @@ class Files(LocalFiles):
         return [self.seen]
 
 
+class FilesOfShell(Files):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = str(folder)
+
+    def path_of(self, action, write):
+        return write.path_from(self.folder)
+
+
 def fault_of(reply, seen=WHOLE, **rules):
     """Also checks that the same call runs, as it was sent, when it comes again."""
     reviewer = Reviewer(default_rules(**rules), workspace=Files(seen))
@@ -174,6 +183,20 @@ def test_a_command_is_split_as_the_shell_would(shop, monkeypatch, opening, overw
     monkeypatch.setenv("HOME", str(shop.parent))
     command = opening.format(file=shop, folder=shop.parent) + '\nprint("a\\n")\nE\n'
     assert getattr(fault_of(shell(command), seen=""), "fault", None) == (Fault.DROPS_UNSEEN if overwrites else None)
+
+
+@pytest.mark.parametrize(
+    ("before", "is_that_file"),
+    [
+        *((before, True) for before in ("", "ls; ", "(cd /); ")),
+        *((before, False) for before in ("cd sub; ", "cd; ", "cd -; ", "cd $A; ", "popd; ", "if a; then cd b; fi; ")),
+        *((before, False) for before in ("cd -; cd .; ", "cd ~ann; ", "a || cd b; ")),
+    ],
+)
+def test_a_relative_path_starts_in_the_shells_folder_unless_a_cd_has_left_it(shop, before, is_that_file):
+    action = Action(Call("code_execution_tool", {"runtime": "terminal", "code": f"{before}cat > shop.py <<E\na\nE"}))
+    [change] = changes.of_action(action, FilesOfShell(shop.parent))
+    assert bool(change.file and change.file.text == WHOLE) == is_that_file
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,13 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any
 
+from helpers import projects, settings
+
 from .. import paths
 from . import internals
 from .shell_reports import Job, ShellReports
 
-_KEY = f"_{paths.NAME}_shell"
+_KEY, _PROMISED = f"_{paths.NAME}_shell", f"_{paths.NAME}_folders"
 _START_SECONDS, _PROMPT_SECONDS, _POLL_SECONDS = 10.0, 0.5, 0.02
 _SHORT = 500
 _QUIET_READS, _READS_AFTER_END = 2, 3
@@ -25,10 +27,23 @@ class _WaitIsOver(BaseException):
 
 
 def folder_of(agent: Any, session: str) -> str:
-    """Returns the folder of one of the agent's shells, or "" if that is not known."""
+    """Returns the folder of one of the agent's shells, or "" if that is not known, as inside a nested shell."""
     shells = {str(number): shell for number, shell in internals.terminal_sessions(agent).items()}
     reports: ShellReports | None = getattr(shells.get(session), _KEY, None)
-    return reports.folder if reports else ""
+    if not reports or (reports.job and reports.job.is_nested and not reports.is_idle()):
+        return ""
+    return reports.folder
+
+
+def start_folder(agent: Any, session: str, is_new: bool) -> str:
+    """Returns the folder in which a command to the session would start, or "" if that is not known."""
+    shells = internals.terminal_sessions(agent).items()
+    if not is_new and any(str(number) == session and not shell.is_terminated() for number, shell in shells):
+        return folder_of(agent, session)
+    promised = (folder for number, folder in agent.data.get(_PROMISED, {}).items() if str(number) == session)
+    project = projects.get_context_project_name(agent.context)
+    usual = projects.get_project_folder(project) if project else settings.get_settings().get("workdir_path")
+    return str(next(promised, usual or ""))
 
 
 class Terminal:
@@ -147,7 +162,7 @@ class Terminal:
 
     @property
     def _promised(self) -> dict[int, str]:
-        found: dict[int, str] = self._agent.data.setdefault(f"_{paths.NAME}_folders", {})
+        found: dict[int, str] = self._agent.data.setdefault(_PROMISED, {})
         return found
 
     def _shells_known(self) -> dict[int, ShellReports]:

@@ -226,6 +226,56 @@ def test_a_relative_path_is_asked_about_once_if_the_terminal_is_elsewhere(workin
     assert own.read_text() == "oat"
 
 
+def here_document(path, text="a = 1\n", before="", **more):
+    return call("code_execution_tool", runtime="terminal", code=f"{before}cat > {path} <<'E'\n{text}E", **more)
+
+
+def test_a_here_document_is_checked_against_the_file_in_the_terminals_folder(working_pair, shop):
+    texts = []
+    for host in working_pair:
+        shop.write_text(SIXTY)
+        run = host.run([shell(f"cd {shop.parent}"), here_document("shop.py")])
+        host.do("remove", chat=run.chat)
+        texts.append(shop.read_text())
+    assert texts == ["a = 1\n", SIXTY]
+    assert f'"path": "{shop}"' in told(run, 2)
+
+
+@pytest.mark.parametrize("why", ["first", "reset", "exit", "batch"])
+def test_a_new_shell_starts_in_the_work_folder(working_pair, tmp_path, why):
+    away, write = shell(f"cd {tmp_path}"), here_document("beds.py", reset=why == "reset")
+    steps = {
+        "first": [write],
+        "reset": [away, write],
+        "exit": [away, shell("exit"), write],
+        "batch": [away, call("parallel", tool_calls=[json.loads(write)])],
+    }[why]
+    texts = []
+    for host in working_pair:
+        file = host.write("usr/workdir/beds.py", SIXTY)
+        host.do("remove", chat=host.run(steps).chat)
+        texts.append(file.read_text())
+    assert texts == ["a = 1\n", SIXTY]
+
+
+def test_a_here_document_for_another_file_of_that_name_is_not_asked_about(working_host, shop):
+    (other := shop.with_name("other")).mkdir()
+    for steps in (
+        [here_document("shop.py", before="cd other && ")],
+        [here_document("shop.py", before="d=other; cd $d; ")],
+        [shell("bash"), shell("cd other"), here_document("shop.py")],
+    ):
+        (other / "shop.py").unlink(missing_ok=True)
+        working_host.do("remove", chat=working_host.run([shell(f"cd {shop.parent}"), *steps]).chat)
+        assert (other / "shop.py").read_text() == "a = 1\n"
+
+
+def test_the_models_own_here_document_is_replaced_unasked(working_host, tmp_path):
+    writes = [here_document("draft.py", SIXTY), here_document("draft.py")]
+    working_host.do("remove", chat=working_host.run([shell(f"cd {tmp_path}"), *writes]).chat)
+    assert (tmp_path / "draft.py").read_text() == "a = 1\n"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "is_asked"),
     [("shops.py", SIXTY, True), ("shops.py", "a = 1\n", False), ("shop2.py", SIXTY, False), ("bar.py", SIXTY, False)],

@@ -210,15 +210,17 @@ def test_a_secret_in_a_job_is_never_repeated(play):
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="no curl")
-@pytest.mark.parametrize("is_stopped", [True, False])
-def test_one_page_under_ever_new_names_is_a_loop_unless_it_changes(play, tmp_path, is_stopped):
+@pytest.mark.parametrize(("is_stopped", "before"), [(True, ""), (False, ""), (True, "cd ../pages && ")])
+def test_one_page_under_ever_new_names_is_a_loop_unless_it_changes(play, tmp_path, is_stopped, before):
+    (pages := tmp_path / "pages").mkdir()
+
     def download(number):
         def step(last_result):
             (tmp_path / "source").write_text("The same." if is_stopped else f"Edition {number}.")
-            return f"curl -s file://{tmp_path}/source -o page{number}.html"
+            return f"{before}curl -s file://{tmp_path}/source -o page{number}.html"
 
         return step
 
-    run = play(*map(download, range(12)))
+    run = play("cd pages", *map(download, range(12)))
     assert ("changed only a number" in run.final) == is_stopped
-    assert len(list(tmp_path.glob("page*"))) == (10 if is_stopped else 12)
+    assert len(list(pages.iterdir())) == (10 if is_stopped else 12)

@@ -39,6 +39,7 @@ class Action:
     """The description of one call. Each part of it is worked out once, when it is first needed."""
 
     call: Call
+    is_in_batch: bool = False
 
     @property
     def tool(self) -> str:
@@ -54,7 +55,7 @@ class Action:
     def parts(self) -> tuple["Action", ...]:
         """Returns the action of each call inside a `parallel` batch, or else this action alone."""
         inside = batches.calls_inside(self.call.name, self.call.args)
-        return tuple(Action(Call(name, args)) for name, args in inside) or (self,)
+        return tuple(Action(Call(name, args), True) for name, args in inside) or (self,)
 
     @cached_property
     def code(self) -> str:
@@ -73,6 +74,11 @@ class Action:
     @property
     def session(self) -> str:
         return str(self.call.args.get("session") or 0)
+
+    @property
+    def gets_new_shell(self) -> bool:
+        """Tells whether the command runs in a new shell, whatever its session: after a reset, or in a batch."""
+        return self.is_in_batch or bool(self.call.args.get("reset"))
 
     @property
     def path(self) -> str:

@@ -30,16 +30,18 @@ _NO_FILES = ("/dev/null", "/dev/stdout", "/dev/stderr")
 @dataclass(frozen=True)
 class Write:
     path: str
-    """Absolute, or under `~/`, if the script shows where the file is."""
+    """It begins with `./` if only the shell can work it out. Any other relative path starts where the script does."""
     appends: bool
     body: str | None
     """The text of the here-document. None if the file gets another program's output."""
     is_literal: bool
     """Whether the file gets the body just as it stands, with nothing for the shell to fill in."""
 
-    @property
-    def is_located(self) -> bool:
-        return self.path.startswith(("/", "~/"))
+    def path_from(self, folder: str) -> str:
+        """Returns the file's full path if the script starts in this folder, or "" if that cannot be known."""
+        if self.path.startswith(("/", "~/")):
+            return self.path
+        return posixpath.join(folder, self.path) if folder and not self.path.startswith(("./", "~")) else ""
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,14 @@ class Command:
     words: tuple[str, ...]
     """They have no quotes, and nothing stands before the program, such as `sudo` or `LANG=C`."""
     folder: str = ""
-    """The folder in which it runs, if an earlier `cd` shows that."""
+    """The folder to which an earlier `cd` has led, written as the path of a `Write` is."""
     writes: tuple[Write, ...] = ()
     body: str | None = None
     """The text of its here-document."""
     is_understood: bool = True
     """It is not if the shell would build a part of it by running another command, or if a quote is never closed."""
+    after: str = ""
+    """The separator before it, such as `&&`."""
 
     @property
     def program(self) -> str:
@@ -91,7 +95,7 @@ def commands(script: str) -> tuple[Command, ...]:
         if parts.after == "(":
             outer_folders.append(folder)
         elif parts.after == ")":
-            folder = outer_folders.pop() if outer_folders else ""
+            folder = outer_folders.pop() if outer_folders else "."
         words = _from_program(parts.words)
         program = posixpath.basename(_unquoted(words[0])) if words else ""
         if parts.body is not None or parts.after != "|":
@@ -104,10 +108,11 @@ def commands(script: str) -> tuple[Command, ...]:
             for word, appends in _targets(program, words[1:], parts.redirects)
         )
         if words or writes or not parts.is_understood:
-            found.append(Command(tuple(map(_unquoted, words)), folder, writes, parts.body, parts.is_understood))
+            plain = tuple(map(_unquoted, words))
+            found.append(Command(plain, folder, writes, parts.body, parts.is_understood, parts.after))
         if program in ("cd", "pushd", "popd"):
             is_certain = len(words) == 2 and parts.after != "||" and parts.words[0] not in _KEYWORDS - {"{"}
-            folder = _path(folder, words[1]) if is_certain else ""
+            folder = _path(folder, words[1]) if is_certain else "."
     return tuple(found)
 
 

@@ -27,7 +27,8 @@ def find(calls: Sequence[Entry], files: Workspace = _NO_FILES) -> list[Entry]:
     for place, entry in enumerate(calls):
         if not _is_lost_work(entry) or _was_done_before(entry, calls[:place]):
             continue
-        done = [each.action for each in calls[place + 1 :] if _has_done_its_work(each)]
+        later = filter(_has_done_its_work, calls[place + 1 :])
+        done = [each.action for each in later if not _may_have_skipped(each, entry.action)]
         if _is_done_by(entry, done) or _file_shows_it_done(entry, files) or _was_only_quoted(entry, calls[place:]):
             continue
         same = [each for each in found if _is_done_by(each, [entry.action])]
@@ -75,6 +76,14 @@ def _is_invented(entry: Entry) -> bool:
 def _has_done_its_work(entry: Entry) -> bool:
     """A command that ran has done what was asked of the terminal, even if it failed. An edit that failed has not."""
     return entry.has_run and not (entry.action.path and entry.why)
+
+
+def _may_have_skipped(later: Entry, wanted: Action) -> bool:
+    """Tells whether a later call may not have come to the wanted commands, as when `make && git push` fails."""
+    ran, skips = later.action.commands, "&&" if later.fate == Fate.FAILED else "||"
+    own = [place for place, each in enumerate(ran) if any(_includes(each, one) for one in wanted.commands)]
+    others = (ran[place] for place in range(max(own, default=0)) if place not in own and ran[place + 1].after == skips)
+    return any(programs.is_work(each) or programs.says_no_with_status_1(each) for each in others)
 
 
 def _was_done_before(entry: Entry, before: Sequence[Entry]) -> bool:

@@ -1,14 +1,13 @@
 """Write each call into the journal, with what came of it. No other guard writes there."""
 
 import copy
-import posixpath
 from dataclasses import dataclass
 
 from ...core.replies import partial
 from ...core.verdict import Call, Cause, Fix, Refusal, fingerprint
 from ...core.work import results, stock, undone
 from ...core.work.journal import Entry, Fate
-from ...host import family, terminal
+from ...host import family
 from ...host.tool_call import Failure, ToolCall, ToolResult
 from ...review import explain
 from ..outcomes import AskAgain, Stop
@@ -52,7 +51,9 @@ def note_call(turn: Turn, call: ToolCall) -> None:
             turn.journal.begin(other, turn.author).hold_back(Fate.REFUSED, explain(several), several)
     running.entry = turn.journal.begin(Call(call.name, copy.deepcopy(call.args)), turn.author)
     for entry in running.entry.jobs or [running.entry]:
-        entry.files_before = _digests(turn, entry)
+        action = entry.action
+        paths = [action.path] if action.path else [turn.files.path_of(action, each) for each in action.writes]
+        entry.files_before = {path: turn.files.digest(path) for path in paths if path}
 
 
 def note_status(turn: Turn, status: int | None) -> None:
@@ -98,17 +99,6 @@ def _note_files(turn: Turn, entry: Entry) -> None:
     for each in entry.jobs or [entry]:
         undone.note_file(each, turn.files)
         if each.files_before:
-            after = _digests(turn, each)
+            after = {path: turn.files.digest(path) for path in each.files_before}
             each.changed_file = after != each.files_before
             each.saved = "" if not each.action.look or None in after.values() else fingerprint(*after.values())
-
-
-def _digests(turn: Turn, entry: Entry) -> dict[str, str | None]:
-    """Returns a hash of each file that the call writes. A command's relative path starts in its shell's folder."""
-    writes, folder = entry.action.writes, ""
-    if entry.action.is_shell and not all(each.is_located for each in writes):
-        folder = terminal.folder_of(turn.agent.raw, entry.action.session)
-    return {
-        each.path: turn.files.digest(each.path if each.is_located else posixpath.join(folder, each.path))
-        for each in writes
-    }

@@ -4,3 +4,7 @@ def get_context_project_name(context):
 
 def get_projects_parent_folder():
     return "usr/projects"
+
+
+def get_project_folder(name):
+    return f"usr/projects/{name}"

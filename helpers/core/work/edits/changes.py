@@ -97,13 +97,13 @@ def _by_terminal(action: Action, workspace: Workspace) -> Iterator[Change]:
     """Yields one change for each file that gets a here-document. A command may write a file and then add to it."""
     by_path: dict[str, list[Write]] = {}
     for write in action.writes:
-        by_path.setdefault(write.path, []).append(write)
+        by_path.setdefault(workspace.path_of(action, write) or write.path, []).append(write)
     for path, writes in by_path.items():
         if all(write.body is None for write in writes):
             continue
         last_overwrite = max((place for place, write in enumerate(writes) if not write.appends), default=0)
         lasting = writes[last_overwrite:]
-        file = workspace.read(path) if lasting[0].is_located else None
+        file = workspace.read(path) if path.startswith(("/", "~/")) else None
         added, only_appends = "".join(write.body or "" for write in lasting), lasting[0].appends
         change = Change(action.call.name, "code", path, added, "" if only_appends else None, file)
         # Another program's output may be anything, even the old file.

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..action import Action
+from ..shell import Write
 
 _SECRET = re.compile(r"§§secret\([^()]*\)")
 
@@ -72,6 +73,10 @@ class Workspace:
     def files_just_read(self) -> list[str]:
         """Returns the paths of the files that the editor has shown in the latest calls."""
         return []
+
+    def path_of(self, action: Action, write: Write) -> str:
+        """Returns the full path of a file that a command writes, or "" if that is not known."""
+        return write.path_from("")
 
     def folders(self) -> tuple[str, str] | None:
         """Returns the folder in which the editor looks for a relative path, and the terminal's. None if not known."""
