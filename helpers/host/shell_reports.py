@@ -5,6 +5,7 @@ The shell writes to a file that has no name, so nothing is left behind and no pr
 
 import contextlib
 import os
+import re
 import shlex
 import tempfile
 import time
@@ -14,11 +15,16 @@ from pathlib import Path
 
 _DESCRIPTOR = 187
 """A number that scripts do not use for files of their own."""
-_FIELDS = 6
-_REPORT = (
-    r'{ \printf "%s\0" "$?" "$$" "$PWD" "$BASHOPTS"; \jobs -rp; \printf "\0"; \alias -p; \printf "\0"; }'
-    f" 2>/dev/null >&{_DESCRIPTOR} || :"
+_PARTS = (
+    r'\printf "\1%s\0%s\0%s\0%s\0" "$?" "$$" "$PWD" "$BASHOPTS"',
+    r"\jobs -rp",
+    r'\printf "\0"',
+    r"\alias -p",
+    r'\printf "\0"',
 )
+# Each part is redirected by itself, which keeps out what a DEBUG trap prints before it.
+_REPORT = "{ " + "".join(f"{part} >&{_DESCRIPTOR}; " for part in _PARTS) + "} >/dev/null 2>&1 || :"
+_WRITTEN = re.compile(rb"\x01(\d+)\0(\d+)\0([^\0]*+)\0([^\0]*+)\0([\d\s]*+)\0([^\0]*+)\0")
 _READING_A_TERMINAL = ("wait_woken", "n_tty_read")
 
 
@@ -79,13 +85,11 @@ class ShellReports:
         self._file.close()
 
     def read(self) -> None:
-        *fields, rest = (self._unread + self._descriptor.read()).split(b"\0")
-        whole = len(fields) - len(fields) % _FIELDS
-        self._unread = b"\0".join([*fields[whole:], rest])
-        if whole:
-            status, pid, folder, options, background, aliases = map(os.fsdecode, fields[whole - _FIELDS : whole])
+        written = self._unread = self._unread + self._descriptor.read()
+        for found in _WRITTEN.finditer(written):
+            status, pid, folder, options, background, aliases = map(os.fsdecode, found.groups())
             self.last = Report(int(status), int(pid), folder, options, tuple(map(int, background.split())), aliases)
-            self.count += whole // _FIELDS
+            self.count, self._unread = self.count + 1, written[found.end() :]
 
     def begin(self, code: str) -> None:
         self.read()

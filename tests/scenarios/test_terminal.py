@@ -1,6 +1,7 @@
 """The host's real terminal, with short time-outs. Every command is harmless and stays in a temporary folder."""
 
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -113,6 +114,22 @@ def test_a_question_is_shown_with_a_call_that_answers_it(play, tmp_path):
     assert "`Grain>`" in run.results[1]
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "rye\n"}
     assert "`touch b` did not run (the terminal was waiting for an answer)" in run.not_done
+
+
+def test_a_job_that_waits_by_mistake_is_left_for_a_free_session_in_its_folder(play, tmp_path):
+    def in_the_free_session(result):
+        session = int(re.search(r"by mistake, use session (\d+)", result)[1])
+        return call("code_execution_tool", runtime="terminal", session=session, code="touch a")
+
+    run = play("grep rye", "touch a", in_the_free_session)
+    assert (tmp_path / "a").exists()
+    assert "runtime: output" not in run.results[0]
+    assert run.not_done == ""
+
+
+@pytest.mark.parametrize("noise", ["trap 'echo next' DEBUG", "echo 7 >&187", r"printf 'a\0' >&187"])
+def test_other_output_does_not_disturb_the_shells_reports(play, noise):
+    assert play(noise, "(exit 3)").results[1].endswith("[Exit status 3]")
 
 
 def test_a_yes_that_was_meant_for_a_question_never_runs(play):
