@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 from harness.host import until
+from harness.provider import END, Reply
 from harness.scratch import BASHRC
 from obedient_model import Model, last_result, ready_call
-from replies import call, shell
+from replies import call, editor, shell
 from terminal_jobs import QUIET, jobs, shorten_waits
 
 JOBS = jobs(QUIET)
@@ -163,6 +164,27 @@ def test_the_running_command_sent_again_is_a_poll(play, tmp_path):
     build = "echo start; sleep 3; echo 1 >> a"
     run = play(build, build, POLL)
     assert (tmp_path / "a").read_text() == "1\n"
+    assert run.not_done == ""
+
+
+@pytest.mark.parametrize(("between", "runs"), [("nothing", 1), ("a read", 1), ("an edit", 2), ("a message", 2)])
+def test_the_command_of_a_job_that_has_ended_runs_again_only_after_a_change(terminal, tmp_path, between, runs):
+    build = f"cd {tmp_path}; echo start; until [ -e go ]; do sleep 0.1; done; echo 1 >> a; touch ended"
+    other = {"a read": [editor(tmp_path / "a", "read")], "an edit": [editor(tmp_path / "b", "write", content="b")]}
+    again = [*other.get(between, []), shell(build, "Again."), POLL, END]
+
+    def reply(number, body):
+        if number == 0:
+            return shell(build)
+        (tmp_path / "go").touch()
+        until((tmp_path / "ended").exists)
+        return Reply(END if between == "a message" else again[number - 1], delay=1)
+
+    run = terminal.run(reply)
+    if between == "a message":
+        run = terminal.run(again, chat=run.chat)
+    terminal.do("remove", chat=run.chat)
+    assert (tmp_path / "a").read_text() == "1\n" * runs
     assert run.not_done == ""
 
 

@@ -43,6 +43,18 @@ def has_created(path: str, journal: Journal) -> bool:
     return any(each.fate == Fate.RAN and each.files_before.get(path, "") is None for each in calls)
 
 
+def has_only_waited_for(session: str, journal: Journal, author: Author) -> bool:
+    """Tells whether the session got its job from the author, and no call since then has changed anything."""
+    for each in reversed(
+        [each for each in journal.calls() if each.has_run and each.action.tool not in stock.KEYBOARDS]
+    ):
+        if each.action.code and (each.author.agent, each.action.session) == (author.agent, session):
+            return True
+        if not each.action.only_reads:
+            break
+    return False
+
+
 def faults_named(journal: Journal, author: Author) -> list[str]:
     """Returns the faults that the model was asked about. Those of a file hold until it has been edited."""
     return [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ... import cases
 from ...core.verdict import Call
-from ...core.work import shell, stock
+from ...core.work import facts, shell, stock
 from ...core.work.action import Action
 from ...core.work.journal import Fate
 from ...host import shell_check
@@ -66,7 +66,9 @@ async def _decide(turn: Turn, use: InUse, terminal: Terminal, action: Action, is
     if action.verb == "output" or (job and (job.is_nested or is_typing) and not terminal.has_ended()):
         terminal.follow(code)
         return None
-    if job and not job.is_nested and not is_typing and code == job.code:
+    is_same = job is not None and not job.is_nested and not is_typing and code == job.code
+    # After an edit, or for a new message, the command of a job that has ended is meant to run again.
+    if is_same and (not terminal.has_ended() or facts.has_only_waited_for(action.session, turn.journal, turn.author)):
         use.before = turn.agent.prompt("terminal.same_command")
         terminal.follow(code, as_poll=True)
         return None
