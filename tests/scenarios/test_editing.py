@@ -175,6 +175,11 @@ def test_lines_at_the_end_are_neither_joined_nor_doubled(working_host, tmp_path,
     assert file.read_text() == wanted
 
 
+def test_a_line_edit_of_an_unread_file_is_reported_with_the_editors_reason(working_host, shop):
+    run = working_host.run([editor(shop, "patch", **PATCHES["lines"])])
+    assert "`shop.py` failed (read file before patching" in run.not_done
+
+
 def test_a_worker_keeps_the_file_too(working_host, tmp_path):
     (file := tmp_path / "a.txt").write_bytes(b"one\r\ntwo\r\n")
     working_host.run([call("parallel", tool_calls=[json.loads(editor(file, "patch", old_text="two", new_text="2"))])])

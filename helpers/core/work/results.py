@@ -31,7 +31,8 @@ _SILENT = re.compile(
 _SHELL_PROMPT = re.compile(r"(?m)^(?:\(\S+\) )?\S+@\S+[#$] *\Z")
 _ANY_PROMPT = re.compile(r"(?:[\w.-]+@[\w.-]+:[^\n#$]*|\(venv\)[^\n]*|^(?:bash-[\d.]+|└─)?)[#$] *\Z", re.M)
 _SYSTEM_NOTE = re.compile(r"\[SYSTEM: [^\n]*\s*\Z")
-_EDIT_ERROR = re.compile(r"error (?:patching|writing) .*?: ([^:\n]+)")
+# The editor says this twice where the file has not been read.
+_EDIT_ERROR = re.compile(r"(?:error (?:patching|writing) .*?: ){1,2}([^:\n]+)")
 _MISSED = re.compile(r"error patching (.+?): (?:old_text not found|old_text matched|context not found)")
 _UNKNOWN_TOOL = re.compile(r"Tool \S* not found")
 
