@@ -176,7 +176,7 @@ def test_lines_at_the_end_are_neither_joined_nor_doubled(working_host, tmp_path,
 
 
 def test_a_line_edit_of_an_unread_file_is_reported_with_the_editors_reason(working_host, shop):
-    run = working_host.run([editor(shop, "patch", **PATCHES["lines"])])
+    run = working_host.run([editor(shop, "patch", edits=[{"from": 2, "content": "a = 1"}])])
     assert "`shop.py` failed (read file before patching" in run.not_done
 
 
