@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any
@@ -16,6 +17,7 @@ _KEY, _PROMISED = f"_{paths.NAME}_shell", f"_{paths.NAME}_folders"
 _START_SECONDS, _PROMPT_SECONDS, _POLL_SECONDS = 10.0, 0.5, 0.02
 _SHORT = 500
 _QUIET_READS, _READS_AFTER_END = 2, 3
+_Send = Callable[[str], Coroutine[Any, Any, None]]
 
 
 class Unknown(Exception):
@@ -132,8 +134,10 @@ class Terminal:
 
     def _note_output(self, output: str) -> None:
         self.output = output
-        if self.job and output.strip():
-            self.job.last_output = output[-2000:]
+        # The host removes a prompt such as Python's `>>>` from the start of the output.
+        shown = output if output.strip() else "".join(re.findall(r">+(?= ?\Z)", self._shell.full_output[-10:]))
+        if self.job and shown:
+            self.job.last_output = shown[-2000:]
 
     def close_job(self) -> int | None:
         """Notes that the model is told of the job's end. Returns its exit status, if that is known."""
@@ -169,16 +173,16 @@ class Terminal:
         sessions = internals.terminal_sessions(self._agent).items()
         return {number: reports for number, shell in sessions if (reports := getattr(shell, _KEY, None))}
 
-    def follow(self, code: str, as_poll: bool = False) -> None:
+    def follow(self, code: str, as_poll: bool = False, keys: str = "") -> None:
         """Makes the call return as soon as its job has ended or waits for keys, whatever the prompt looks like.
 
-        With `as_poll`, the call sends nothing and only waits for the job that is running.
+        With `as_poll`, the call sends nothing and only waits for the job that is running. `keys` are for that job.
         """
         execute, self.output = self._tool.execute, ""
 
         async def followed(**args: Any) -> Any:
             try:
-                with self._listening(code):
+                with self._listening(code, keys):
                     response = await (self._poll() if as_poll else execute(**args))
                 # The job may have ended just as the host's time ran out.
                 if not self.is_host_waiting or not self.has_ended():
@@ -198,18 +202,22 @@ class Terminal:
         return internals.terminal_response(self._runner, output, has_ended=False)
 
     @contextlib.contextmanager
-    def _listening(self, code: str) -> Iterator[None]:
+    def _listening(self, code: str, keys: str) -> Iterator[None]:
         shell = self._shell
-        shell.send_command, shell.read_output = self._sender(shell.send_command, code), self._reader(shell.read_output)
+        shell.send_command = self._sender(shell.send_command, code, keys)
+        shell.read_output = self._reader(shell.read_output)
         try:
             yield
         finally:
             del shell.send_command, shell.read_output
 
-    def _sender(self, send: Callable[[str], Coroutine[Any, Any, None]], code: str) -> Callable[[str], Awaitable[None]]:
+    def _sender(self, send: _Send, code: str, keys: str) -> _Send:
         async def send_command(command: str) -> None:
             if self.reports.is_idle():
                 self.reports.begin(code)
+            elif keys and command.startswith("{\n") and command[2:-2].strip() == keys.strip():
+                # The host puts several lines into braces, which the job would take for its first answer.
+                command = command[2:-2]
             if len(command) <= _SHORT:
                 return await send(command)
             # The host's write blocks the loop that reads the shell's prompts, and a thousand of those stop the shell.

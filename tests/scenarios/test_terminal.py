@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -214,6 +215,19 @@ def test_a_nested_shell_works_as_on_the_bare_host(play, terminal, tmp_path):
 def test_a_repl_takes_keys(play, tmp_path):
     play("python3 -q", call("input", keyboard="open('a', 'w').write('x')"), call("input", keyboard="exit()"), "cp a b")
     assert (tmp_path / "b").read_text() == "x"
+
+
+def test_a_repl_whose_prompt_the_host_hides_is_known_to_wait(play):
+    run = play(f"{sys.executable} -q", "touch a")
+    assert "Its last line is `>>>`" in run.results[1]
+
+
+def test_several_lines_of_keys_arrive_as_written(working_pair, play, tmp_path):
+    texts = []
+    for host in map(shorten_waits, working_pair):
+        play("head -3 > a", call("input", keyboard="true\n{\n:"), host=host)
+        texts.append((tmp_path / "a").read_text())
+    assert texts == ["{\ntrue\n{\n", "true\n{\n:\n"]
 
 
 def test_a_shell_that_has_exited_is_replaced(play, tmp_path):

@@ -64,7 +64,7 @@ async def _decide(turn: Turn, use: InUse, terminal: Terminal, action: Action, is
     job, is_typing = terminal.job, action.tool in stock.KEYBOARDS or bool(action.call.args.get("allow_running"))
     code = turn.chat.masked(action.code).strip()
     if action.verb == "output" or (job and (job.is_nested or is_typing) and not terminal.has_ended()):
-        terminal.follow(code)
+        terminal.follow(code, keys="" if job and job.is_nested else action.code)
         return None
     is_same = job is not None and not job.is_nested and not is_typing and code == job.code
     # After an edit, or for a new message, the command of a job that has ended is meant to run again.
