@@ -121,7 +121,7 @@ class Scratch:
         # Saving its Settings would run chpasswd.
         self.append("helpers/settings.py", "def set_root_password(password):\n    pass")
         # Its shells would write the user's history, and read a .bashrc that may take longer than a test's time-outs.
-        home = self.write(BASHRC, r"PS1='root@host:\w# '").parent
+        home = self.write(BASHRC, "PS1='root@host:~# '").parent
         bash = shlex.join(["env", f"HOME={home}", "/bin/bash"])
         self.append("helpers/runtime.py", f"def get_terminal_executable():\n    return {bash!r}")
         # Its terminal would start in the install.
