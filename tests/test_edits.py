@@ -11,7 +11,7 @@ from misformat_guard.core.replies.reply import Reply
 from misformat_guard.core.verdict import Call, Fault
 from misformat_guard.core.work.action import Action
 from misformat_guard.core.work.edits import changes, checks
-from misformat_guard.host import local_files
+from misformat_guard.host import file_syntax, local_files
 from misformat_guard.host.local_files import LocalFiles
 from misformat_guard.review import Reviewer
 from misformat_guard.rules import default_rules
@@ -45,6 +45,12 @@ def fault_of(reply, seen=WHOLE, **rules):
         return None
     assert reviewer.read(Reply(reply, answers=verdict)).args == json.loads(reply)["tool_args"]
     return verdict.detail
+
+
+@pytest.fixture(autouse=True)
+def patient_parsers(monkeypatch):
+    """The first start of node can take longer than a chat would wait."""
+    monkeypatch.setattr(file_syntax, "_SECONDS", 60)
 
 
 @pytest.fixture

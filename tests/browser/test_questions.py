@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+from threading import Event
 
 import pytest
 from harness.host import until
@@ -263,8 +264,10 @@ def test_four_denied_writes_are_not_called_one_failing_call(tab):
 
 def test_messages_that_are_typed_during_a_question_keep_their_order_and_leave_the_queue(tab):
     for _ in range(int(os.environ.get("TRIES", 3))):
-        script = tab.begin([Reply(WRITE, delay=1.5)])
-        tab.type("First note")
+        script = tab.begin([Reply(WRITE, after=(typed := Event()))])
+        with tab.page.expect_response("**/message_queue_add"):
+            tab.type("First note")
+        typed.set()
         expect(tab.page.locator(".mg-question")).to_have_count(1)
         tab.type("Second note")
         until(lambda script=script: "Second note" in told(script))

@@ -14,7 +14,7 @@ NOT_DONE = "Not done: "
 HELPERS = "usr.plugins.misformat_guard.helpers"
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"

@@ -30,6 +30,8 @@ class Reply:
     calls: tuple = ()
     """Function calls of a Responses provider, each a name and its arguments, that stream one after another."""
     delay: float = 0
+    after: threading.Event | None = None
+    """The reply is held back until this is set."""
     pace: float = 0
     stalls: float = 0
     """Seconds for which the stream stays open after the text."""
@@ -103,6 +105,8 @@ class Handler(BaseHTTPRequestHandler):
             if ":streamGenerateContent" in self.path:
                 return self.send_lines(f"data: {json.dumps(event)}\n" for event in gemini_events(reply))
             time.sleep(reply.delay)
+            if reply.after:
+                reply.after.wait(60)
             if reply.status != 200:
                 return self.send_json({"error": {"message": reply.error}}, reply.status)
             responses = self.path.endswith("/responses")

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from threading import Event
 
 import pytest
 from harness.host import SECRET, until
@@ -70,11 +71,13 @@ def test_the_utility_model_never_sees_a_secret_even_escaped(plain_host):
 
 
 def test_the_user_can_interrupt_a_repair(plain_host):
-    chat = plain_host.begin([YAML_LS], utility=Reply(LS, delay=5))
+    chat = plain_host.begin([YAML_LS], utility=Reply(LS, after=(ended := Event())))
     until(lambda: plain_host.provider.script.utility_requests)
     plain_host.do("send", chat=chat, message="never mind")
     run = plain_host.finish(chat)
-    assert (run.tools, run.shown("warning")) == ([], []) and "never mind" in json.dumps(run.script.requests[1])
+    ended.set()
+    assert (run.tools, run.shown("warning")) == ([], [])
+    assert "never mind" in json.dumps(run.script.requests[1])
 
 
 def test_a_repair_never_puts_a_secret_into_a_call(plain_host):

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from threading import Event
 
 import pytest
 from harness.host import until
@@ -170,9 +171,11 @@ def test_a_busy_terminal_whose_state_is_not_known(host):
 
 def test_a_reload_does_not_reset_a_count(plain_host):
     replies = [shell("make", str(n)) for n in range(9)]
-    chat = plain_host.begin([*replies[:2], Reply(replies[2], delay=1.5), *replies[3:]], result=FAILS)
+    held = Reply(replies[2], after=Event())
+    chat = plain_host.begin([*replies[:2], held, *replies[3:]], result=FAILS)
     until(lambda: len(plain_host.provider.script.requests) == 3)
     plain_host.reload()
+    held.after.set()
     assert len(plain_host.finish(chat).tools) == 4
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from threading import Event
 
 import crowd
 import pytest
@@ -75,12 +76,13 @@ def test_a_provider_error_mid_stream_leaves_no_unmarked_half_answer(real_host):
 @pytest.mark.parametrize("change", ["toggle", "update"])
 @pytest.mark.parametrize("reply", [LS, "Look again and again\n" * 30], ids=["call", "runaway"])
 def test_a_change_in_the_middle_of_a_turn(plain_host, change, reply):
-    chat = plain_host.begin([REFUSED, Reply(reply, delay=1.5), shell("pwd")])
+    chat = plain_host.begin([REFUSED, Reply(reply, after=(reloaded := Event())), shell("pwd")])
     until(lambda: len(plain_host.provider.script.requests) == 2)
     toggle = plain_host.plugin / ".toggle-0"
     if change == "toggle":
         toggle.touch()
     plain_host.reload()
+    reloaded.set()
     run = plain_host.finish(chat)
     toggle.unlink(missing_ok=True)
     plain_host.reload()

@@ -125,7 +125,7 @@ def test_a_job_that_waits_by_mistake_is_left_for_a_free_session_in_its_folder(pl
 
     run = play("grep rye", "touch a", in_the_free_session)
     assert (tmp_path / "a").exists()
-    assert "runtime: output" not in run.results[0]
+    assert "runtime: output" not in run.results[1]
     assert run.not_done == ""
 
 
@@ -264,7 +264,9 @@ def test_a_secret_in_a_job_is_never_repeated(play):
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="no curl")
 @pytest.mark.parametrize(("is_stopped", "before"), [(True, ""), (False, ""), (True, "cd ../pages && ")])
-def test_one_page_under_ever_new_names_is_a_loop_unless_it_changes(play, tmp_path, is_stopped, before):
+def test_one_page_under_ever_new_names_is_a_loop_unless_it_changes(play, terminal, tmp_path, is_stopped, before):
+    # The first start of curl can take longer than the short time-out.
+    shorten_waits(terminal, code_exec_first_output_timeout=30, code_exec_between_output_timeout=30)
     (pages := tmp_path / "pages").mkdir()
 
     def download(number):

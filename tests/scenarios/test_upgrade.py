@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from threading import Event
 
 import pytest
 from harness import releases, scratch
@@ -92,8 +93,9 @@ def test_an_upgrade_waits_for_running_chats_and_survives_being_killed(own_host, 
     host, archive = own_host(), releases.zip_of_checkout(tmp_path)
     host.write("upgrade.py", UPGRADE)
     host.configure(indent=1)
-    chat = host.begin([Reply(LS + "}", delay=2)])
+    chat = host.begin([Reply(LS + "}", after=(tried := Event()))])
     assert "A chat is still working" in host.call("upgrade:run", archive)["error"]
+    tried.set()
     host.finish(chat)
     with pytest.raises(AssertionError):
         host.call("upgrade:run", archive, True)
