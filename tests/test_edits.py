@@ -34,8 +34,8 @@ class FilesOfShell(Files):
         super().__init__()
         self.folder = str(folder)
 
-    def path_of(self, action, write):
-        return write.path_from(self.folder)
+    def start_folder(self, action):
+        return self.folder
 
 
 def fault_of(reply, seen=WHOLE, **rules):

@@ -13,7 +13,6 @@ from ..core.work import facts, stock, suspects
 from ..core.work.action import Action
 from ..core.work.edits.workspace import File
 from ..core.work.journal import Journal
-from ..core.work.shell import Write
 from . import internals, secrets, terminal
 from .local_files import LocalFiles
 
@@ -53,10 +52,8 @@ class AgentFiles(LocalFiles):
     def files_just_read(self) -> list[str]:
         return facts.files_just_read(self._journal)
 
-    def path_of(self, action: Action, write: Write) -> str:
-        if (path := write.path_from("")) or not self._agent:
-            return path
-        return write.path_from(terminal.start_folder(self._agent, action.session, action.gets_new_shell))
+    def start_folder(self, action: Action) -> str:
+        return terminal.start_folder(self._agent, action.session, action.gets_new_shell) if self._agent else ""
 
     def folders(self) -> tuple[str, str] | None:
         sessions = [each.action.session for each in self._journal.calls(in_whole_chat=True) if each.action.is_shell]

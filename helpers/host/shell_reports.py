@@ -69,8 +69,10 @@ class ShellReports:
         From bash 5.1 on, PROMPT_COMMAND is a list, whose last item survives when a script sets the variable.
         Completion would eat the tabs of a command, and history expansion would act on its `!`.
         """
+        file = shlex.quote(self._file.name)
         steps = [
-            f"exec {_DESCRIPTOR}>>{shlex.quote(self._file.name)}",
+            # We may have given up on a slow shell and deleted the file. It must not be made again.
+            f"[ -O {file} ] && exec {_DESCRIPTOR}>>{file}",
             f"PROMPT_COMMAND[99]={shlex.quote(_REPORT)}",
             "set +H",
             "bind 'set disable-completion on'",

@@ -263,6 +263,15 @@ def test_a_new_shell_starts_in_the_work_folder(working_pair, tmp_path, why):
     assert texts == ["a = 1\n", SIXTY]
 
 
+def test_a_new_shell_of_a_project_starts_in_its_folder(working_host):
+    working_host.call("helpers.projects:create_project", "beds", {"title": "Beds"})
+    file = working_host.write("usr/projects/beds/beds.py", SIXTY)
+    run = working_host.run([here_document("beds.py")], project="beds")
+    assert "would delete 60 of them" in told(run)
+    working_host.do("remove", chat=working_host.run([here_document("beds.py")] * 2, project="beds").chat)
+    assert file.read_text() == "a = 1\n"
+
+
 def test_a_here_document_for_another_file_of_that_name_is_not_asked_about(working_host, shop):
     (other := shop.with_name("other")).mkdir()
     for steps in (

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from harness.host import until
 from harness.provider import END, Reply
 from harness.scratch import BASHRC
+from misformat_guard.host.shell_reports import ShellReports
 from obedient_model import Model, last_result, ready_call
 from replies import call, editor, shell
 from terminal_jobs import QUIET, jobs, shorten_waits
@@ -255,6 +257,13 @@ def test_no_file_of_ours_is_left(play):
     play("echo hi")
     until(lambda: not list(Path(tempfile.gettempdir()).glob("misformat-guard-*")))
     assert play("stat -L -c %a /proc/$$/fd/187").results[0].split()[0] == "600"
+
+
+def test_a_shell_that_starts_too_late_leaves_no_file_either():
+    line = (reports := ShellReports()).set_up_line("")
+    reports.remove_name()
+    subprocess.run(["bash", "-c", line], capture_output=True, check=True)
+    assert not Path(re.search(r">>(\S+);", line)[1]).exists()
 
 
 def test_a_secret_in_a_job_is_never_repeated(play):

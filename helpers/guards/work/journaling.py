@@ -51,9 +51,8 @@ def note_call(turn: Turn, call: ToolCall) -> None:
             turn.journal.begin(other, turn.author).hold_back(Fate.REFUSED, explain(several), several)
     running.entry = turn.journal.begin(Call(call.name, copy.deepcopy(call.args)), turn.author)
     for entry in running.entry.jobs or [running.entry]:
-        action = entry.action
-        paths = [action.path] if action.path else [turn.files.path_of(action, each) for each in action.writes]
-        entry.files_before = {path: turn.files.digest(path) for path in paths if path}
+        paths = [entry.action.path] if entry.action.path else turn.files.paths_written(entry.action)
+        entry.files_before = {path: turn.files.digest(path) for path in dict.fromkeys(paths) if path}
 
 
 def note_status(turn: Turn, status: int | None) -> None:

@@ -96,8 +96,8 @@ def _by_editor(action: Action, workspace: Workspace) -> Iterator[Change]:
 def _by_terminal(action: Action, workspace: Workspace) -> Iterator[Change]:
     """Yields one change for each file that gets a here-document. A command may write a file and then add to it."""
     by_path: dict[str, list[Write]] = {}
-    for write in action.writes:
-        by_path.setdefault(workspace.path_of(action, write) or write.path, []).append(write)
+    for write, path in zip(action.writes, workspace.paths_written(action), strict=True):
+        by_path.setdefault(path or write.path, []).append(write)
     for path, writes in by_path.items():
         if all(write.body is None for write in writes):
             continue

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..action import Action
-from ..shell import Write
 
 _SECRET = re.compile(r"§§secret\([^()]*\)")
 
@@ -74,9 +73,14 @@ class Workspace:
         """Returns the paths of the files that the editor has shown in the latest calls."""
         return []
 
-    def path_of(self, action: Action, write: Write) -> str:
-        """Returns the full path of a file that a command writes, or "" if that is not known."""
-        return write.path_from("")
+    def start_folder(self, action: Action) -> str:
+        """Returns the folder in which a command would start, or "" if that is not known."""
+        return ""
+
+    def paths_written(self, action: Action) -> list[str]:
+        """Returns the full path for each of a command's writes, or "" where that is not known."""
+        folder = "" if all(each.path_from("") for each in action.writes) else self.start_folder(action)
+        return [each.path_from(folder) for each in action.writes]
 
     def folders(self) -> tuple[str, str] | None:
         """Returns the folder in which the editor looks for a relative path, and the terminal's. None if not known."""
