@@ -2,11 +2,18 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 from replies import LS, answer
 from saved_chats import BUSY, chat, model, result, save, user, warning
+
+
+@pytest.fixture(autouse=True)
+def no_saved_chats(ui):
+    shutil.rmtree(ui.root / "usr/chats", ignore_errors=True)
 
 
 def test_the_audit_leads_with_tasks_and_shows_a_name_as_text(tab, ui):
