@@ -55,7 +55,7 @@ class Action:
     def parts(self) -> tuple["Action", ...]:
         """Returns the action of each call inside a `parallel` batch, or else this action alone."""
         inside = batches.calls_inside(self.call.name, self.call.args)
-        return tuple(Action(Call(name, args), True) for name, args in inside) or (self,)
+        return tuple(Action(Call(name, args), is_in_batch=True) for name, args in inside) or (self,)
 
     @cached_property
     def code(self) -> str:

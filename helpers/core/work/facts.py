@@ -45,9 +45,8 @@ def has_created(path: str, journal: Journal) -> bool:
 
 def has_only_waited_for(session: str, journal: Journal, author: Author) -> bool:
     """Tells whether the session got its job from the author, and no call since then has changed anything."""
-    for each in reversed(
-        [each for each in journal.calls() if each.has_run and each.action.tool not in stock.KEYBOARDS]
-    ):
+    ran = [each for each in journal.calls() if each.has_run and each.action.tool not in stock.KEYBOARDS]
+    for each in reversed(ran):
         if each.action.code and (each.author.agent, each.action.session) == (author.agent, session):
             return True
         if not each.action.only_reads:

@@ -180,18 +180,13 @@ def _not_run(turn: Turn, advice: str, output: str, reason: str) -> Block:
 def _question(turn: Turn, terminal: Terminal, job: Job) -> str:
     prompt, line = turn.agent.prompt, turn.chat.masked(job.last_output).strip().rpartition("\n")[2][-300:]
     call = Call(stock.KEYBOARDS[0], {"keyboard": "<your answer>", "session": terminal.session}).to_json()
-    asked, otherwise = (
-        prompt("terminal.last_line", line=recap.as_code(line)) if line else "",
-        prompt("terminal.or_wait"),
-    )
+    asked = prompt("terminal.last_line", line=recap.as_code(line)) if line else ""
+    question = prompt("terminal.question", job=_named(job), session=terminal.session, asked=asked, call=call)
     # A `grep` that was given no file waits for ever. Another session would not be inside a nested shell.
     if terminal.waits_for_keys() and not job.is_nested:
-        otherwise = prompt(
-            "terminal.or_leave", free=terminal.free_session(), folder=recap.as_code(terminal.reports.folder)
-        )
-    return prompt(
-        "terminal.question", job=_named(job), session=terminal.session, asked=asked, call=call, otherwise=otherwise
-    )
+        folder = recap.as_code(terminal.reports.folder)
+        return f"{question} {prompt('terminal.or_leave', free=terminal.free_session(), folder=folder)}"
+    return f"{question} {prompt('terminal.or_wait')}"
 
 
 def _way_round(turn: Turn, terminal: Terminal, job: Job, action: Action) -> str:
