@@ -32,6 +32,18 @@ _onboarding"""
 _STANDIN_TOOLS = """response code_execution_tool text_editor search_engine memory_load memory_save memory_delete wait
 skills_tool notify_user call_subordinate vision_load"""
 _NO_OP = "from helpers.extension import Extension\n\nclass Off(Extension):\n    def execute(self, **kwargs): pass\n"
+# The shell of a chat that is removed is closed from another thread, and its descriptor stays registered with the chats'
+# event loop. A later shell that gets the same number is then never read. That happens without any plugin.
+_RELEASE_ON_OWN_LOOP = """
+_start, _release = TTYSession.start, TTYSession._release_pty_master
+
+async def _start_on_this_loop(self):
+    loop = asyncio.get_running_loop()
+    self._release_soon = lambda session: loop.call_soon_threadsafe(_release, session)
+    await _start(self)
+
+TTYSession.start, TTYSession._release_pty_master = _start_on_this_loop, lambda self: self._release_soon(self)
+"""
 
 
 def copy_plugin(target, source=REPO):
@@ -83,6 +95,7 @@ class Scratch:
         if real:
             self.write("test_callers.py", (HERE / "callers.py").read_text())
             self._keep_off_the_machine()
+            self.append("plugins/_code_execution/helpers/tty_session.py", _RELEASE_ON_OWN_LOOP)
             self._keep_on_loopback(responses, model, model_kwargs or {})
         else:
             for name in _STANDIN_TOOLS.split():

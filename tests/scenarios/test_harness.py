@@ -31,3 +31,33 @@ def test_saving_settings_sets_no_password_and_the_terminal_starts_in_the_copy(ow
     host.call("probe:change_password")
     assert not (tmp_path / "called").exists()
     assert host.call("probe:terminals_folder", host.do("new_chat")) == str(host.root / "usr/workdir")
+
+
+DROP_SHELL = """
+import asyncio, threading
+from plugins._code_execution.helpers.shell_local import LocalInteractiveSession
+
+async def next_shell_is_heard():
+    old, new = LocalInteractiveSession(), LocalInteractiveSession()
+    await old.connect()
+    # The loop stands still meanwhile, as it does while another chat has the processor.
+    (thread := threading.Thread(target=old.__del__)).start()
+    thread.join()
+    await new.connect()
+    await new.send_command("echo heard")
+    for _ in range(50):
+        await asyncio.sleep(0.1)
+        if "heard" in (await new.read_output(1))[0]:
+            break
+    new.session.kill()
+    return "heard" in new.full_output
+
+def run():
+    from helpers.defer import DeferredTask
+    return DeferredTask(thread_name="AgentContext").start_task(next_shell_is_heard).result_sync(60)
+"""
+
+
+def test_a_shell_that_another_thread_has_dropped_leaves_the_next_one_working(working_pair):
+    working_pair[0].write("drop_shell.py", DROP_SHELL)
+    assert working_pair[0].call("drop_shell:run")
